@@ -1,0 +1,71 @@
+package io.ingot.core;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.InjectableValues;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.UncheckedIOException;
+import java.lang.reflect.Constructor;
+import org.apache.druid.guice.ExpressionModule;
+import org.apache.druid.jackson.DefaultObjectMapper;
+import org.apache.druid.math.expr.ExprMacroTable;
+import org.apache.druid.math.expr.ExpressionProcessing;
+import org.apache.druid.query.aggregation.datasketches.hll.HllSketchModule;
+import org.apache.druid.query.aggregation.datasketches.quantiles.DoublesSketchModule;
+import org.apache.druid.query.aggregation.datasketches.theta.SketchModule;
+
+/**
+ * Druid's own JSON types, set up without Guice. Filters, aggregators and granularities travel to
+ * Flink's tasks as JSON text and come back to life here.
+ */
+public final class DruidJson {
+  private static final ObjectMapper MAPPER = new DefaultObjectMapper();
+  private static final ExprMacroTable MACROS;
+
+  static {
+    // Despite its name, this is the one way to give expressions their default settings.
+    ExpressionProcessing.initializeForTests();
+    MACROS =
+        new ExprMacroTable(ExpressionModule.EXPR_MACROS.stream().map(DruidJson::macro).toList());
+    MAPPER.setInjectableValues(
+        new InjectableValues.Std()
+            .addValue(ExprMacroTable.class, MACROS)
+            .addValue(ObjectMapper.class, MAPPER));
+    MAPPER.registerModules(new HllSketchModule().getJacksonModules());
+    MAPPER.registerModules(new SketchModule().getJacksonModules());
+    MAPPER.registerModules(new DoublesSketchModule().getJacksonModules());
+    HllSketchModule.registerSerde();
+    SketchModule.registerSerde();
+    DoublesSketchModule.registerSerde();
+  }
+
+  private DruidJson() {}
+
+  public static ObjectMapper mapper() {
+    return MAPPER;
+  }
+
+  public static ExprMacroTable macros() {
+    return MACROS;
+  }
+
+  /** Reads JSON that was validated when the spec was read. */
+  public static <T> T read(String json, Class<T> type) {
+    try {
+      return MAPPER.readValue(json, type);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static ExprMacroTable.ExprMacro macro(Class<? extends ExprMacroTable.ExprMacro> type) {
+    Constructor<?> constructor = type.getConstructors()[0];
+    try {
+      return type.cast(
+          constructor.getParameterCount() == 0
+              ? constructor.newInstance()
+              : constructor.newInstance(MAPPER));
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException("cannot create " + type, e);
+    }
+  }
+}

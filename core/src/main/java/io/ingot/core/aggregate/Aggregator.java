@@ -1,0 +1,60 @@
+package io.ingot.core.aggregate;
+
+import io.ingot.core.bytes.ByteSink;
+import io.ingot.core.field.BadValueException;
+import io.ingot.core.field.FieldRow;
+import io.ingot.core.row.Cells;
+import io.ingot.core.schema.ColumnType;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One kind of metric. Each input row becomes a <em>state</em>, a cell of bytes; states merge in any
+ * order and grouping to the same result; and the last one becomes the stored value. The three
+ * subtypes are the three shapes of stored value.
+ */
+public interface Aggregator {
+
+  ColumnType type();
+
+  /** Reads the metric's input from the current row. */
+  Reader reader(FieldRow row, Consumer<String> warnings);
+
+  Accumulator accumulator();
+
+  /** Writes the state of a row that the metric's filter leaves out. */
+  default void writeNothing(ByteSink out) {
+    Cells.writeNull(out);
+  }
+
+  /** Makes states from input rows. */
+  @FunctionalInterface
+  interface Reader {
+    /** Writes the current row's state as one cell, or nothing if it throws. */
+    void write(ByteSink out) throws BadValueException;
+  }
+
+  /** Stores a long, float or double. A null state stores null. */
+  interface OfNumber extends Aggregator {
+    /** The long, or the bits of the double. */
+    long finish(byte[] state, int from, int length);
+  }
+
+  /** Stores a sketch in its library's own format. */
+  interface OfSketch extends Aggregator {
+    /** Druid's name for the column type. */
+    String typeName();
+
+    /** Writes the sketch. A length of 0 stands for a null state. */
+    void finish(byte[] state, int from, int length, ByteSink out);
+  }
+
+  /** Stores a value with its time. */
+  interface OfTimedValue extends Aggregator {
+    /** Druid's name for the column type. */
+    String typeName();
+
+    /** Druid's pair. A length of 0 stands for a null state. */
+    @Nullable Object finish(byte[] state, int from, int length);
+  }
+}

@@ -1,0 +1,92 @@
+package io.ingot.core.aggregate;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.ingot.core.DruidJson;
+import io.ingot.core.field.FieldRow;
+import io.ingot.core.schema.ColumnType;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.druid.query.aggregation.AggregatorFactory;
+import org.apache.druid.query.aggregation.FilteredAggregatorFactory;
+
+/** Picks the implementation for each of Druid's aggregator types. */
+public final class Aggregators {
+  private static final Map<String, Function<JsonNode, Aggregator>> BY_TYPE = new TreeMap<>();
+
+  static {
+    BY_TYPE.put("count", ArithmeticAggregator::count);
+    for (ColumnType type :
+        List.of(ColumnType.LONG, ColumnType.FLOAT, ColumnType.DOUBLE, ColumnType.STRING)) {
+      String prefix = type.name().toLowerCase(Locale.ROOT);
+      BY_TYPE.put(prefix + "First", json -> new FirstLastAggregator(json, type, true));
+      BY_TYPE.put(prefix + "Last", json -> new FirstLastAggregator(json, type, false));
+      if (type != ColumnType.STRING) {
+        BY_TYPE.put(
+            prefix + "Sum",
+            json -> ArithmeticAggregator.of(json, type, NumberAccumulator.Fold.SUM));
+        BY_TYPE.put(
+            prefix + "Min",
+            json -> ArithmeticAggregator.of(json, type, NumberAccumulator.Fold.MIN));
+        BY_TYPE.put(
+            prefix + "Max",
+            json -> ArithmeticAggregator.of(json, type, NumberAccumulator.Fold.MAX));
+      }
+    }
+    BY_TYPE.put(
+        "expression",
+        json -> new ExpressionAggregator(DruidJson.read(json.toString(), AggregatorFactory.class)));
+    BY_TYPE.put("HLLSketchBuild", HllAggregator::new);
+    BY_TYPE.put("HLLSketchMerge", json -> new SketchAggregator<>(json, new HllUnionSketcher(json)));
+    BY_TYPE.put("HLLSketch", json -> new SketchAggregator<>(json, new HllUnionSketcher(json)));
+    BY_TYPE.put("hyperUnique", json -> new SketchAggregator<>(json, new HyperUniqueSketcher(json)));
+    BY_TYPE.put("thetaSketch", json -> new SketchAggregator<>(json, new ThetaSketcher(json)));
+    BY_TYPE.put(
+        "quantilesDoublesSketch",
+        json -> new SketchAggregator<>(json, new QuantilesSketcher(json)));
+    BY_TYPE.put(
+        "quantilesDoublesSketchMerge",
+        json -> new SketchAggregator<>(json, new QuantilesSketcher(json)));
+  }
+
+  private Aggregators() {}
+
+  /** The supported values of {@code type}, apart from the wrapper {@code filtered}. */
+  public static Set<String> types() {
+    return Collections.unmodifiableSet(BY_TYPE.keySet());
+  }
+
+  /** Throws IllegalArgumentException for settings that cannot work. */
+  public static Aggregator of(AggregatorFactory factory) {
+    if (factory instanceof FilteredAggregatorFactory filtered) {
+      return of(filtered.getAggregator().withName(filtered.getName()));
+    }
+    // Written out again, the factory gives each setting with Druid's default filled in.
+    JsonNode json = DruidJson.mapper().valueToTree(factory);
+    return requireNonNull(BY_TYPE.get(json.path("type").asText()), factory.toString()).apply(json);
+  }
+
+  public static Aggregator.Reader reader(
+      AggregatorFactory factory, FieldRow row, Consumer<String> warnings) {
+    Aggregator aggregator = of(factory);
+    if (!(factory instanceof FilteredAggregatorFactory filtered)) {
+      return aggregator.reader(row, warnings);
+    }
+    FieldRow.Condition condition = row.condition(filtered.getFilter());
+    Aggregator.Reader inner = reader(filtered.getAggregator(), row, warnings);
+    return out -> {
+      if (condition.holds()) {
+        inner.write(out);
+      } else {
+        aggregator.writeNothing(out);
+      }
+    };
+  }
+}

@@ -1,0 +1,106 @@
+package io.ingot.core.aggregate;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.ingot.core.IngotException;
+import io.ingot.core.Messages;
+import io.ingot.core.bytes.ByteSink;
+import io.ingot.core.field.BadValueException;
+import io.ingot.core.field.Expression;
+import io.ingot.core.field.Field;
+import io.ingot.core.field.FieldRow;
+import io.ingot.core.field.Numbers;
+import io.ingot.core.row.Cells;
+import io.ingot.core.schema.ColumnType;
+import java.util.Locale;
+import java.util.function.Consumer;
+
+/** Counts, sums, minimums and maximums, of a field or an expression. */
+final class ArithmeticAggregator implements Aggregator.OfNumber {
+  private final JsonNode json;
+  private final ColumnType type;
+  private final NumberAccumulator.Fold fold;
+  private final boolean counts;
+
+  private ArithmeticAggregator(
+      JsonNode json, ColumnType type, NumberAccumulator.Fold fold, boolean counts) {
+    this.json = json;
+    this.type = type;
+    this.fold = fold;
+    this.counts = counts;
+  }
+
+  static Aggregator count(JsonNode json) {
+    return new ArithmeticAggregator(json, ColumnType.LONG, NumberAccumulator.Fold.SUM, true);
+  }
+
+  static Aggregator of(JsonNode json, ColumnType type, NumberAccumulator.Fold fold) {
+    return new ArithmeticAggregator(json, type, fold, false);
+  }
+
+  @Override
+  public ColumnType type() {
+    return type;
+  }
+
+  @Override
+  public Reader reader(FieldRow row, Consumer<String> warnings) {
+    if (counts) {
+      return out -> NumberAccumulator.writeLong(out, 1);
+    }
+    if (json.hasNonNull("fieldName")) {
+      Field field = row.field(json.get("fieldName").asText());
+      return out -> write(field, out);
+    }
+    Expression expression =
+        new Expression(json.path("name").asText(), json.path("expression").asText(), row, warnings);
+    return out -> {
+      expression.evaluate();
+      write(expression.result(), out);
+    };
+  }
+
+  private void write(Field field, ByteSink out) throws BadValueException {
+    if (field.isNull()) {
+      Cells.writeNull(out);
+    } else if (type == ColumnType.LONG) {
+      NumberAccumulator.writeLong(out, Numbers.metricLong(field));
+    } else {
+      double value = Numbers.metricDouble(field);
+      NumberAccumulator.writeDouble(
+          out, type == ColumnType.FLOAT ? Numbers.narrow(field, value) : value);
+    }
+  }
+
+  @Override
+  public void writeNothing(ByteSink out) {
+    if (counts) {
+      NumberAccumulator.writeLong(out, 0);
+    } else {
+      Cells.writeNull(out);
+    }
+  }
+
+  @Override
+  public Accumulator accumulator() {
+    return new NumberAccumulator(type == ColumnType.LONG, fold);
+  }
+
+  @Override
+  public long finish(byte[] state, int from, int length) {
+    long value = NumberAccumulator.read(state, from, length);
+    double real = Double.longBitsToDouble(value);
+    boolean fits =
+        type == ColumnType.LONG
+            ? !NumberAccumulator.hasCarry(length)
+            : Double.isFinite(type == ColumnType.FLOAT ? (float) real : real);
+    if (!fits) {
+      throw new IngotException(
+          "overflow: a sum in the metric "
+              + Messages.quote(json.path("name").asText())
+              + " is too large for a "
+              + type.name().toLowerCase(Locale.ROOT)
+              + (type == ColumnType.DOUBLE ? "" : "; use doubleSum, or a finer queryGranularity"));
+    }
+    return value;
+  }
+}

@@ -1,0 +1,112 @@
+package io.ingot.core.aggregate;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.ingot.core.DruidJson;
+import io.ingot.core.IngotException;
+import io.ingot.core.Messages;
+import io.ingot.core.bytes.ByteSink;
+import io.ingot.core.field.BadValueException;
+import io.ingot.core.field.Field;
+import io.ingot.core.field.FieldRow;
+import io.ingot.core.field.Numbers;
+import io.ingot.core.row.Cells;
+import io.ingot.core.schema.ColumnType;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.druid.query.aggregation.AggregatorFactory;
+import org.apache.druid.segment.ColumnSelectorFactory;
+import org.apache.druid.segment.column.ValueType;
+import org.jspecify.annotations.Nullable;
+
+/** Druid's {@code expression} aggregator: its own fold for each row, and its own combine step. */
+final class ExpressionAggregator implements Aggregator.OfNumber {
+  private final AggregatorFactory factory;
+  private final boolean whole;
+
+  ExpressionAggregator(AggregatorFactory factory) {
+    this.factory = factory;
+    if (!factory.getIntermediateType().isNumeric()) {
+      throw new IllegalArgumentException(
+          "initialValue must be a number, but its type is " + factory.getIntermediateType());
+    }
+    whole = factory.getIntermediateType().is(ValueType.LONG);
+  }
+
+  @Override
+  public ColumnType type() {
+    return whole ? ColumnType.LONG : ColumnType.DOUBLE;
+  }
+
+  @Override
+  public Reader reader(FieldRow row, Consumer<String> warnings) {
+    JsonNode json = DruidJson.mapper().valueToTree(factory);
+    Set<String> inputs = new HashSet<>(factory.requiredFields());
+    inputs.remove(json.path("accumulatorIdentifier").asText());
+    ColumnSelectorFactory selectors = row.selectors(inputs);
+    Field result = new Field(factory.getName());
+    return out -> {
+      try (org.apache.druid.query.aggregation.Aggregator fold = factory.factorize(selectors)) {
+        fold.aggregate();
+        result.set(fold.get());
+      } catch (RuntimeException e) {
+        throw new BadValueException(
+            "the fold of " + Messages.quote(factory.getName()) + " failed: " + Messages.cause(e));
+      }
+      if (result.isNull()) {
+        Cells.writeNull(out);
+      } else if (whole) {
+        NumberAccumulator.writeLong(out, Numbers.metricLong(result));
+      } else {
+        NumberAccumulator.writeDouble(out, Numbers.metricDouble(result));
+      }
+    };
+  }
+
+  @Override
+  public Accumulator accumulator() {
+    return new ObjectAccumulator<Number>() {
+      @Override
+      Number merge(@Nullable Number value, byte[] state, int from, int length) {
+        long bits = NumberAccumulator.read(state, from, length);
+        Number next = whole ? (Number) bits : (Number) Double.longBitsToDouble(bits);
+        if (value == null) {
+          return next;
+        }
+        Object combined = factory.combine(value, next);
+        if (combined instanceof Number number) {
+          return number;
+        }
+        throw new IngotException(
+            "the combine expression of "
+                + Messages.quote(factory.getName())
+                + " gave "
+                + combined
+                + " for "
+                + value
+                + " and "
+                + next
+                + ", but must give a number");
+      }
+
+      @Override
+      long size(Number value) {
+        return 24;
+      }
+
+      @Override
+      void write(Number value, ByteSink out) {
+        if (whole) {
+          NumberAccumulator.writeLong(out, value.longValue());
+        } else {
+          NumberAccumulator.writeDouble(out, value.doubleValue());
+        }
+      }
+    };
+  }
+
+  @Override
+  public long finish(byte[] state, int from, int length) {
+    return NumberAccumulator.read(state, from, length);
+  }
+}

@@ -1,0 +1,132 @@
+package io.ingot.core.aggregate;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.ingot.core.bytes.ByteSink;
+import io.ingot.core.field.BadValueException;
+import io.ingot.core.field.Field;
+import io.ingot.core.field.FieldRow;
+import io.ingot.core.row.Cells;
+import io.ingot.core.schema.ColumnType;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A sketch kept by its library. A state is a tag, then either the items as cells or a serialized
+ * sketch. Most rows see few items, so no sketch is made until states merge or finish.
+ */
+final class SketchAggregator<S> implements Aggregator.OfSketch {
+  private static final int ITEMS = 0;
+  private static final int SKETCH = 1;
+
+  private final String fieldName;
+  private final Sketcher<S> sketcher;
+
+  private final class Growing {
+    final S sketch = sketcher.create();
+    long inputBytes;
+  }
+
+  SketchAggregator(JsonNode json, Sketcher<S> sketcher) {
+    this.fieldName = json.path("fieldName").asText();
+    this.sketcher = sketcher;
+    requireNonNull(sketcher.create()); // the library refuses a bad size here, before any work
+  }
+
+  @Override
+  public ColumnType type() {
+    return ColumnType.COMPLEX;
+  }
+
+  @Override
+  public String typeName() {
+    return sketcher.typeName();
+  }
+
+  @Override
+  public Reader reader(FieldRow row, Consumer<String> warnings) {
+    Field field = row.field(fieldName);
+    ByteSink state = new ByteSink();
+    SketchItems.Output items = (bytes, from, length) -> Cells.write(state, bytes, from, length);
+    return out -> {
+      state.clear();
+      if (field.isNull() || (field.kind() == Field.Kind.TEXT && field.length() == 0)) {
+        state.writeByte(ITEMS);
+      } else if (sketcher.isPrebuilt(field)) {
+        state.writeByte(SKETCH);
+        state.write(decode(field));
+      } else {
+        state.writeByte(ITEMS);
+        sketcher.readItems(field, items);
+      }
+      if (state.size() == 1) {
+        Cells.writeNull(out);
+      } else {
+        Cells.write(out, state.array(), 0, state.size());
+      }
+    };
+  }
+
+  /** Reads the sketch through once, so that a damaged one is a bad row and not a later crash. */
+  private byte[] decode(Field field) throws BadValueException {
+    try {
+      S sketch = sketcher.create();
+      sketcher.addSketch(sketch, Base64.getDecoder().decode(field.text().trim()));
+      return sketcher.serialize(sketch);
+    } catch (RuntimeException | AssertionError e) {
+      throw field.bad("is not a " + sketcher.typeName() + " in Base64");
+    }
+  }
+
+  @Override
+  public Accumulator accumulator() {
+    return new ObjectAccumulator<Growing>() {
+      @Override
+      Growing merge(@Nullable Growing value, byte[] state, int from, int length) {
+        Growing growing = value == null ? new Growing() : value;
+        addState(growing.sketch, state, from, length);
+        growing.inputBytes += length;
+        return growing;
+      }
+
+      @Override
+      long size(Growing growing) {
+        return sketcher.size(growing.inputBytes);
+      }
+
+      @Override
+      void write(Growing growing, ByteSink out) {
+        byte[] serialized = sketcher.serialize(growing.sketch);
+        Cells.writeHeader(out, 1 + serialized.length);
+        out.writeByte(SKETCH);
+        out.write(serialized);
+      }
+    };
+  }
+
+  @Override
+  public void finish(byte[] state, int from, int length, ByteSink out) {
+    if (length > 0 && state[from] == SKETCH) {
+      out.write(state, from + 1, length - 1);
+    } else {
+      S sketch = sketcher.create();
+      addState(sketch, state, from, length);
+      out.write(sketcher.serialize(sketch));
+    }
+  }
+
+  private void addState(S sketch, byte[] state, int from, int length) {
+    int end = from + length;
+    if (length > 1 && state[from] == SKETCH) {
+      sketcher.addSketch(sketch, Arrays.copyOfRange(state, from + 1, end));
+      return;
+    }
+    for (int at = from + 1; at < end; at = Cells.skip(state, at)) {
+      int start = Cells.start(at, Cells.header(state, at));
+      sketcher.addItem(sketch, Arrays.copyOfRange(state, start, Cells.skip(state, at)));
+    }
+  }
+}

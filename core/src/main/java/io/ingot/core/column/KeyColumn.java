@@ -1,0 +1,254 @@
+package io.ingot.core.column;
+
+import static java.util.Objects.requireNonNull;
+
+import io.ingot.core.bytes.ByteSink;
+import io.ingot.core.bytes.Bytes;
+import io.ingot.core.row.Cells;
+import io.ingot.core.schema.ColumnType;
+import io.ingot.core.schema.Dimension;
+import io.ingot.core.scratch.ByteStrings;
+import io.ingot.core.scratch.IntArray;
+import io.ingot.core.scratch.Scratch;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The time or one dimension of a shard. Rows arrive as cells and are kept as ids; {@link #sort}
+ * then turns the ids into ranks, which order the rows and index the sorted dictionary.
+ */
+public final class KeyColumn {
+  private final Dimension dimension;
+  private final Scratch scratch;
+  private final Dictionary dictionary;
+
+  /** Lists as their elements' codes, if any row has one. */
+  private @Nullable Dictionary lists;
+
+  /** Per row: 0 for null, a value's id plus one, or a list's id inverted. Once sorted, a rank. */
+  private final IntArray codes;
+
+  private final ByteSink buffer = new ByteSink();
+  private int rowsWithValue;
+  private boolean nullInList;
+  private @Nullable Sorted sorted;
+
+  /**
+   * What sorting finds.
+   *
+   * @param order the values' ids in order
+   * @param firstValue 1 if null is the dictionary's first entry, else 0
+   * @param tuples with lists: each distinct row value as its elements' ranks, big-endian
+   * @param tupleOrder with lists: the tuples' ids in order
+   */
+  private record Sorted(
+      ByteStrings values,
+      IntArray order,
+      int firstValue,
+      @Nullable ByteStrings tuples,
+      @Nullable IntArray tupleOrder) {}
+
+  KeyColumn(Dimension dimension, Scratch scratch) {
+    this.dimension = dimension;
+    this.scratch = scratch;
+    dictionary = new Dictionary(scratch);
+    codes = scratch.ints(16);
+  }
+
+  public Dimension dimension() {
+    return dimension;
+  }
+
+  /** Takes one cell from each of the next rows, and moves each cursor past its cell. */
+  void addAll(int firstRow, byte[] bytes, int[] cursors, int count) {
+    codes.reserve((long) firstRow + count);
+    for (int i = 0; i < count; i++) {
+      cursors[i] = put(firstRow + i, bytes, cursors[i]);
+    }
+  }
+
+  /** Takes one row's cell, and returns the place after it. Rows that get none are null. */
+  int add(int row, byte[] bytes, int at) {
+    codes.reserve(row + 1L);
+    return put(row, bytes, at);
+  }
+
+  private int put(int row, byte[] bytes, int at) {
+    int header = Cells.header(bytes, at);
+    if (header == Cells.NULL) {
+      return at + 1;
+    }
+    rowsWithValue++;
+    if (header == Cells.LIST) {
+      codes.set(row, ~listId(bytes, at + 1));
+      return Cells.skip(bytes, at);
+    }
+    int start = Cells.start(at, header);
+    codes.set(row, dictionary.idOf(bytes, start, Cells.length(header)) + 1);
+    return start + Cells.length(header);
+  }
+
+  private int listId(byte[] bytes, int cell) {
+    buffer.clear();
+    int end = Cells.skip(bytes, cell);
+    for (int at = Cells.start(cell, Cells.header(bytes, cell));
+        at < end;
+        at = Cells.skip(bytes, at)) {
+      int header = Cells.header(bytes, at);
+      nullInList |= header == Cells.NULL;
+      buffer.writeInt(
+          header == Cells.NULL
+              ? 0
+              : dictionary.idOf(bytes, Cells.start(at, header), Cells.length(header)) + 1);
+    }
+    if (lists == null) {
+      lists = new Dictionary(scratch);
+    }
+    return lists.idOf(buffer.array(), 0, buffer.size());
+  }
+
+  /** Sorts the dictionary and ranks the rows. Returns the number of ranks. */
+  int sort(int rows) {
+    codes.reserve(rows);
+    ByteStrings values = dictionary.seal();
+    IntArray order = StringKeys.sort(scratch, values, dimension.type() == ColumnType.STRING);
+    int firstValue = nullInList || rowsWithValue < rows ? 1 : 0;
+    try (IntArray rankOfCode = scratch.ints(values.count() + 1)) {
+      for (int i = 0; i < values.count(); i++) {
+        rankOfCode.set(order.get(i) + 1, firstValue + i);
+      }
+      if (lists != null) {
+        ByteStrings tuples = tuples(lists.seal(), rankOfCode);
+        IntArray tupleOrder = StringKeys.sort(scratch, tuples, false);
+        rankByTuples(rows, tupleOrder, rankOfCode.length());
+        sorted = new Sorted(values, order, firstValue, tuples, tupleOrder);
+        return tuples.count();
+      }
+      for (int row = 0; row < rows; row++) {
+        codes.set(row, rankOfCode.get(codes.get(row)));
+      }
+    }
+    sorted = new Sorted(values, order, firstValue, null, null);
+    return cardinality();
+  }
+
+  /** Each code by itself, then each list. As bytes they sort as Druid sorts lists. */
+  private ByteStrings tuples(ByteStrings listsOfCodes, IntArray rankOfCode) {
+    ByteStrings tuples = new ByteStrings(scratch);
+    try (listsOfCodes) {
+      for (int code = 0; code < rankOfCode.length(); code++) {
+        buffer.clear();
+        buffer.writeBigEndianInt(rankOfCode.get(code));
+        tuples.add(buffer.array(), 0, buffer.size());
+      }
+      for (int list = 0; list < listsOfCodes.count(); list++) {
+        buffer.clear();
+        listsOfCodes.copyTo(list, buffer);
+        for (int at = 0; at < buffer.size(); at += Integer.BYTES) {
+          Bytes.putInt(
+              buffer.array(),
+              at,
+              Integer.reverseBytes(rankOfCode.get(Bytes.getInt(buffer.array(), at))));
+        }
+        tuples.add(buffer.array(), 0, buffer.size());
+      }
+    }
+    return tuples;
+  }
+
+  private void rankByTuples(int rows, IntArray tupleOrder, int firstList) {
+    try (IntArray rankOfTuple = scratch.ints(tupleOrder.length())) {
+      for (int i = 0; i < tupleOrder.length(); i++) {
+        rankOfTuple.set(tupleOrder.get(i), i);
+      }
+      for (int row = 0; row < rows; row++) {
+        int code = codes.get(row);
+        codes.set(row, rankOfTuple.get(code >= 0 ? code : firstList + ~code));
+      }
+    }
+  }
+
+  /** Each row's rank, in order of arrival. */
+  IntArray ranks() {
+    return codes;
+  }
+
+  /** Whether any row has several values. */
+  public boolean hasLists() {
+    return lists != null;
+  }
+
+  /** The entries of the sorted dictionary, null included. */
+  public int cardinality() {
+    return sorted().firstValue + sorted().values.count();
+  }
+
+  /** Whether entry 0 of the dictionary is null. */
+  public boolean hasNull() {
+    return sorted().firstValue == 1;
+  }
+
+  /** The length in bytes of a dictionary entry that is not null. */
+  public int valueLength(int id) {
+    Sorted state = sorted();
+    return state.values.length(state.order.get(id - state.firstValue));
+  }
+
+  /** Appends a dictionary entry that is not null. */
+  public void copyValue(int id, ByteSink out) {
+    Sorted state = sorted();
+    state.values.copyTo(state.order.get(id - state.firstValue), out);
+  }
+
+  /** A numeric entry that is not null: a long, or the bits of a double. */
+  long number(int id) {
+    Sorted state = sorted();
+    long number =
+        Cells.keyNumber(
+            state
+                .values
+                .bytes()
+                .getLong(state.values.start(state.order.get(id - state.firstValue))));
+    return dimension.type() == ColumnType.LONG ? number : Cells.sortable(number);
+  }
+
+  /** The dictionary ids of the given rows. */
+  DictionaryIds ids(IntArray rowOrder, int rows) {
+    IntArray ids = scratch.ints(rows);
+    ByteStrings tuples = sorted().tuples;
+    IntArray tupleOrder = sorted().tupleOrder;
+    if (tuples == null || tupleOrder == null) {
+      for (int row = 0; row < rows; row++) {
+        ids.set(row, codes.get(rowOrder.get(row)));
+      }
+      return new DictionaryIds(rows, ids, rows, null);
+    }
+    IntArray starts = scratch.ints(rows + 1);
+    int count = 0;
+    for (int row = 0; row < rows; row++) {
+      int tuple = tupleOrder.get(codes.get(rowOrder.get(row)));
+      ids.reserve((long) count + tuples.length(tuple) / Integer.BYTES);
+      for (int at = 0; at < tuples.length(tuple); at += Integer.BYTES) {
+        ids.set(
+            count++, Integer.reverseBytes((int) tuples.bytes().getLong(tuples.start(tuple) + at)));
+      }
+      starts.set(row + 1, count);
+    }
+    return new DictionaryIds(rows, ids, count, starts);
+  }
+
+  /** Frees the column's memory for those that are still to be written. */
+  public void release() {
+    Sorted state = sorted();
+    codes.close();
+    state.values.close();
+    state.order.close();
+    if (state.tuples != null && state.tupleOrder != null) {
+      state.tuples.close();
+      state.tupleOrder.close();
+    }
+  }
+
+  private Sorted sorted() {
+    return requireNonNull(sorted, "the column is not sorted yet");
+  }
+}

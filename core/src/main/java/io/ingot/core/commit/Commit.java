@@ -1,0 +1,29 @@
+package io.ingot.core.commit;
+
+import io.ingot.core.time.Window;
+import java.util.Comparator;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** Files that become visible together, ordered by window and shard. */
+public record Commit(List<SegmentFile> files) {
+
+  public Commit {
+    files =
+        files.stream()
+            .sorted(
+                Comparator.comparing((SegmentFile file) -> file.shard().window())
+                    .thenComparing(file -> file.shard().index()))
+            .toList();
+  }
+
+  /** Each window's files. Shards without rows are simply not there. */
+  public SortedMap<Window, List<SegmentFile>> byWindow() {
+    return files.stream()
+        .collect(
+            Collectors.groupingBy(
+                file -> file.shard().window(), TreeMap::new, Collectors.toList()));
+  }
+}

@@ -1,0 +1,178 @@
+package io.ingot.core.field;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.ingot.core.Messages;
+import io.ingot.core.bytes.Bytes;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One named value of the input row being read. It is reused, and text stays in the input's bytes.
+ */
+public final class Field {
+  /** What a field holds. */
+  public enum Kind {
+    /** Null and missing are one value. */
+    NULL,
+    /** Well-formed UTF-8. */
+    TEXT,
+    LONG,
+    DOUBLE,
+    BOOLEAN,
+    /** A whole number beyond 64 bits, a list or a map, as a Java object. */
+    OTHER
+  }
+
+  private static final Kind[] KINDS = Kind.values();
+  private static final byte[] NO_BYTES = new byte[Bytes.SLACK];
+
+  private final String name;
+
+  // A number, because storing a reference for each field of each row would cost a GC barrier.
+  private int kind;
+  private byte[] bytes = NO_BYTES;
+  private int start;
+  private int length;
+  private long number;
+  private Object other = false;
+
+  public Field(String name) {
+    this.name = name;
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public Kind kind() {
+    return KINDS[kind];
+  }
+
+  public boolean isNull() {
+    return kind == 0;
+  }
+
+  public void setNull() {
+    kind = 0;
+  }
+
+  /** Points at well-formed UTF-8 in an array with slack. */
+  public void setText(byte[] utf8, int from, int to) {
+    kind = Kind.TEXT.ordinal();
+    if (bytes != utf8) {
+      bytes = utf8;
+    }
+    start = from;
+    length = to - from;
+  }
+
+  public void setBoolean(boolean value) {
+    kind = Kind.BOOLEAN.ordinal();
+    number = value ? 1 : 0;
+  }
+
+  public void setLong(long value) {
+    kind = Kind.LONG.ordinal();
+    number = value;
+  }
+
+  public void setDouble(double value) {
+    kind = Kind.DOUBLE.ordinal();
+    number = Double.doubleToLongBits(value);
+  }
+
+  /** Takes a value as JSON libraries and Druid's expressions give them. */
+  public void set(@Nullable Object value) throws BadValueException {
+    if (value == null) {
+      setNull();
+    } else if (value instanceof String text) {
+      byte[] utf8 = utf8(text);
+      setText(Bytes.withSlack(utf8), 0, utf8.length);
+    } else if (value instanceof Boolean truth) {
+      setBoolean(truth);
+    } else if (value instanceof Long || value instanceof Integer) {
+      setLong(((Number) value).longValue());
+    } else if (value instanceof Double || value instanceof Float) {
+      setDouble(((Number) value).doubleValue());
+    } else {
+      kind = Kind.OTHER.ordinal();
+      other = value instanceof Object[] array ? Arrays.asList(array) : value;
+    }
+  }
+
+  /** Encodes text of this field. Java would turn half a surrogate pair into "?" without a word. */
+  public byte[] utf8(String text) throws BadValueException {
+    for (int at = 0; at < text.length(); at++) {
+      char c = text.charAt(at);
+      if (Character.isSurrogate(c)
+          && (++at == text.length() || !Character.isSurrogatePair(c, text.charAt(at)))) {
+        throw new BadValueException(
+            "field "
+                + Messages.quote(name)
+                + " holds half of a surrogate pair, which is not valid Unicode");
+      }
+    }
+    return text.getBytes(UTF_8);
+  }
+
+  public byte[] bytes() {
+    return bytes;
+  }
+
+  public int start() {
+    return start;
+  }
+
+  public int length() {
+    return length;
+  }
+
+  public long longValue() {
+    return number;
+  }
+
+  public double doubleValue() {
+    return Double.longBitsToDouble(number);
+  }
+
+  /** The elements if this is a list, else null. */
+  public @Nullable List<?> list() {
+    return kind() == Kind.OTHER && other instanceof List<?> list ? list : null;
+  }
+
+  public @Nullable Object toObject() {
+    return switch (kind()) {
+      case NULL -> null;
+      case TEXT -> new String(bytes, start, length, UTF_8);
+      case LONG -> Long.valueOf(number);
+      case DOUBLE -> Double.valueOf(doubleValue());
+      case BOOLEAN -> Boolean.valueOf(number != 0);
+      case OTHER -> other;
+    };
+  }
+
+  /** Java's text for the value. */
+  public String text() {
+    return String.valueOf(toObject());
+  }
+
+  /** The text of this field's value or of one of its elements, which must be a plain value. */
+  public String plainText(Object value) throws BadValueException {
+    if (value instanceof List || value instanceof Map || value instanceof Object[]) {
+      throw bad("holds a nested list or object; pick its parts with a flattenSpec");
+    }
+    return value instanceof byte[] binary
+        ? Base64.getEncoder().encodeToString(binary)
+        : value.toString();
+  }
+
+  /** An error that names this field and its value, followed by what is wrong with it. */
+  public BadValueException bad(String complaint) {
+    return new BadValueException(
+        "field " + Messages.quote(name) + ": " + Messages.quote(text()) + " " + complaint);
+  }
+}

@@ -1,0 +1,115 @@
+package io.ingot.core.field;
+
+import static java.util.Objects.requireNonNull;
+
+import io.ingot.core.Messages;
+import io.ingot.core.schema.Schema;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+import org.apache.druid.math.expr.Expr;
+import org.apache.druid.math.expr.ExprEval;
+import org.apache.druid.math.expr.ExpressionType;
+import org.apache.druid.query.filter.DimFilter;
+import org.apache.druid.query.filter.ValueMatcher;
+import org.apache.druid.segment.ColumnSelectorFactory;
+import org.apache.druid.segment.RowAdapter;
+import org.apache.druid.segment.RowBasedColumnSelectorFactory;
+import org.apache.druid.segment.column.RowSignature;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The current row's fields and time, also in the forms that Druid's expressions and filters read.
+ */
+public final class FieldRow implements Fields {
+  private final Fields fields;
+  private long time;
+
+  public FieldRow(Fields fields) {
+    this.fields = fields;
+  }
+
+  @Override
+  public Field field(String name) {
+    return fields.field(name);
+  }
+
+  /** The row's own time, before truncation. */
+  public long time() {
+    return time;
+  }
+
+  public void setTime(long time) {
+    this.time = time;
+  }
+
+  /** Bindings for an expression that reads the given names. */
+  public Expr.ObjectBinding bindings(Collection<String> names) {
+    Map<String, Supplier<@Nullable Object>> values = new HashMap<>();
+    names.forEach(name -> values.put(name, valueOf(name)));
+    return new Expr.ObjectBinding() {
+      @Override
+      public @Nullable Object get(String name) {
+        return evaluate(name).value();
+      }
+
+      @Override
+      public ExpressionType getType(String name) {
+        return evaluate(name).type();
+      }
+
+      private ExprEval<?> evaluate(String name) {
+        Supplier<@Nullable Object> value = values.get(name);
+        return ExprEval.bestEffortOf(value == null ? null : value.get());
+      }
+    };
+  }
+
+  /** Selectors for a Druid filter or aggregator that reads the given names. */
+  public ColumnSelectorFactory selectors(Collection<String> names) {
+    names.forEach(name -> requireNonNull(valueOf(name)));
+    RowAdapter<FieldRow> adapter =
+        new RowAdapter<>() {
+          @Override
+          public ToLongFunction<FieldRow> timestampFunction() {
+            return FieldRow::time;
+          }
+
+          @Override
+          public Function<FieldRow, @Nullable Object> columnFunction(String name) {
+            Supplier<@Nullable Object> value = valueOf(name);
+            return row -> value.get();
+          }
+        };
+    return RowBasedColumnSelectorFactory.create(adapter, () -> this, RowSignature.empty(), false);
+  }
+
+  /** A test of the current row. Like SQL's, it fails where the answer is unknown. */
+  public Condition condition(DimFilter filter) {
+    ValueMatcher matcher = filter.toFilter().makeMatcher(selectors(filter.getRequiredColumns()));
+    return () -> {
+      try {
+        return matcher.matches(false);
+      } catch (RuntimeException e) {
+        throw new BadValueException("the filter " + filter + " failed: " + Messages.cause(e));
+      }
+    };
+  }
+
+  /** A filter, bound to the row. */
+  @FunctionalInterface
+  public interface Condition {
+    boolean holds() throws BadValueException;
+  }
+
+  private Supplier<@Nullable Object> valueOf(String name) {
+    if (name.equals(Schema.TIME_COLUMN)) {
+      return this::time;
+    }
+    Field field = fields.field(name);
+    return field::toObject;
+  }
+}

@@ -1,0 +1,104 @@
+package io.ingot.core.partition;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.ingot.core.row.Cells;
+import io.ingot.core.row.Rows;
+import io.ingot.core.schema.ColumnType;
+import io.ingot.core.schema.Schema;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the partition dimensions in binary rows, whether they are listed or discovered. */
+public final class PartitionCells {
+  /** The place of a discovered dimension that a row does not have. */
+  public static final int ABSENT = -1;
+
+  private final List<String> names;
+  private final int[] listedIndex;
+  private final byte[][] nameBytes;
+  private final ColumnType[] types;
+  private final int[] listedCells;
+  private int firstDiscovered;
+
+  public PartitionCells(Schema schema, List<String> names) {
+    this.names = names;
+    listedIndex = names.stream().mapToInt(schema::indexOf).toArray();
+    nameBytes = names.stream().map(name -> name.getBytes(UTF_8)).toArray(byte[][]::new);
+    types =
+        Arrays.stream(listedIndex)
+            .mapToObj(
+                index -> index < 0 ? ColumnType.STRING : schema.dimensions().get(index).type())
+            .toArray(ColumnType[]::new);
+    listedCells = new int[schema.dimensions().size()];
+  }
+
+  public int size() {
+    return types.length;
+  }
+
+  public ColumnType type(int dimension) {
+    return types[dimension];
+  }
+
+  /** Moves to a row. */
+  public void seek(byte[] bytes, int row) {
+    int at = Rows.firstDimension(row);
+    for (int i = 0; i < listedCells.length; i++) {
+      listedCells[i] = at;
+      at = Cells.skip(bytes, at);
+    }
+    firstDiscovered = at;
+  }
+
+  /** Where the current row's discovered dimensions start. */
+  public int firstDiscovered() {
+    return firstDiscovered;
+  }
+
+  /** The place of a dimension's cell in the current row, or {@link #ABSENT}. */
+  public int cell(int dimension, byte[] bytes, int row) {
+    if (listedIndex[dimension] >= 0) {
+      return listedCells[listedIndex[dimension]];
+    }
+    byte[] name = nameBytes[dimension];
+    for (int at = firstDiscovered; at < Rows.keyEnd(bytes, row); ) {
+      int value = Cells.skip(bytes, at);
+      if (Arrays.equals(
+          bytes, Cells.start(at, Cells.header(bytes, at)), value, name, 0, name.length)) {
+        return value;
+      }
+      at = Cells.skip(bytes, value);
+    }
+    return ABSENT;
+  }
+
+  /** The name of a partition dimension that holds several values in a row, or null. */
+  public @Nullable String firstList(byte[] bytes, int row) {
+    seek(bytes, row);
+    for (int i = 0; i < types.length; i++) {
+      int cell = cell(i, bytes, row);
+      if (cell != ABSENT && bytes[cell] == Cells.LIST) {
+        return names.get(i);
+      }
+    }
+    return null;
+  }
+
+  /** The range key of a row that holds no list in it. */
+  public RangeKey rangeKey(byte[] bytes, int row) {
+    seek(bytes, row);
+    List<@Nullable String> values = new ArrayList<>(types.length);
+    for (int i = 0; i < types.length; i++) {
+      int cell = cell(i, bytes, row);
+      int header = cell == ABSENT ? Cells.NULL : Cells.header(bytes, cell);
+      values.add(
+          header == Cells.NULL
+              ? null
+              : Cells.text(types[i], bytes, Cells.start(cell, header), Cells.length(header)));
+    }
+    return new RangeKey(values);
+  }
+}

@@ -1,0 +1,70 @@
+package io.ingot.core.partition;
+
+import io.ingot.core.schema.Schema;
+import io.ingot.core.time.Window;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * How one window is cut.
+ *
+ * @param boundaries for ranges, the first key of each shard but the first; else none
+ */
+public record ShardPlan(Window window, int shards, List<RangeKey> boundaries, CommitGroup group) {
+
+  /** Plans a window from all of its rows. */
+  public static ShardPlan of(
+      WindowSummary summary, Schema schema, Partitioning partitioning, CommitGroup group) {
+    double estimate = schema.rollup() ? summary.distinctKeys() : (double) summary.events();
+    int shards = shardCount(partitioning, estimate, summary.events());
+    if (!partitioning.isRange()) {
+      return new ShardPlan(summary.window(), shards, List.of(), group);
+    }
+    List<RangeKey> boundaries =
+        boundaries(summary.sample().values().stream().sorted().toList(), shards);
+    return new ShardPlan(summary.window(), boundaries.size() + 1, boundaries, group);
+  }
+
+  /** The estimate only sizes shards: whatever it says, the count is one that works. */
+  static int shardCount(Partitioning partitioning, double estimate, long events) {
+    if (partitioning.fixedShards() > 0) {
+      return partitioning.fixedShards();
+    }
+    long rows = Math.max(1, Math.min(Math.round(estimate), events));
+    return (int) Math.min(Partitioning.MOST_SHARDS, (rows - 1) / partitioning.targetRows() + 1);
+  }
+
+  /** Cuts only where the key changes, so that one frequent key makes one large shard. */
+  static List<RangeKey> boundaries(List<RangeKey> sorted, int shards) {
+    List<RangeKey> boundaries = new ArrayList<>();
+    double ideal = (double) sorted.size() / shards;
+    int size = 0;
+    for (int from = 0, to = 0; from < sorted.size(); from = to) {
+      while (to < sorted.size() && sorted.get(to).equals(sorted.get(from))) {
+        to++;
+      }
+      double with = size + to - from;
+      boolean lastTakesTheRest = size + sorted.size() - from <= ideal * 1.25;
+      if (size > 0
+          && with - ideal > ideal - size
+          && !lastTakesTheRest
+          && boundaries.size() < Partitioning.MOST_SHARDS - 1) {
+        boundaries.add(sorted.get(from));
+        size = 0;
+      }
+      size += to - from;
+    }
+    return boundaries;
+  }
+
+  public Shard shard(int index) {
+    boolean ranged = !boundaries.isEmpty();
+    return new Shard(
+        window,
+        index,
+        shards,
+        ranged && index > 0 ? boundaries.get(index - 1) : null,
+        ranged && index < shards - 1 ? boundaries.get(index) : null,
+        group);
+  }
+}

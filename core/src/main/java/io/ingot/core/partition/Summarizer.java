@@ -1,0 +1,102 @@
+package io.ingot.core.partition;
+
+import io.ingot.core.bytes.KeyHash;
+import io.ingot.core.schema.Schema;
+import io.ingot.core.time.Window;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Sums up the rows that one parser has read, window by window, and numbers those windows. */
+public final class Summarizer {
+  /** A shard's size is then off by about 3%. */
+  private static final double SAMPLES_PER_SHARD = 1024;
+
+  private static final int BYTES_PER_WINDOW = 400;
+  private static final int BYTES_PER_KEY = 16;
+  private static final int BYTES_PER_SKETCH = 1 << 14;
+  private static final int BYTES_PER_SAMPLE = 200;
+
+  private final boolean rollup;
+  private final boolean estimates;
+  private final long sampleBelow;
+  private final PartitionCells cells;
+  private final List<WindowSummary> summaries = new ArrayList<>();
+  private final Map<Window, Integer> tags = new HashMap<>();
+  private long rowNumber;
+  private long bytes;
+  private @Nullable Window lastWindow;
+  private int lastTag;
+
+  /** Parsers need different seeds, so that without rollup their equal rows are sampled apart. */
+  public Summarizer(Schema schema, Partitioning partitioning, long seed) {
+    rollup = schema.rollup();
+    estimates = rollup && partitioning.fixedShards() == 0;
+    sampleBelow =
+        partitioning.isRange()
+            ? (long) (SAMPLES_PER_SHARD / partitioning.targetRows() * 0x1p63)
+            : 0;
+    cells = new PartitionCells(schema, partitioning.dimensions());
+    rowNumber = KeyHash.mix(seed);
+  }
+
+  /** A small number for a window, good until the next {@link #drain}. */
+  @SuppressWarnings("ReferenceEquality") // the same object comes row after row
+  public int tag(Window window) {
+    if (window != lastWindow) {
+      lastTag = tags.computeIfAbsent(window, this::open);
+      lastWindow = window;
+    }
+    return lastTag;
+  }
+
+  private int open(Window window) {
+    summaries.add(new WindowSummary(window));
+    bytes += BYTES_PER_WINDOW;
+    return summaries.size() - 1;
+  }
+
+  public Window window(int tag) {
+    return summaries.get(tag).window();
+  }
+
+  public int windows() {
+    return summaries.size();
+  }
+
+  /** Counts the row at the start of an array. A key that is known to repeat adds no more. */
+  public void add(int tag, byte[] row, long keyHash, boolean mayBeNew) {
+    WindowSummary summary = summaries.get(tag);
+    summary.addEvent();
+    if (!mayBeNew) {
+      return;
+    }
+    if (estimates) {
+      summary.addKey(keyHash);
+      bytes += summary.events() <= BYTES_PER_SKETCH / BYTES_PER_KEY ? BYTES_PER_KEY : 0;
+    }
+    if (sampleBelow > 0) {
+      long rank = (rollup ? keyHash : KeyHash.mix(keyHash + rowNumber++)) >>> 1;
+      if (rank < sampleBelow) {
+        summary.addSample(rank, cells.rangeKey(row, 0));
+        bytes += BYTES_PER_SAMPLE;
+      }
+    }
+  }
+
+  /** Rough bytes of heap. */
+  public long bytes() {
+    return bytes;
+  }
+
+  public void drain(Consumer<WindowSummary> output) {
+    summaries.forEach(output);
+    summaries.clear();
+    tags.clear();
+    lastWindow = null;
+    bytes = 0;
+  }
+}

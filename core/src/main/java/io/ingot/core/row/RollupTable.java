@@ -1,0 +1,170 @@
+package io.ingot.core.row;
+
+import io.ingot.core.aggregate.Accumulator;
+import io.ingot.core.aggregate.Aggregators;
+import io.ingot.core.bytes.ByteSink;
+import io.ingot.core.schema.Schema;
+import java.util.Arrays;
+
+/**
+ * Merges rows that have the same tag and key. A key's first row is kept as it came and reaches the
+ * accumulators only when a second arrives, so rows that do not roll up cost one copy.
+ */
+public final class RollupTable {
+  private static final int SMALLEST = 256;
+  private static final int UNMERGED = -1;
+
+  /** Per group: three ints, and up to four slots of the hash table. */
+  private static final int BYTES_PER_GROUP = 44;
+
+  private final Accumulator[] accumulators;
+  private final ByteSink firstRows = new ByteSink();
+  private final ByteSink merged = new ByteSink();
+
+  /** Open addressing: the hash above, the group plus one below, or 0. */
+  private long[] slots = new long[SMALLEST];
+
+  private int[] rowOfGroup = new int[SMALLEST];
+  private int[] tagOfGroup = new int[SMALLEST];
+  private int[] stateOfGroup = new int[SMALLEST];
+  private long[] eventsOfState = new long[SMALLEST];
+  private int groups;
+  private int states;
+  private long stateBytes;
+
+  public RollupTable(Schema schema) {
+    accumulators =
+        schema.metrics().stream()
+            .map(metric -> Aggregators.of(metric.factory()).accumulator())
+            .toArray(Accumulator[]::new);
+  }
+
+  public int groups() {
+    return groups;
+  }
+
+  /** The heap in use, counted as used and not as each sketch's largest size. */
+  public long bytes() {
+    return firstRows.size() + (long) groups * BYTES_PER_GROUP + stateBytes;
+  }
+
+  /** Adds a row, and returns whether its key is new. */
+  public boolean add(int tag, byte[] bytes, int row) {
+    int hash = Rows.hash(bytes, row) + tag * 0x61C88647;
+    int mask = slots.length - 1;
+    int at = hash & mask;
+    for (long slot = slots[at]; slot != 0; slot = slots[at]) {
+      int group = (int) slot - 1;
+      if ((int) (slot >>> 32) == hash
+          && tagOfGroup[group] == tag
+          && sameKey(rowOfGroup[group], bytes, row)) {
+        merge(stateOfGroup[group] == UNMERGED ? openState(group) : stateOfGroup[group], bytes, row);
+        return false;
+      }
+      at = (at + 1) & mask;
+    }
+    slots[at] = (long) hash << 32 | (groups + 1);
+    openGroup(tag, bytes, row);
+    return true;
+  }
+
+  /** Hands over one row for each key, and empties the table. */
+  public void drain(RowConsumer consumer) {
+    byte[] rows = firstRows.array();
+    for (int group = 0; group < groups; group++) {
+      int row = rowOfGroup[group];
+      int state = stateOfGroup[group];
+      if (state == UNMERGED) {
+        consumer.accept(tagOfGroup[group], rows, row);
+        continue;
+      }
+      merged.clear();
+      merged.write(rows, row, Rows.keyEnd(rows, row) - row);
+      merged.writeVarLong(eventsOfState[state]);
+      for (Accumulator accumulator : accumulators) {
+        accumulator.take(state, merged);
+      }
+      Rows.end(merged);
+      consumer.accept(tagOfGroup[group], merged.array(), 0);
+    }
+    // One large drain must not make every later small one pay for clearing a large table.
+    if (slots.length > SMALLEST && groups < slots.length / 16) {
+      slots = new long[SMALLEST];
+    } else {
+      Arrays.fill(slots, 0);
+    }
+    firstRows.clear();
+    groups = 0;
+    states = 0;
+    stateBytes = 0;
+  }
+
+  private boolean sameKey(int first, byte[] bytes, int row) {
+    byte[] rows = firstRows.array();
+    return Arrays.equals(
+        rows,
+        Rows.keyStart(first),
+        Rows.keyEnd(rows, first),
+        bytes,
+        Rows.keyStart(row),
+        Rows.keyEnd(bytes, row));
+  }
+
+  private void openGroup(int tag, byte[] bytes, int row) {
+    if (groups == rowOfGroup.length) {
+      rowOfGroup = Arrays.copyOf(rowOfGroup, groups * 2);
+      tagOfGroup = Arrays.copyOf(tagOfGroup, groups * 2);
+      stateOfGroup = Arrays.copyOf(stateOfGroup, groups * 2);
+    }
+    rowOfGroup[groups] = firstRows.size();
+    tagOfGroup[groups] = tag;
+    stateOfGroup[groups] = UNMERGED;
+    firstRows.write(bytes, row, Rows.length(bytes, row));
+    if (++groups * 2 > slots.length) {
+      growSlots();
+    }
+  }
+
+  private void growSlots() {
+    long[] old = slots;
+    slots = new long[old.length * 2];
+    int mask = slots.length - 1;
+    for (long slot : old) {
+      if (slot != 0) {
+        int at = (int) (slot >>> 32) & mask;
+        while (slots[at] != 0) {
+          at = (at + 1) & mask;
+        }
+        slots[at] = slot;
+      }
+    }
+  }
+
+  private int openState(int group) {
+    int state = states++;
+    if (state == eventsOfState.length) {
+      eventsOfState = Arrays.copyOf(eventsOfState, state * 2);
+    }
+    stateOfGroup[group] = state;
+    eventsOfState[state] = 0;
+    stateBytes += Long.BYTES;
+    for (Accumulator accumulator : accumulators) {
+      stateBytes += accumulator.open(state);
+    }
+    merge(state, firstRows.array(), rowOfGroup[group]);
+    return state;
+  }
+
+  private void merge(int state, byte[] bytes, int row) {
+    eventsOfState[state] += Rows.events(bytes, row);
+    int at = Rows.firstMetric(bytes, row);
+    for (Accumulator accumulator : accumulators) {
+      int header = Cells.header(bytes, at);
+      at = Cells.start(at, header);
+      if (header != Cells.NULL) {
+        stateBytes += accumulator.add(state, bytes, at, Cells.length(header));
+        at += Cells.length(header);
+      }
+    }
+  }
+}

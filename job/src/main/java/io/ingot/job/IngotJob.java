@@ -1,0 +1,169 @@
+package io.ingot.job;
+
+import io.ingot.core.MemoryBudget;
+import io.ingot.core.partition.ShardPlan;
+import io.ingot.core.partition.SlotBlock;
+import io.ingot.job.operator.AuditOperator;
+import io.ingot.job.operator.ParseOperator;
+import io.ingot.job.operator.PlanOperator;
+import io.ingot.job.operator.RollupFunction;
+import io.ingot.job.operator.Tuning;
+import io.ingot.job.parse.ReadSpec;
+import io.ingot.job.source.ChunkCodec;
+import io.ingot.job.source.TextFileSource;
+import io.ingot.sink.KeySpread;
+import io.ingot.sink.SegmentSink;
+import io.ingot.sink.SinkSettings;
+import io.ingot.sink.Target;
+import io.ingot.sink.storage.Location;
+import io.ingot.state.ShardBlockCodec;
+import io.ingot.state.ShardPlanCodec;
+import io.ingot.state.SlotBlockCodec;
+import io.ingot.state.WindowKeyCodec;
+import io.ingot.state.WindowSummaryCodec;
+import java.util.List;
+import java.util.Optional;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ConfigurationUtils;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.configuration.StateBackendOptions;
+import org.apache.flink.configuration.TaskManagerOptions;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/**
+ * Wires the job graph. It is the same in BATCH and in STREAMING.
+ *
+ * <pre>
+ * source -> parse --blocks--> keyBy(window, slot) -> rollup --blocks--> SegmentSink
+ *             | notes                                  ^ plans, broadcast
+ *             +----------------> audit -> plan --------+
+ * </pre>
+ */
+public final class IngotJob {
+  private static final long SMALLEST_SPLIT = 1 << 20;
+  private static final long LARGEST_SPLIT = 128 << 20;
+
+  /** Enough that readers finish close together. */
+  private static final int SPLITS_PER_READER = 64;
+
+  private IngotJob() {}
+
+  /**
+   * Adds the job to an environment.
+   *
+   * @param folder where rejects go
+   * @param run names this run's rejects files
+   */
+  public static void build(
+      StreamExecutionEnvironment env,
+      ReadSpec spec,
+      List<Location.Entry> files,
+      Target target,
+      Location folder,
+      String run) {
+    Configuration config = Configuration.fromMap(env.getConfiguration().toMap());
+    env.configure(required(config));
+    int parallelism = env.getParallelism();
+    Tuning tuning =
+        tuning(config, env.getConfiguration().get(ExecutionOptions.RUNTIME_MODE), parallelism);
+    long inputBytes = files.stream().mapToLong(Location.Entry::bytes).sum();
+    long splitBytes =
+        config
+            .getOptional(IngotOptions.SPLIT_SIZE)
+            .map(MemorySize::getBytes)
+            .orElse(
+                Math.max(
+                    SMALLEST_SPLIT,
+                    Math.min(LARGEST_SPLIT, inputBytes / parallelism / SPLITS_PER_READER)));
+
+    // Files are in no order of time, so their only watermark is the one at their end.
+    SingleOutputStreamOperator<SlotBlock> blocks =
+        env.fromSource(
+                new TextFileSource(files, spec.format().layout(), splitBytes),
+                WatermarkStrategy.noWatermarks(),
+                "read",
+                new ChunkCodec().typeInfo())
+            .uid("read")
+            .setParallelism(parallelism)
+            .transform("parse", new SlotBlockCodec().typeInfo(), new ParseOperator(spec, tuning))
+            .uid("parse")
+            .setParallelism(parallelism);
+
+    DataStream<ShardPlan> plans =
+        blocks
+            .getSideOutput(ParseOperator.NOTES)
+            .transform(
+                "audit", new WindowSummaryCodec().typeInfo(), new AuditOperator(spec, folder, run))
+            .uid("audit")
+            .forceNonParallel()
+            .transform(
+                "plan",
+                new ShardPlanCodec().typeInfo(),
+                new PlanOperator(spec.schema(), spec.partitioning()))
+            .uid("plan")
+            .forceNonParallel();
+
+    KeySpread spread = new KeySpread();
+    int slots = tuning.slots();
+    RollupFunction rollup = new RollupFunction(spec.schema(), target, tuning);
+    blocks
+        .keyBy(
+            block -> spread.key(block.window(), block.slot(), slots),
+            new WindowKeyCodec().typeInfo())
+        .connect(plans.broadcast(rollup.plans()))
+        .process(rollup, new ShardBlockCodec().typeInfo())
+        .name("rollup")
+        .uid("rollup")
+        .setParallelism(parallelism)
+        .sinkTo(new SegmentSink(spec.schema(), target, tuning.sink()))
+        .name("segments")
+        .uid("segments")
+        .setParallelism(parallelism);
+  }
+
+  /** What the job needs of Flink, and its defaults where the user has not chosen. */
+  private static Configuration required(Configuration given) {
+    Configuration config = new Configuration();
+    config.set(PipelineOptions.GENERIC_TYPES, false);
+    config.set(PipelineOptions.OBJECT_REUSE, true);
+    config.set(PipelineOptions.MAX_PARALLELISM, KeySpread.KEY_GROUPS);
+    boolean streams =
+        given
+            .getOptional(ExecutionOptions.RUNTIME_MODE)
+            .equals(Optional.of(RuntimeExecutionMode.STREAMING));
+    config.set(
+        ExecutionOptions.RUNTIME_MODE,
+        streams ? RuntimeExecutionMode.STREAMING : RuntimeExecutionMode.BATCH);
+    if (streams) {
+      config.set(
+          StateBackendOptions.STATE_BACKEND,
+          given.getOptional(StateBackendOptions.STATE_BACKEND).orElse("rocksdb"));
+    }
+    return config;
+  }
+
+  private static Tuning tuning(Configuration config, RuntimeExecutionMode mode, int parallelism) {
+    MemoryBudget memory =
+        new MemoryBudget(
+            config.getOptional(IngotOptions.MEMORY).map(MemorySize::getBytes).orElse(0L),
+            config.get(TaskManagerOptions.NUM_TASK_SLOTS));
+    boolean sorted = mode == RuntimeExecutionMode.BATCH && config.get(ExecutionOptions.SORT_INPUTS);
+    String scratch =
+        config.contains(CoreOptions.TMP_DIRS)
+            ? ConfigurationUtils.parseTempDirectories(config)[0]
+            : null;
+    int slots =
+        config.getOptional(IngotOptions.SLOTS).orElse(parallelism * Math.max(2, 32 / parallelism));
+    return new Tuning(
+        slots,
+        (int) config.get(IngotOptions.BLOCK_SIZE).getBytes(),
+        new SinkSettings(memory, sorted, scratch));
+  }
+}

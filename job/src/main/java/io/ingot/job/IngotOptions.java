@@ -1,0 +1,67 @@
+package io.ingot.job;
+
+import static java.util.Objects.requireNonNull;
+
+import io.ingot.core.Messages;
+import io.ingot.sink.KeySpread;
+import java.util.List;
+import java.util.Optional;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.MemorySize;
+
+/** Ingot's own keys in Flink's configuration. docs/command-line.md describes them. */
+public final class IngotOptions {
+  public static final ConfigOption<String> OUTPUT =
+      ConfigOptions.key("ingot.output").stringType().noDefaultValue();
+  public static final ConfigOption<MemorySize> MEMORY =
+      ConfigOptions.key("ingot.memory").memoryType().noDefaultValue();
+  public static final ConfigOption<Integer> SLOTS =
+      ConfigOptions.key("ingot.slots").intType().noDefaultValue();
+  public static final ConfigOption<MemorySize> BLOCK_SIZE =
+      ConfigOptions.key("ingot.block-size").memoryType().defaultValue(MemorySize.parse("64k"));
+  public static final ConfigOption<MemorySize> SPLIT_SIZE =
+      ConfigOptions.key("ingot.split-size").memoryType().noDefaultValue();
+
+  private static final List<ConfigOption<?>> ALL =
+      List.of(OUTPUT, MEMORY, SLOTS, BLOCK_SIZE, SPLIT_SIZE);
+
+  private IngotOptions() {}
+
+  /** Refuses keys under {@code ingot.} that do not exist, and values that cannot work. */
+  public static void validate(Configuration config) {
+    List<String> known = ALL.stream().map(ConfigOption::key).toList();
+    for (String key : config.keySet()) {
+      if (key.startsWith("ingot.") && !known.contains(key)) {
+        throw new UsageException(
+            "unknown setting " + Messages.quote(key) + Nearest.hint("known setting", key, known));
+      }
+    }
+    try {
+      ALL.forEach(config::getOptional);
+      checkRange(MEMORY, config.getOptional(MEMORY).map(MemorySize::getBytes), Long.MAX_VALUE);
+      checkRange(
+          SPLIT_SIZE, config.getOptional(SPLIT_SIZE).map(MemorySize::getBytes), Long.MAX_VALUE);
+      checkRange(BLOCK_SIZE, config.getOptional(BLOCK_SIZE).map(MemorySize::getBytes), 16 << 20);
+      checkRange(SLOTS, config.getOptional(SLOTS), 4096);
+      checkRange(
+          CoreOptions.DEFAULT_PARALLELISM,
+          config.getOptional(CoreOptions.DEFAULT_PARALLELISM),
+          KeySpread.KEY_GROUPS);
+    } catch (IllegalArgumentException e) {
+      throw new UsageException(requireNonNull(e.getMessage()));
+    }
+  }
+
+  private static void checkRange(
+      ConfigOption<?> option, Optional<? extends Number> value, long most) {
+    if (value.isPresent() && (value.get().longValue() < 1 || value.get().longValue() > most)) {
+      throw new UsageException(
+          option.key()
+              + " must be "
+              + (most == Long.MAX_VALUE ? "positive" : "between 1 and " + Messages.number(most)));
+    }
+  }
+}

@@ -1,0 +1,55 @@
+package io.ingot.job.cli;
+
+import io.ingot.job.UsageException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.YamlParserUtils;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that set Flink's configuration. Later ones win: the file, then {@code -D}. */
+final class ConfigArguments {
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      order = 20,
+      description = "Flink and Ingot settings, in YAML.")
+  @Nullable Path file;
+
+  @Option(
+      names = "-D",
+      paramLabel = "KEY=VALUE",
+      order = 21,
+      description = "One setting, such as -D ingot.memory=1g.")
+  Map<String, String> settings = new LinkedHashMap<>();
+
+  Configuration read(Console console) {
+    Configuration config = new Configuration();
+    if (file != null) {
+      Path path = console.directory().resolve(file);
+      try {
+        addAll("", YamlParserUtils.loadYamlFile(path.toFile()), config);
+      } catch (Exception e) {
+        throw new UsageException("cannot read the configuration " + path + ": " + e.getMessage());
+      }
+    }
+    settings.forEach(config::setString);
+    return config;
+  }
+
+  private static void addAll(String prefix, Map<?, ?> yaml, Configuration config) {
+    yaml.forEach(
+        (key, value) -> {
+          if (value instanceof Map<?, ?> nested) {
+            addAll(prefix + key + ".", nested, config);
+          } else if (value != null) {
+            config.setString(
+                prefix + key,
+                value instanceof List ? YamlParserUtils.toYAMLString(value) : value.toString());
+          }
+        });
+  }
+}

@@ -1,0 +1,82 @@
+package io.ingot.job.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.ingot.core.IngotException;
+import io.ingot.core.Messages;
+import io.ingot.job.UsageException;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.util.Optional;
+import org.apache.flink.util.ExceptionUtils;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** The command line. Its exit status is 0, 1 for a failed job, or 2 for bad usage or a bad spec. */
+@Command(
+    name = "ingot",
+    synopsisSubcommandLabel = "COMMAND",
+    description = {"Turns events into Apache Druid segments, on Apache Flink.", ""},
+    footer = {
+      "",
+      "Try it:",
+      "  ./ingot run examples/quickstart/spec.json",
+      "",
+      "Each command has its own --help. The manual is in docs/."
+    })
+public final class Main {
+  private static final int FAILED = 1;
+  private static final int BAD_USAGE = 2;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = CommandLine.ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  private Main() {}
+
+  public static void main(String[] args) {
+    System.exit(execute(Console.ofProcess(), args));
+  }
+
+  /** Runs a command, and returns its exit status. */
+  public static int execute(Console console, String... args) {
+    return new CommandLine(new Main())
+        .addSubcommand(new RunCommand(console))
+        .setExpandAtFiles(false)
+        .setOut(new PrintWriter(console.out(), true, UTF_8))
+        .setErr(new PrintWriter(console.err(), true, UTF_8))
+        .setExecutionExceptionHandler((failure, command, parsed) -> explain(failure, console.err()))
+        .execute(args);
+  }
+
+  private static int explain(Throwable failure, PrintStream err) {
+    Optional<IngotException> known =
+        ExceptionUtils.findSerializedThrowable(
+            failure, IngotException.class, Main.class.getClassLoader());
+    if (known.isPresent()) {
+      err.println("error: " + known.get().getMessage());
+      return known.get() instanceof UsageException ? BAD_USAGE : FAILED;
+    }
+    if (ExceptionUtils.findSerializedThrowable(
+            failure, OutOfMemoryError.class, Main.class.getClassLoader())
+        .isPresent()) {
+      err.println(
+          "error: out of memory ("
+              + Messages.cause(failure)
+              + "); give Java more with INGOT_JAVA_OPTS=-Xmx4g, or lower --parallelism");
+    } else if (ExceptionUtils.findSerializedThrowable(
+            failure, IOException.class, Main.class.getClassLoader())
+        .isPresent()) {
+      err.println("error: " + Messages.cause(failure));
+    } else {
+      err.println("error: the job failed unexpectedly: " + Messages.cause(failure));
+      failure.printStackTrace(err);
+    }
+    return FAILED;
+  }
+}

@@ -1,0 +1,174 @@
+package io.ingot.job.operator;
+
+import io.ingot.core.IngotException;
+import io.ingot.core.Messages;
+import io.ingot.core.audit.ParserNote;
+import io.ingot.core.audit.Reject;
+import io.ingot.core.audit.Tally;
+import io.ingot.core.partition.WindowSummary;
+import io.ingot.job.parse.ReadSpec;
+import io.ingot.sink.storage.Location;
+import io.ingot.state.TallyCodec;
+import java.io.IOException;
+import java.util.List;
+import java.util.UUID;
+import org.apache.flink.api.common.JobExecutionResult;
+import org.apache.flink.api.common.accumulators.ListAccumulator;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Adds up the parsers' books, writes their rejects, and hands their summaries to the planner. At
+ * the end of the input it stops a job that must not commit. It runs at parallelism 1.
+ */
+public final class AuditOperator extends AbstractStreamOperator<WindowSummary>
+    implements OneInputStreamOperator<ParserNote, WindowSummary> {
+  private static final long serialVersionUID = 1L;
+  private static final String TALLY = "ingot.tally";
+  private static final String REJECTS = "ingot.rejects";
+
+  private final ReadSpec spec;
+  private final Location folder;
+  private final String run;
+  private transient ListState<Tally> savedTally;
+  private transient ListState<String> rejectsFiles;
+  private transient Tally tally;
+  private transient long summarized;
+  private transient @Nullable RejectsFile rejects;
+  private transient @Nullable Reject firstReject;
+
+  /** Rejects go to a folder, in files named after the run. */
+  public AuditOperator(ReadSpec spec, Location folder, String run) {
+    this.spec = spec;
+    this.folder = folder;
+    this.run = run;
+  }
+
+  /** The books of a finished job. */
+  public static Tally tally(JobExecutionResult result) throws IOException {
+    TallyCodec codec = new TallyCodec();
+    List<byte[]> tallies = result.getAccumulatorResult(TALLY);
+    return codec.deserialize(codec.getVersion(), tallies.get(0));
+  }
+
+  /** The rejects files of a finished job. */
+  public static List<String> rejectsFiles(JobExecutionResult result) {
+    return result.getAccumulatorResult(REJECTS);
+  }
+
+  @Override
+  public void initializeState(StateInitializationContext context) throws Exception {
+    super.initializeState(context);
+    savedTally =
+        context
+            .getOperatorStateStore()
+            .getListState(new ListStateDescriptor<>("tally", new TallyCodec().typeInfo()));
+    rejectsFiles =
+        context
+            .getOperatorStateStore()
+            .getListState(new ListStateDescriptor<>("rejects-files", Types.STRING));
+    tally = new Tally();
+    savedTally.get().forEach(tally::add);
+    // Parsers send both before each barrier, so at a checkpoint the two agree.
+    summarized = tally.stored();
+  }
+
+  @Override
+  public void processElement(StreamRecord<ParserNote> record) {
+    if (record.getValue() instanceof ParserNote.OfSummary note) {
+      summarized += note.summary().events();
+      output.collect(new StreamRecord<>(note.summary()));
+    } else if (record.getValue() instanceof ParserNote.OfTally note) {
+      tally.add(note.tally());
+      if (tally.bad() > spec.maxBadRows() && firstReject != null) {
+        throw spec.tooManyBadRows(tally.bad(), firstReject);
+      }
+    } else {
+      reject(((ParserNote.OfReject) record.getValue()).reject());
+    }
+  }
+
+  private void reject(Reject reject) {
+    firstReject = firstReject == null ? reject : firstReject;
+    try {
+      if (rejects == null) {
+        rejects =
+            new RejectsFile(
+                folder.child(
+                    "rejects-"
+                        + run
+                        + "-"
+                        + UUID.randomUUID().toString().substring(0, 8)
+                        + ".jsonl"));
+      }
+      rejects.add(reject);
+    } catch (IOException e) {
+      throw new IngotException(
+          "cannot write the rejects file in " + folder + ": " + Messages.cause(e), e);
+    }
+  }
+
+  private void finishRejects() throws Exception {
+    if (rejects != null) {
+      rejectsFiles.add(rejects.finish().toString());
+      rejects = null;
+    }
+  }
+
+  @Override
+  public void snapshotState(StateSnapshotContext context) throws Exception {
+    super.snapshotState(context);
+    finishRejects();
+    Tally copy = new Tally();
+    copy.add(tally);
+    savedTally.update(List.of(copy));
+  }
+
+  @Override
+  public void processWatermark(Watermark watermark) throws Exception {
+    if (watermark.equals(Watermark.MAX_WATERMARK)) {
+      closeBooks();
+    }
+    super.processWatermark(watermark);
+  }
+
+  private void closeBooks() throws Exception {
+    if (tally.read() != tally.stored() + tally.thrownAway() + tally.count(Tally.Outcome.UNPARSEABLE)
+        || summarized != tally.stored()) {
+      throw new IllegalStateException(
+          "the books do not balance: "
+              + tally.read()
+              + " rows read, "
+              + tally.stored()
+              + " stored, "
+              + summarized
+              + " planned");
+    }
+    if (tally.stored() == 0) {
+      throw new IngotException(TallyText.noRowSurvived(tally, spec.bucketing(), firstReject));
+    }
+    finishRejects();
+    ListAccumulator<byte[]> tallies = new ListAccumulator<>();
+    tallies.add(new TallyCodec().serialize(tally));
+    getRuntimeContext().addAccumulator(TALLY, tallies);
+    ListAccumulator<String> files = new ListAccumulator<>();
+    rejectsFiles.get().forEach(files::add);
+    getRuntimeContext().addAccumulator(REJECTS, files);
+  }
+
+  @Override
+  public void close() throws Exception {
+    if (rejects != null) {
+      rejects.discard();
+    }
+    super.close();
+  }
+}

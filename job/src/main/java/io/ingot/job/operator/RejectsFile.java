@@ -1,0 +1,52 @@
+package io.ingot.job.operator;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import io.ingot.core.audit.Reject;
+import io.ingot.sink.storage.Location;
+import java.io.IOException;
+import org.apache.flink.core.fs.FSDataOutputStream;
+
+/**
+ * A file of tolerated bad rows, as JSON lines of {@code file}, {@code line}, {@code reason}, {@code
+ * kept} and {@code row}.
+ */
+final class RejectsFile {
+  private final Location location;
+  private final FSDataOutputStream out;
+  private final JsonGenerator json;
+
+  RejectsFile(Location location) throws IOException {
+    this.location = location;
+    out = location.create();
+    json = new JsonFactory().setRootValueSeparator(null).createGenerator(out);
+  }
+
+  void add(Reject reject) throws IOException {
+    json.writeStartObject();
+    json.writeStringField("file", reject.file());
+    json.writeNumberField("line", reject.line());
+    json.writeStringField("reason", reject.reason());
+    json.writeBooleanField("kept", reject.kept());
+    json.writeStringField("row", reject.row());
+    json.writeEndObject();
+    json.writeRaw('\n');
+  }
+
+  Location finish() throws IOException {
+    json.flush();
+    long written = out.getPos();
+    out.sync();
+    json.close();
+    location.checkSize(written);
+    return location;
+  }
+
+  void discard() throws IOException {
+    try {
+      out.close();
+    } finally {
+      location.delete();
+    }
+  }
+}

@@ -1,0 +1,108 @@
+package io.ingot.job.parse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.ingot.core.DruidJson;
+import io.ingot.core.Messages;
+import io.ingot.core.field.BadValueException;
+import io.ingot.core.field.Field;
+import io.ingot.core.field.Fields;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.druid.java.util.common.parsers.JSONFlattenerMaker;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Adds a {@code flattenSpec}'s fields to a JSON object's own. Plain paths follow keys through the
+ * values that the scanner has read. JSONPath and jq expressions run in Druid, on a tree of the row.
+ */
+public final class Flattener implements Fields {
+  private final Map<String, InputFormat.FlatField> definitions = new HashMap<>();
+  private final InputFields roots;
+  private final Map<String, Field> made = new HashMap<>();
+  private final List<Step> steps = new ArrayList<>();
+  private boolean needsTree;
+
+  private record Step(Field field, Function<@Nullable JsonNode, @Nullable Object> value) {}
+
+  Flattener(List<InputFormat.FlatField> fields, InputFields roots) {
+    this.roots = roots;
+    fields.forEach(field -> definitions.put(field.name(), field));
+  }
+
+  /** Compiles an expression. It throws a RuntimeException if that is malformed. */
+  public static Function<JsonNode, Object> compile(String expression, boolean jq) {
+    JSONFlattenerMaker maker = new JSONFlattenerMaker(false, false);
+    return jq ? maker.makeJsonQueryExtractor(expression) : maker.makeJsonPathExtractor(expression);
+  }
+
+  @Override
+  public Field field(String name) {
+    InputFormat.FlatField definition = definitions.get(name);
+    if (definition == null) {
+      return roots.field(name);
+    }
+    return definition.keys().size() == 1
+        ? roots.field(definition.keys().get(0))
+        : made.computeIfAbsent(name, key -> make(definition));
+  }
+
+  private Field make(InputFormat.FlatField definition) {
+    Field field = new Field(definition.name());
+    roots.want(definition.name());
+    String expression = definition.expression();
+    if (expression == null) {
+      Field root = roots.field(definition.keys().get(0));
+      List<String> rest = definition.keys().subList(1, definition.keys().size());
+      steps.add(new Step(field, tree -> follow(root.toObject(), rest)));
+    } else {
+      needsTree = true;
+      steps.add(new Step(field, compile(expression, definition.jq())));
+    }
+    return field;
+  }
+
+  private static @Nullable Object follow(@Nullable Object root, List<String> keys) {
+    Object value = root;
+    for (String key : keys) {
+      value = value instanceof Map<?, ?> map ? map.get(key) : null;
+    }
+    return value;
+  }
+
+  /** Computes the fields in use for the object that the scanner has just read. */
+  void flatten(byte[] bytes, int from, int to) throws BadValueException {
+    if (!steps.isEmpty()) {
+      compute(bytes, from, to);
+    }
+  }
+
+  private void compute(byte[] bytes, int from, int to) throws BadValueException {
+    JsonNode tree;
+    try {
+      tree = needsTree ? DruidJson.mapper().readTree(bytes, from, to - from) : null;
+    } catch (IOException e) {
+      throw new BadValueException("not valid JSON: " + Messages.cause(e));
+    }
+    for (Step step : steps) {
+      try {
+        step.field.set(step.value.apply(tree));
+      } catch (IndexOutOfBoundsException e) {
+        step.field
+            .setNull(); // Druid takes the first of a jq expression's results, and there was none
+      } catch (RuntimeException e) {
+        throw new BadValueException(
+            "the flattenSpec field "
+                + Messages.quote(step.field.name())
+                + " failed: "
+                + Messages.cause(e));
+      }
+      if (!step.field.isNull()) {
+        roots.see(step.field.name());
+      }
+    }
+  }
+}

@@ -1,0 +1,50 @@
+package io.ingot.job.parse;
+
+import io.ingot.core.IngotException;
+import io.ingot.core.Messages;
+import io.ingot.core.audit.Reject;
+import io.ingot.core.partition.Partitioning;
+import io.ingot.core.schema.Schema;
+import io.ingot.core.time.Bucketing;
+import io.ingot.core.time.TimeColumn;
+import java.io.Serializable;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that it takes to turn records into binary rows.
+ *
+ * @param transforms expressions by the name of the field that they make
+ * @param filter Druid's JSON, or null to keep every row
+ * @param maxBadRows how many bad rows the whole job tolerates
+ */
+public record ReadSpec(
+    InputFormat format,
+    TimeColumn timeColumn,
+    Map<String, String> transforms,
+    @Nullable String filter,
+    Schema schema,
+    Bucketing bucketing,
+    Partitioning partitioning,
+    long maxBadRows)
+    implements Serializable {
+
+  /** The error for one bad row too many. */
+  public IngotException tooManyBadRows(long count, Reject example) {
+    return new IngotException(
+        example.describe()
+            + "\n  the row: "
+            + Messages.quote(example.row())
+            + "\n  "
+            + (maxBadRows == 0
+                ? "The spec allows no bad rows"
+                : "That makes "
+                    + Messages.count(count, "bad row")
+                    + ", and maxParseExceptions allows "
+                    + maxBadRows)
+            + ". To set them aside in a rejects file and go on, set tuningConfig."
+            + (maxBadRows == 0 ? "ignoreInvalidRows or " : "")
+            + "maxParseExceptions"
+            + (maxBadRows == 0 ? "." : " higher."));
+  }
+}

@@ -1,0 +1,84 @@
+package io.ingot.job.parse;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Splitter;
+import io.ingot.core.bytes.Utf8;
+import io.ingot.core.field.BadValueException;
+import io.ingot.core.field.Field;
+import io.ingot.core.field.Fields;
+import io.ingot.job.source.Chunk;
+import io.ingot.job.source.Framing;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Lines whose fields are the groups of a regular expression. A group that is absent is null. */
+final class RegexLines extends RecordParser {
+  private final InputFormat.Regex format;
+  private final InputFields fields;
+  private final Matcher matcher;
+  private final @Nullable Splitter lists;
+  private @Nullable Field[] columns = {};
+
+  RegexLines(InputFormat.Regex format, InputFields fields) {
+    this.format = format;
+    this.fields = fields;
+    matcher = Pattern.compile(format.pattern()).matcher("");
+    lists = format.listDelimiter() == null ? null : Splitter.onPattern(format.listDelimiter());
+  }
+
+  @Override
+  Fields fields() {
+    return fields;
+  }
+
+  @Override
+  void discover(Predicate<String> wanted, BiConsumer<String, Field> listener) {
+    discoverAll(fields, wanted, listener);
+  }
+
+  @Override
+  void begin(Chunk chunk) {
+    List<String> names = format.columns();
+    columns =
+        new Field
+            [names.isEmpty() ? matcher.groupCount() : Math.min(names.size(), matcher.groupCount())];
+    for (int i = 0; i < columns.length; i++) {
+      columns[i] = fields.offer(names.isEmpty() ? defaultColumnName(i) : names.get(i));
+    }
+  }
+
+  @Override
+  boolean parse(byte[] bytes, int from, int to) throws BadValueException {
+    next = Framing.LINES.recordEnd(bytes, from, to, true);
+    int start = Framing.skipByteOrderMark(bytes, from);
+    int end = Framing.textEnd(bytes, start, next);
+    if (isBlank(bytes, start, end)) {
+      return false;
+    }
+    if (!Utf8.isValid(bytes, start, end)) {
+      throw notUtf8();
+    }
+    try {
+      if (!matcher.reset(new String(bytes, start, end - start, UTF_8)).matches()) {
+        throw new BadValueException("the pattern does not match the whole line");
+      }
+    } catch (StackOverflowError e) {
+      throw new BadValueException(
+          "the line is too long for the pattern, which repeats a group for each character");
+    }
+    for (int i = 0; i < columns.length; i++) {
+      Field field = columns[i];
+      String value = matcher.group(i + 1);
+      if (field != null && value != null) {
+        List<String> parts = lists == null ? List.of() : lists.splitToList(value);
+        field.set(parts.size() > 1 ? parts : value);
+      }
+    }
+    return true;
+  }
+}

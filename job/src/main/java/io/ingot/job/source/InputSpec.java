@@ -1,0 +1,18 @@
+package io.ingot.job.source;
+
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** Which files a job reads. */
+public sealed interface InputSpec {
+
+  /** Files, folders and globs, each of which must match something. */
+  record Globs(List<String> patterns) implements InputSpec {}
+
+  /**
+   * The folders of some times, such as {@code y=2024/m=03/d=01}, under one root.
+   *
+   * @param filePattern what a file's whole URI must match
+   */
+  record TimeFolders(String root, List<String> folders, Pattern filePattern) implements InputSpec {}
+}

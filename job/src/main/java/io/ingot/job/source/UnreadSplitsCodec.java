@@ -1,0 +1,36 @@
+package io.ingot.job.source;
+
+import io.ingot.state.Codec;
+import io.ingot.state.Wire;
+import java.io.IOException;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
+
+/** The enumerator's state: the splits' format version, their number, then each split. */
+public final class UnreadSplitsCodec extends Codec<FileSplit[]> {
+  private static final long serialVersionUID = 1L;
+
+  public UnreadSplitsCodec() {
+    super(FileSplit[].class, 1);
+  }
+
+  @Override
+  public void write(FileSplit[] splits, DataOutputView out) throws IOException {
+    FileSplitCodec codec = new FileSplitCodec();
+    out.writeInt(codec.getVersion());
+    out.writeInt(splits.length);
+    for (FileSplit split : splits) {
+      Wire.writeBytes(codec.serialize(split), out);
+    }
+  }
+
+  @Override
+  public FileSplit[] read(int writtenBy, DataInputView in) throws IOException {
+    int splitVersion = in.readInt();
+    FileSplit[] splits = new FileSplit[in.readInt()];
+    for (int i = 0; i < splits.length; i++) {
+      splits[i] = new FileSplitCodec().deserialize(splitVersion, Wire.readBytes(in));
+    }
+    return splits;
+  }
+}

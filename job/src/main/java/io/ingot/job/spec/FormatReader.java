@@ -1,0 +1,153 @@
+package io.ingot.job.spec;
+
+import com.fasterxml.jackson.core.JsonParser;
+import io.ingot.core.Messages;
+import io.ingot.core.time.Bucketing;
+import io.ingot.core.time.TimeColumn;
+import io.ingot.core.time.TimestampReader;
+import io.ingot.job.parse.Flattener;
+import io.ingot.job.parse.InputFormat;
+import io.ingot.job.source.FileLayout;
+import io.ingot.job.source.Framing;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
+import org.joda.time.DateTime;
+
+/** Reads the format and the timestamp of a {@code parseSpec}. */
+final class FormatReader {
+  private static final Pattern PLAIN_PATH = Pattern.compile("\\$(\\.[A-Za-z_]\\w*+)++");
+  private static final List<String> FEATURES =
+      Arrays.stream(JsonParser.Feature.values()).map(Enum::name).toList();
+
+  private FormatReader() {}
+
+  static InputFormat format(SpecNode spec) {
+    return switch (spec.require("format").choice("", List.of("json", "csv", "tsv", "regex"))) {
+      case "json" -> json(spec);
+      case "csv" -> delimited(spec, Framing.CSV, ",");
+      case "tsv" -> delimited(spec, Framing.LINES, delimiter(spec.get("delimiter"), "\t"));
+      default -> regex(spec);
+    };
+  }
+
+  static TimeColumn timeColumn(SpecNode spec, Bucketing bucketing) {
+    SpecNode missing = spec.get("missingValue");
+    Long missingValue =
+        missing.exists() ? DruidParts.read(missing, DateTime.class).getMillis() : null;
+    TimeColumn column =
+        new TimeColumn(
+            spec.get("column").text("timestamp"), spec.get("format").text("auto"), missingValue);
+    DruidParts.checked(spec.get("format"), () -> new TimestampReader(column, bucketing));
+    return column;
+  }
+
+  private static InputFormat json(SpecNode spec) {
+    spec.ignore("keepNullColumns");
+    SpecNode flatten = spec.get("flattenSpec");
+    Map<String, InputFormat.FlatField> fields = new LinkedHashMap<>();
+    for (SpecNode node : flatten.get("fields").list()) {
+      InputFormat.FlatField field = flatField(node);
+      if (fields.put(field.name(), field) != null) {
+        throw node.error("defines " + Messages.quote(field.name()) + " a second time");
+      }
+    }
+    SpecNode features = spec.get("featureSpec");
+    List<String> enabled =
+        FEATURES.stream()
+            .filter(name -> features.get(name).flag(false) && !name.equals("AUTO_CLOSE_SOURCE"))
+            .toList();
+    return new InputFormat.Json(
+        List.copyOf(fields.values()), flatten.get("useFieldDiscovery").flag(true), enabled);
+  }
+
+  private static InputFormat.FlatField flatField(SpecNode node) {
+    if (!node.json().isObject()) {
+      return new InputFormat.FlatField(node.text(), List.of(node.text()), null, false);
+    }
+    String name = node.require("name").text();
+    String type = node.require("type").choice("", List.of("root", "path", "jq", "tree"));
+    node.ignore("expr", "nodes");
+    if (type.equals("root") || type.equals("tree")) {
+      List<String> keys =
+          type.equals("root")
+              ? List.of(node.get("expr").text(name))
+              : node.require("nodes").texts();
+      if (keys.isEmpty()) {
+        throw node.get("nodes").error("is empty");
+      }
+      return new InputFormat.FlatField(name, keys, null, false);
+    }
+    String expression = node.require("expr").text();
+    if (type.equals("path") && PLAIN_PATH.matcher(expression).matches()) {
+      return new InputFormat.FlatField(
+          name, List.of(expression.substring(2).split("\\.", -1)), null, false);
+    }
+    DruidParts.checked(node.get("expr"), () -> Flattener.compile(expression, type.equals("jq")));
+    return new InputFormat.FlatField(name, List.of(), expression, type.equals("jq"));
+  }
+
+  private static InputFormat delimited(SpecNode spec, Framing framing, String delimiter) {
+    boolean hasHeader =
+        spec.get("hasHeaderRow").flag(false) | spec.get("findColumnsFromHeader").flag(false);
+    String listDelimiter = delimiter(spec.get("listDelimiter"), "\u0001");
+    if (listDelimiter.equals(delimiter) && framing != Framing.CSV) {
+      throw spec.get("listDelimiter").error("is the same as the delimiter");
+    }
+    List<String> columns = columns(spec.get("columns"));
+    if (columns.isEmpty() && !hasHeader) {
+      throw spec.get("columns").error("is missing; list the columns, or set hasHeaderRow");
+    }
+    int skipRows = spec.get("skipHeaderRows").number(0, 0, Integer.MAX_VALUE);
+    return new InputFormat.Delimited(
+        new FileLayout(framing, skipRows, hasHeader), delimiter, listDelimiter, columns);
+  }
+
+  private static String delimiter(SpecNode node, String otherwise) {
+    String delimiter = node.text(otherwise);
+    if (delimiter.isEmpty() || delimiter.contains("\n")) {
+      throw node.error("must not be empty or hold a line feed");
+    }
+    return delimiter;
+  }
+
+  private static List<String> columns(SpecNode node) {
+    List<String> columns = node.texts();
+    Set<String> seen = new HashSet<>();
+    for (String column : columns) {
+      if (!seen.add(column)) {
+        throw node.error("names " + Messages.quote(column) + " twice");
+      }
+    }
+    return columns;
+  }
+
+  private static InputFormat regex(SpecNode spec) {
+    SpecNode pattern = spec.require("pattern");
+    DruidParts.checked(pattern, () -> Pattern.compile(pattern.text()));
+    String lists =
+        spec.get("listDelimiter").exists()
+            ? listPattern(delimiter(spec.get("listDelimiter"), ""))
+            : null;
+    return new InputFormat.Regex(pattern.text(), lists, columns(spec.get("columns")));
+  }
+
+  /**
+   * Druid takes this delimiter as a pattern. Where that cannot be meant, as with "+" or "|", it is
+   * text.
+   */
+  private static String listPattern(String delimiter) {
+    try {
+      return delimiter.length() == 1 || Pattern.matches(delimiter, "")
+          ? Pattern.quote(delimiter)
+          : delimiter;
+    } catch (PatternSyntaxException e) {
+      return Pattern.quote(delimiter);
+    }
+  }
+}

@@ -1,0 +1,111 @@
+package io.ingot.job.spec;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.ingot.core.Messages;
+import io.ingot.core.aggregate.Aggregators;
+import io.ingot.core.field.Field;
+import io.ingot.core.field.FieldRow;
+import io.ingot.core.schema.ColumnType;
+import io.ingot.core.schema.Dimension;
+import io.ingot.core.schema.Metric;
+import io.ingot.core.schema.Schema;
+import io.ingot.core.time.TimeColumn;
+import io.ingot.job.Nearest;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import org.apache.druid.query.aggregation.AggregatorFactory;
+
+/** Reads {@code dimensionsSpec} and {@code metricsSpec}. */
+final class SchemaReader {
+  private static final List<String> DIMENSION_TYPES = List.of("string", "long", "float", "double");
+  private static final List<String> LIST_ORDERS =
+      Arrays.stream(Dimension.ListOrder.values()).map(Enum::name).toList();
+
+  private final Set<String> names = new HashSet<>();
+  private final Set<String> notDiscovered = new HashSet<>();
+
+  private SchemaReader() {}
+
+  static Schema read(
+      SpecNode dimensionsSpec, SpecNode metricsSpec, TimeColumn time, boolean rollup) {
+    return new SchemaReader().schema(dimensionsSpec, metricsSpec, time, rollup);
+  }
+
+  private Schema schema(SpecNode spec, SpecNode metricsSpec, TimeColumn time, boolean rollup) {
+    if (!spec.get("spatialDimensions").list().isEmpty()) {
+      throw spec.get("spatialDimensions").error("is not supported");
+    }
+    if (spec.get("useSchemaDiscovery").flag(false)) {
+      throw spec.get("useSchemaDiscovery")
+          .error(
+              "is not supported; includeAllDimensions discovers string dimensions, which is all that index_hadoop made of it");
+    }
+    if (!spec.get("forceSegmentSortByTime").flag(true)) {
+      throw spec.get("forceSegmentSortByTime")
+          .error("must be true: segments are always sorted by time first");
+    }
+    List<Dimension> dimensions =
+        spec.get("dimensions").list().stream().map(this::dimension).toList();
+    List<Metric> metrics = metricsSpec.list().stream().map(this::metric).toList();
+    notDiscovered.addAll(spec.get("dimensionExclusions").texts());
+    notDiscovered.addAll(List.of(time.column(), Schema.TIME_COLUMN));
+    boolean discover = spec.get("includeAllDimensions").flag(false) || dimensions.isEmpty();
+    if (dimensions.isEmpty() && spec.json().has("dimension")) {
+      spec.warn(
+          "has \"dimension\" but no \"dimensions\": EVERY input field becomes a dimension, which is probably not what was meant");
+    }
+    return new Schema(dimensions, discover, notDiscovered, metrics, rollup);
+  }
+
+  private Dimension dimension(SpecNode node) {
+    if (!node.json().isObject()) {
+      return Dimension.of(claim(node, node.text()), ColumnType.STRING);
+    }
+    String name = claim(node, node.require("name").text());
+    ColumnType type =
+        ColumnType.valueOf(
+            node.get("type").choice("string", DIMENSION_TYPES).toUpperCase(Locale.ROOT));
+    Dimension.ListOrder order =
+        Dimension.ListOrder.valueOf(
+            node.get("multiValueHandling").choice("SORTED_ARRAY", LIST_ORDERS));
+    return new Dimension(
+        name, type, order, node.get("createBitmapIndex").flag(true) && type == ColumnType.STRING);
+  }
+
+  private Metric metric(SpecNode node) {
+    JsonNode inner = node.json();
+    while (inner.path("type").asText().equals("filtered")) {
+      inner = inner.path("aggregator");
+    }
+    String type = inner.path("type").asText();
+    if (!Aggregators.types().contains(type)) {
+      throw node.error(
+          type.isEmpty()
+              ? "has no aggregator type"
+              : "uses the aggregator "
+                  + Messages.quote(type)
+                  + ", which is not supported"
+                  + Nearest.hint("supported one", type, Aggregators.types()));
+    }
+    AggregatorFactory factory = DruidParts.read(node, AggregatorFactory.class);
+    // Binding it to a row compiles its expressions and filters.
+    DruidParts.checked(
+        node, () -> Aggregators.reader(factory, new FieldRow(Field::new), warning -> {}));
+    notDiscovered.addAll(factory.requiredFields());
+    notDiscovered.add(factory.getName());
+    return new Metric(claim(node, factory.getName()), node.json().toString());
+  }
+
+  private String claim(SpecNode node, String name) {
+    if (!Schema.isColumnName(name)) {
+      throw node.error("is named " + Messages.quote(name) + ", but " + Schema.NAME_RULE);
+    }
+    if (name.equals(Schema.TIME_COLUMN) || !names.add(name)) {
+      throw node.error("is named " + Messages.quote(name) + ", and so is another column");
+    }
+    return name;
+  }
+}

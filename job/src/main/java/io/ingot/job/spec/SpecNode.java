@@ -1,0 +1,190 @@
+package io.ingot.job.spec;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import io.ingot.core.Messages;
+import io.ingot.job.Nearest;
+import io.ingot.job.UsageException;
+import java.math.BigDecimal;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A place in a spec. It knows its path for messages, and which of its keys were asked for, so that
+ * the others can be reported. As in Druid, numbers and booleans may be written as text, and null
+ * means absent.
+ */
+final class SpecNode {
+  private final JsonNode json;
+  private final String path;
+  private final Consumer<String> warnings;
+  private final Map<String, SpecNode> asked = new LinkedHashMap<>();
+  private final Set<String> ignored = new HashSet<>();
+  private @Nullable List<SpecNode> elements;
+
+  SpecNode(JsonNode json, String path, Consumer<String> warnings) {
+    this.json = json.isNull() ? MissingNode.getInstance() : json;
+    this.path = path;
+    this.warnings = warnings;
+  }
+
+  JsonNode json() {
+    return json;
+  }
+
+  boolean exists() {
+    return !json.isMissingNode();
+  }
+
+  SpecNode get(String key) {
+    if (exists() && !json.isObject()) {
+      throw error("must be an object");
+    }
+    return asked.computeIfAbsent(
+        key, name -> new SpecNode(json.path(name), pathTo(name), warnings));
+  }
+
+  /** The value of a key that must be there. */
+  SpecNode require(String key) {
+    SpecNode child = get(key);
+    if (!child.exists()) {
+      throw child.error("is missing" + Nearest.hint("key that is there", key, unknownKeys()));
+    }
+    return child;
+  }
+
+  /** Takes keys as known, although they change nothing here. */
+  void ignore(String... keys) {
+    ignored.addAll(List.of(keys));
+  }
+
+  /** The elements of a list; none if it is absent. */
+  List<SpecNode> list() {
+    if (exists() && !json.isArray()) {
+      throw error("must be a list");
+    }
+    if (elements == null) {
+      elements =
+          IntStream.range(0, json.size())
+              .mapToObj(i -> new SpecNode(json.get(i), path + "[" + i + "]", warnings))
+              .toList();
+    }
+    return elements;
+  }
+
+  /** The elements of a list, or one bare value in its place. */
+  List<SpecNode> oneOrMore() {
+    return exists() && !json.isArray() ? List.of(this) : list();
+  }
+
+  List<String> texts() {
+    return list().stream().map(SpecNode::text).toList();
+  }
+
+  String text() {
+    if (!json.isValueNode()) {
+      throw error("must be text");
+    }
+    return json.asText();
+  }
+
+  String text(String otherwise) {
+    return exists() ? text() : otherwise;
+  }
+
+  @Nullable String textOrNull() {
+    return exists() ? text() : null;
+  }
+
+  boolean flag(boolean otherwise) {
+    return choice(String.valueOf(otherwise), List.of("true", "false")).equals("true");
+  }
+
+  int number(int otherwise, int least, int most) {
+    if (!exists()) {
+      return otherwise;
+    }
+    try {
+      int number = new BigDecimal(text().trim()).intValueExact();
+      if (number >= least && number <= most) {
+        return number;
+      }
+    } catch (NumberFormatException | ArithmeticException e) {
+      throw notInRange(least, most);
+    }
+    throw notInRange(least, most);
+  }
+
+  private UsageException notInRange(int least, int most) {
+    return error(
+        "must be a whole number from "
+            + least
+            + " to "
+            + Messages.number(most)
+            + ", but is "
+            + Messages.quote(text()));
+  }
+
+  /** One of the supported words, whatever its case in the spec. */
+  String choice(String otherwise, Collection<String> supported) {
+    String given = text(otherwise);
+    return supported.stream()
+        .filter(given::equalsIgnoreCase)
+        .findFirst()
+        .orElseThrow(
+            () ->
+                error(
+                    Messages.quote(given)
+                        + " is not supported; the choices are "
+                        + String.join(", ", supported)));
+  }
+
+  UsageException error(String complaint) {
+    return new UsageException((path.isEmpty() ? "the spec" : path) + " " + complaint);
+  }
+
+  void warn(String complaint) {
+    warnings.accept(path + " " + complaint);
+  }
+
+  /** Warns of a key that nothing reads, at a path below this node. */
+  void warnUnknown(String relativePath, String key, Collection<String> known) {
+    warnings.accept(
+        "unknown key "
+            + pathTo(relativePath)
+            + " is ignored"
+            + Nearest.hint("known key", key, known));
+  }
+
+  /** Warns of each key that nothing asked for, here and below. */
+  void warnUnknownKeys() {
+    if (!asked.isEmpty()) {
+      Set<String> known = new TreeSet<>(asked.keySet());
+      known.addAll(ignored);
+      unknownKeys().forEach(key -> warnUnknown(key, key, known));
+    }
+    asked.values().forEach(SpecNode::warnUnknownKeys);
+    if (elements != null) {
+      elements.forEach(SpecNode::warnUnknownKeys);
+    }
+  }
+
+  private List<String> unknownKeys() {
+    return json.properties().stream()
+        .map(Map.Entry::getKey)
+        .filter(key -> !asked.containsKey(key) && !ignored.contains(key))
+        .toList();
+  }
+
+  private String pathTo(String key) {
+    return path.isEmpty() ? key : path + "." + key;
+  }
+}

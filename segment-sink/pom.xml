@@ -1,0 +1,24 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.ingot</groupId>
+    <artifactId>ingot</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+  <artifactId>ingot-segment-sink</artifactId>
+  <description>The two-phase-commit sink and the target interface.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.ingot</groupId>
+      <artifactId>ingot-state-serializers</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-streaming-java</artifactId>
+      <version>${flink.version}</version>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,116 @@
+package io.ingot.sink;
+
+import io.ingot.core.commit.Commit;
+import io.ingot.core.commit.SegmentFile;
+import io.ingot.core.partition.CommitGroup;
+import io.ingot.state.CommitCodec;
+import io.ingot.state.SegmentFileCodec;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.flink.api.common.accumulators.ListAccumulator;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
+import org.apache.flink.streaming.api.connector.sink2.CommittableSummary;
+import org.apache.flink.streaming.api.connector.sink2.CommittableWithLineage;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+
+/**
+ * Holds finished files until their {@link CommitGroup} is whole, then emits it as one commit. A
+ * group is whole when its files stand for exactly the input rows that the parsers counted into it.
+ * So shards may finish at different checkpoints, empty shards need not report, and a lost or
+ * doubled row stops the job before anything is published. It runs at parallelism 1.
+ */
+final class CommitAssembler extends AbstractStreamOperator<CommittableMessage<Commit>>
+    implements OneInputStreamOperator<CommittableMessage<SegmentFile>, CommittableMessage<Commit>> {
+  private static final long serialVersionUID = 1L;
+
+  private transient ListState<SegmentFile> held;
+  private transient ListAccumulator<byte[]> released;
+  private transient long lastCheckpoint;
+  private transient boolean finished;
+
+  @Override
+  public void initializeState(StateInitializationContext context) throws Exception {
+    super.initializeState(context);
+    held =
+        context
+            .getOperatorStateStore()
+            .getListState(
+                new ListStateDescriptor<>("held-files", new SegmentFileCodec().typeInfo()));
+    lastCheckpoint = context.getRestoredCheckpointId().orElse(0);
+    released = new ListAccumulator<>();
+    getRuntimeContext().addAccumulator(SegmentSink.COMMITS, released);
+  }
+
+  @Override
+  public void processElement(StreamRecord<CommittableMessage<SegmentFile>> record)
+      throws Exception {
+    if (record.getValue() instanceof CommittableWithLineage<SegmentFile> file) {
+      held.add(file.getCommittable());
+    }
+  }
+
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpoint) throws Exception {
+    if (!finished) {
+      release(checkpoint);
+    }
+  }
+
+  @Override
+  public void finish() throws Exception {
+    finished = true;
+    // The final checkpoint has at least this id. Under a higher one, the commit would never be
+    // made.
+    release(lastCheckpoint + 1);
+    for (SegmentFile file : held.get()) {
+      throw unbalanced("fewer", file.shard().group());
+    }
+  }
+
+  private void release(long checkpoint) throws Exception {
+    lastCheckpoint = checkpoint;
+    Map<CommitGroup, List<SegmentFile>> groups =
+        new TreeMap<>(Comparator.comparingLong(CommitGroup::watermark));
+    held.get()
+        .forEach(
+            file ->
+                groups.computeIfAbsent(file.shard().group(), group -> new ArrayList<>()).add(file));
+    List<Commit> commits = new ArrayList<>();
+    List<SegmentFile> incomplete = new ArrayList<>();
+    groups.forEach(
+        (group, files) -> {
+          long events = files.stream().mapToLong(SegmentFile::events).sum();
+          if (events > group.events()) {
+            throw unbalanced("more", group);
+          } else if (events == group.events()) {
+            commits.add(new Commit(files));
+          } else {
+            incomplete.addAll(files);
+          }
+        });
+    held.update(incomplete);
+    output.collect(
+        new StreamRecord<>(new CommittableSummary<>(0, 1, checkpoint, commits.size(), 0)));
+    for (Commit commit : commits) {
+      output.collect(new StreamRecord<>(new CommittableWithLineage<>(commit, checkpoint, 0)));
+      released.add(new CommitCodec().serialize(commit));
+    }
+  }
+
+  private static IllegalStateException unbalanced(String how, CommitGroup group) {
+    return new IllegalStateException(
+        "the segments hold "
+            + how
+            + " than the "
+            + group.events()
+            + " input rows that were sent to them, so they are not published");
+  }
+}

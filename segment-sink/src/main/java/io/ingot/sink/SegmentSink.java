@@ -1,0 +1,121 @@
+package io.ingot.sink;
+
+import io.ingot.core.commit.Commit;
+import io.ingot.core.commit.SegmentFile;
+import io.ingot.core.partition.ShardBlock;
+import io.ingot.core.schema.Schema;
+import io.ingot.state.CommitCodec;
+import io.ingot.state.SegmentFileCodec;
+import io.ingot.state.ShardBlockCodec;
+import io.ingot.state.WindowKeyCodec;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.apache.flink.api.common.JobExecutionResult;
+import org.apache.flink.api.connector.sink2.Committer;
+import org.apache.flink.api.connector.sink2.CommitterInitContext;
+import org.apache.flink.api.connector.sink2.Sink;
+import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.apache.flink.api.connector.sink2.SupportsCommitter;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
+import org.apache.flink.streaming.api.connector.sink2.CommittableMessageTypeInfo;
+import org.apache.flink.streaming.api.connector.sink2.SupportsPreCommitTopology;
+import org.apache.flink.streaming.api.connector.sink2.SupportsPreWriteTopology;
+import org.apache.flink.streaming.api.datastream.DataStream;
+
+/**
+ * Turns blocks of rows into segments and publishes them exactly once.
+ *
+ * <pre>
+ * keyBy(window, shard) -> ShardGatherer -> SegmentWriter -> CommitAssembler -> SegmentCommitter
+ *                                                           (parallelism 1)
+ * </pre>
+ *
+ * The first phase uploads files that nothing refers to yet. The second, after the checkpoint or at
+ * the end of a batch, writes only metadata. Every block must arrive before the watermark passes its
+ * window's firing time, and the sink must be given a uid.
+ */
+public final class SegmentSink
+    implements Sink<ShardBlock>,
+        SupportsPreWriteTopology<ShardBlock>,
+        SupportsPreCommitTopology<SegmentFile, Commit>,
+        SupportsCommitter<Commit> {
+
+  /** The accumulator that counts the bytes of rows that have reached a builder. */
+  public static final String BYTES_BUILT = "ingot.bytes-built";
+
+  static final String COMMITS = "ingot.commits";
+
+  private static final long serialVersionUID = 1L;
+
+  private final Schema schema;
+  private final Target target;
+  private final SinkSettings settings;
+
+  public SegmentSink(Schema schema, Target target, SinkSettings settings) {
+    this.schema = schema;
+    this.target = target;
+    this.settings = settings;
+  }
+
+  /** The files that a finished job committed. */
+  public static Commit committed(JobExecutionResult result) throws IOException {
+    CommitCodec codec = new CommitCodec();
+    List<SegmentFile> files = new ArrayList<>();
+    List<byte[]> commits = result.getAccumulatorResult(COMMITS);
+    for (byte[] commit : Objects.requireNonNullElse(commits, List.<byte[]>of())) {
+      files.addAll(codec.deserialize(codec.getVersion(), commit).files());
+    }
+    return new Commit(files);
+  }
+
+  @Override
+  public DataStream<ShardBlock> addPreWriteTopology(DataStream<ShardBlock> blocks) {
+    KeySpread spread = new KeySpread();
+    return blocks
+        .keyBy(
+            block ->
+                spread.key(block.shard().window(), block.shard().index(), block.shard().count()),
+            new WindowKeyCodec().typeInfo())
+        .process(new ShardGatherer(settings), new ShardBlockCodec().typeInfo())
+        .name("gather")
+        .uid("gather")
+        .setMaxParallelism(KeySpread.KEY_GROUPS);
+  }
+
+  @Override
+  public SinkWriter<ShardBlock> createWriter(WriterInitContext context) {
+    return new SegmentWriter(schema, target, settings);
+  }
+
+  @Override
+  public DataStream<CommittableMessage<Commit>> addPreCommitTopology(
+      DataStream<CommittableMessage<SegmentFile>> files) {
+    return files
+        .global()
+        .transform(
+            "assemble", CommittableMessageTypeInfo.of(CommitCodec::new), new CommitAssembler())
+        .uid("assemble")
+        .setParallelism(1)
+        .setMaxParallelism(1)
+        .global();
+  }
+
+  @Override
+  public Committer<Commit> createCommitter(CommitterInitContext context) {
+    return new SegmentCommitter(target);
+  }
+
+  @Override
+  public SimpleVersionedSerializer<SegmentFile> getWriteResultSerializer() {
+    return new SegmentFileCodec();
+  }
+
+  @Override
+  public SimpleVersionedSerializer<Commit> getCommittableSerializer() {
+    return new CommitCodec();
+  }
+}

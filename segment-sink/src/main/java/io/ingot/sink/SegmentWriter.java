@@ -1,0 +1,78 @@
+package io.ingot.sink;
+
+import io.ingot.core.column.ShardBuilder;
+import io.ingot.core.commit.SegmentFile;
+import io.ingot.core.partition.Shard;
+import io.ingot.core.partition.ShardBlock;
+import io.ingot.core.schema.Schema;
+import io.ingot.core.scratch.Scratch;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Builds and uploads one shard at a time, from the runs of blocks that {@link ShardGatherer} emits.
+ */
+final class SegmentWriter implements CommittingSinkWriter<ShardBlock, SegmentFile> {
+  private final Schema schema;
+  private final Target target;
+  private final SinkSettings settings;
+  private final List<SegmentFile> finished = new ArrayList<>();
+  private @Nullable Build build;
+
+  private record Build(Shard shard, Scratch scratch, ShardBuilder builder) {}
+
+  SegmentWriter(Schema schema, Target target, SinkSettings settings) {
+    this.schema = schema;
+    this.target = target;
+    this.settings = settings;
+  }
+
+  @Override
+  public void write(ShardBlock block, Context context) throws IOException {
+    if (build == null) {
+      String folder =
+          Objects.requireNonNullElse(
+              settings.scratchFolder(), System.getProperty("java.io.tmpdir"));
+      Scratch scratch = new Scratch(settings.memory().builder(), Path.of(folder));
+      build =
+          new Build(
+              block.shard(), scratch, new ShardBuilder(schema, block.shard().window(), scratch));
+    } else if (!build.shard.equals(block.shard())) {
+      throw new IllegalStateException("rows of " + block.shard() + " arrived amid " + build.shard);
+    }
+    if (block.block().length() > 0) {
+      build.builder.add(block.block());
+    } else {
+      finished.add(target.write(build.shard, build.builder.sort()));
+      close();
+    }
+  }
+
+  @Override
+  public void flush(boolean endOfInput) {
+    if (build != null) {
+      throw new IllegalStateException("a checkpoint arrived amid " + build.shard);
+    }
+  }
+
+  @Override
+  public Collection<SegmentFile> prepareCommit() {
+    List<SegmentFile> files = List.copyOf(finished);
+    finished.clear();
+    return files;
+  }
+
+  @Override
+  public void close() {
+    if (build != null) {
+      build.scratch.close();
+      build = null;
+    }
+  }
+}

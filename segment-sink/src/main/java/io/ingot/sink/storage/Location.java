@@ -1,0 +1,213 @@
+package io.ingot.sink.storage;
+
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Serializable;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.flink.core.fs.FSDataInputStream;
+import org.apache.flink.core.fs.FSDataOutputStream;
+import org.apache.flink.core.fs.FileStatus;
+import org.apache.flink.core.fs.FileSystem;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A file or folder on any of Flink's file systems.
+ *
+ * @param uri a scheme, then the path as plain text: {@code file:/data/a b.json}, {@code
+ *     s3://bucket/key}
+ */
+public record Location(String uri) implements Serializable, Comparable<Location> {
+  private static final String LOCAL = "file:";
+  private static final Pattern WITH_SCHEME =
+      Pattern.compile("[a-zA-Z][a-zA-Z0-9+.-]+:/.*", Pattern.DOTALL);
+
+  /** What a listing knows about a file or folder. */
+  public record Entry(Location location, boolean isFolder, long bytes, long modified) {}
+
+  /** Reads a URI, or a local path that starts at the working directory. */
+  public static Location of(String text) {
+    if (hasScheme(text) && !text.startsWith(LOCAL)) {
+      return new Location(new org.apache.flink.core.fs.Path(text).toString());
+    }
+    return of(Path.of(text.startsWith(LOCAL + "/") ? text.substring(LOCAL.length()) : text));
+  }
+
+  public static Location of(Path local) {
+    return new Location(LOCAL + local.toAbsolutePath().normalize());
+  }
+
+  public static boolean hasScheme(String text) {
+    return WITH_SCHEME.matcher(text).matches();
+  }
+
+  public boolean isLocal() {
+    return uri.startsWith(LOCAL);
+  }
+
+  public String scheme() {
+    return uri.substring(0, uri.indexOf(':'));
+  }
+
+  public Location child(String name) {
+    return new Location(uri.endsWith("/") ? uri + name : uri + "/" + name);
+  }
+
+  public Location parent() {
+    return new Location(path().getParent().toString());
+  }
+
+  public String name() {
+    return uri.substring(uri.lastIndexOf('/') + 1);
+  }
+
+  public boolean contains(Location other) {
+    return other.equals(this) || other.uri.startsWith(child("").uri);
+  }
+
+  public org.apache.flink.core.fs.Path path() {
+    return new org.apache.flink.core.fs.Path(uri);
+  }
+
+  /** The one name of a file that links may give several. */
+  public Location canonical() throws IOException {
+    return isLocal() ? of(local().toRealPath()) : this;
+  }
+
+  /** What is here, or null if nothing is. */
+  public @Nullable Entry entry() throws IOException {
+    try {
+      if (isLocal() && Files.isSymbolicLink(local()) && !Files.exists(local())) {
+        throw new IOException(this + " is a link to nothing");
+      }
+      return entry(this, fileSystem().getFileStatus(path()));
+    } catch (FileNotFoundException e) {
+      return null;
+    }
+  }
+
+  /** What a folder holds, in order; nothing if it is no folder. */
+  public List<Entry> list() throws IOException {
+    return list(name -> true);
+  }
+
+  /** Likewise, for the names that pass a test. */
+  public List<Entry> list(Predicate<String> names) throws IOException {
+    Entry self = entry();
+    if (self == null || !self.isFolder) {
+      return List.of();
+    }
+    List<Entry> entries = new ArrayList<>();
+    if (isLocal()) {
+      // Flink's own local listing fails on a name with a colon, and hides a folder it cannot read.
+      try (Stream<Path> children = Files.list(local())) {
+        for (Location child : children.map(Location::of).toList()) {
+          Optional.ofNullable(names.test(child.name()) ? child.entry() : null)
+              .ifPresent(entries::add);
+        }
+      }
+    } else {
+      for (FileStatus status : fileSystem().listStatus(path())) {
+        if (names.test(status.getPath().getName())) {
+          entries.add(entry(child(status.getPath().getName()), status));
+        }
+      }
+    }
+    entries.sort(Comparator.comparing(Entry::location));
+    return entries;
+  }
+
+  public FSDataInputStream open() throws IOException {
+    return fileSystem().open(path());
+  }
+
+  public byte[] read() throws IOException {
+    try (InputStream in = open()) {
+      return in.readAllBytes();
+    }
+  }
+
+  /** Creates a file that does not exist yet, and the folders above it. */
+  public FSDataOutputStream create() throws IOException {
+    return fileSystem().create(path(), FileSystem.WriteMode.NO_OVERWRITE);
+  }
+
+  /** Writes a small file so that readers see all of it or nothing. */
+  public void writeWhole(byte[] contents) throws IOException {
+    Location draft = parent().child("." + name() + "." + UUID.randomUUID() + ".tmp");
+    try {
+      try (FSDataOutputStream out = draft.create()) {
+        out.write(contents);
+        out.sync();
+      }
+      draft.checkSize(contents.length);
+      if (!fileSystem().rename(draft.path(), path())) {
+        throw new IOException("cannot rename " + draft + " to " + name());
+      }
+    } catch (IOException e) {
+      draft.discard(e);
+      throw e;
+    }
+  }
+
+  /** Fails unless the file is there with the size that was written to it. */
+  public void checkSize(long written) throws IOException {
+    Entry entry = entry();
+    if (entry == null || entry.bytes != written) {
+      throw new IOException(
+          this
+              + (entry == null ? " is missing" : " has " + entry.bytes + " bytes")
+              + ", but "
+              + written
+              + " bytes were written to it");
+    }
+  }
+
+  /** Deletes a file, or a folder with all that it holds. */
+  public void delete() throws IOException {
+    if (!fileSystem().delete(path(), true) && entry() != null) {
+      throw new IOException("cannot delete " + this);
+    }
+  }
+
+  /** Deletes what a failure has left unfinished, without hiding that failure. */
+  public void discard(Exception failure) {
+    try {
+      delete();
+    } catch (IOException e) {
+      failure.addSuppressed(e);
+    }
+  }
+
+  private static Entry entry(Location location, FileStatus status) {
+    return new Entry(location, status.isDir(), status.getLen(), status.getModificationTime());
+  }
+
+  private FileSystem fileSystem() throws IOException {
+    return path().getFileSystem();
+  }
+
+  private Path local() {
+    return Path.of(toString());
+  }
+
+  @Override
+  public int compareTo(Location other) {
+    return uri.compareTo(other.uri);
+  }
+
+  /** As a user would write it: a local file has no scheme. */
+  @Override
+  public String toString() {
+    return isLocal() ? uri.substring(LOCAL.length()) : uri;
+  }
+}

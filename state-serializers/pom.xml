@@ -1,0 +1,24 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.ingot</groupId>
+    <artifactId>ingot</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+  <artifactId>ingot-state-serializers</artifactId>
+  <description>Flink serializers and snapshots for every type in state or on the wire.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.ingot</groupId>
+      <artifactId>ingot-core</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-core</artifactId>
+      <version>${flink.version}</version>
+    </dependency>
+  </dependencies>
+</project>

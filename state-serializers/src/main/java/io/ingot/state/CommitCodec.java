@@ -1,0 +1,40 @@
+package io.ingot.state;
+
+import io.ingot.core.commit.Commit;
+import io.ingot.core.commit.SegmentFile;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
+
+/** The files' format version, their number, then each file. */
+public final class CommitCodec extends Codec<Commit> {
+  private static final long serialVersionUID = 1L;
+
+  public CommitCodec() {
+    super(Commit.class, 1);
+  }
+
+  @Override
+  public void write(Commit value, DataOutputView out) throws IOException {
+    SegmentFileCodec files = new SegmentFileCodec();
+    out.writeInt(files.getVersion());
+    out.writeInt(value.files().size());
+    for (SegmentFile file : value.files()) {
+      files.write(file, out);
+    }
+  }
+
+  @Override
+  public Commit read(int writtenBy, DataInputView in) throws IOException {
+    SegmentFileCodec codec = new SegmentFileCodec();
+    int fileVersion = in.readInt();
+    codec.checkReadable(fileVersion);
+    List<SegmentFile> files = new ArrayList<>();
+    for (int left = in.readInt(); left > 0; left--) {
+      files.add(codec.read(fileVersion, in));
+    }
+    return new Commit(files);
+  }
+}

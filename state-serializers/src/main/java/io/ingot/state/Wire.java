@@ -1,0 +1,120 @@
+package io.ingot.state;
+
+import io.ingot.core.bytes.Bytes;
+import io.ingot.core.partition.CommitGroup;
+import io.ingot.core.partition.RangeKey;
+import io.ingot.core.partition.Shard;
+import io.ingot.core.row.Block;
+import io.ingot.core.time.Window;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
+import org.apache.flink.types.StringValue;
+import org.jspecify.annotations.Nullable;
+
+/** The layouts that several codecs share. A change here raises the version of each that uses it. */
+public final class Wire {
+  private Wire() {}
+
+  public static void writeText(String text, DataOutputView out) throws IOException {
+    StringValue.writeString(text, out);
+  }
+
+  public static String readText(DataInputView in) throws IOException {
+    return StringValue.readString(in);
+  }
+
+  static void writeTexts(Collection<String> texts, DataOutputView out) throws IOException {
+    out.writeInt(texts.size());
+    for (String text : texts) {
+      writeText(text, out);
+    }
+  }
+
+  static void readTexts(Collection<String> into, DataInputView in) throws IOException {
+    for (int left = in.readInt(); left > 0; left--) {
+      into.add(readText(in));
+    }
+  }
+
+  public static void writeBytes(byte[] bytes, DataOutputView out) throws IOException {
+    out.writeInt(bytes.length);
+    out.write(bytes);
+  }
+
+  public static byte[] readBytes(DataInputView in) throws IOException {
+    byte[] bytes = new byte[in.readInt()];
+    in.readFully(bytes);
+    return bytes;
+  }
+
+  static void writeBlock(Block block, DataOutputView out) throws IOException {
+    out.writeInt(block.length());
+    out.write(block.bytes(), 0, block.length());
+  }
+
+  static Block readBlock(DataInputView in) throws IOException {
+    int length = in.readInt();
+    byte[] bytes = new byte[length + Bytes.SLACK];
+    in.readFully(bytes, 0, length);
+    return new Block(bytes, length);
+  }
+
+  static void writeWindow(Window window, DataOutputView out) throws IOException {
+    out.writeLong(window.start());
+    out.writeLong(window.end());
+    out.writeLong(window.firingTime());
+  }
+
+  static Window readWindow(DataInputView in) throws IOException {
+    return new Window(in.readLong(), in.readLong(), in.readLong());
+  }
+
+  static void writeGroup(CommitGroup group, DataOutputView out) throws IOException {
+    out.writeLong(group.watermark());
+    out.writeLong(group.events());
+  }
+
+  static CommitGroup readGroup(DataInputView in) throws IOException {
+    return new CommitGroup(in.readLong(), in.readLong());
+  }
+
+  /** The number of values, or 0 for no key; then each as Flink's nullable string. */
+  static void writeRangeKey(@Nullable RangeKey key, DataOutputView out) throws IOException {
+    List<@Nullable String> values = key == null ? List.of() : key.values();
+    out.writeInt(values.size());
+    for (String value : values) {
+      StringValue.writeString(value, out);
+    }
+  }
+
+  static @Nullable RangeKey readRangeKey(DataInputView in) throws IOException {
+    List<@Nullable String> values = new ArrayList<>();
+    for (int left = in.readInt(); left > 0; left--) {
+      values.add(StringValue.readString(in));
+    }
+    return values.isEmpty() ? null : new RangeKey(values);
+  }
+
+  static void writeShard(Shard shard, DataOutputView out) throws IOException {
+    writeWindow(shard.window(), out);
+    out.writeInt(shard.index());
+    out.writeInt(shard.count());
+    writeRangeKey(shard.start(), out);
+    writeRangeKey(shard.end(), out);
+    writeGroup(shard.group(), out);
+  }
+
+  static Shard readShard(DataInputView in) throws IOException {
+    return new Shard(
+        readWindow(in),
+        in.readInt(),
+        in.readInt(),
+        readRangeKey(in),
+        readRangeKey(in),
+        readGroup(in));
+  }
+}

@@ -1,0 +1,20 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.ingot</groupId>
+    <artifactId>ingot</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+  <artifactId>ingot-target-druid</artifactId>
+  <description>Druid's segment format and its publishers.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.ingot</groupId>
+      <artifactId>ingot-segment-sink</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,226 @@
+package io.ingot.druid;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.ingot.core.bytes.ByteSink;
+import io.ingot.core.bytes.Bytes;
+import io.ingot.core.partition.PartitionCells;
+import io.ingot.core.partition.ShardPlan;
+import io.ingot.core.partition.ShardRouter;
+import io.ingot.core.row.Cells;
+import io.ingot.core.row.Rows;
+import io.ingot.core.schema.ColumnType;
+import io.ingot.core.schema.Dimension;
+import io.ingot.core.schema.Schema;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Druid's {@code murmur3_32_abs} partition function, straight from a row's bytes. What it hashes is
+ * the JSON that Jackson would write:
+ *
+ * <pre>
+ * with partition dimensions   [["v"],[],...]              in their order, [] for null
+ * without                     [time,{"dim":["v",...]}]    names and values sorted, no repeats, no nulls
+ * </pre>
+ */
+final class DruidShardHash implements ShardRouter {
+  private static final byte[] HEX = "0123456789ABCDEF".getBytes(UTF_8);
+
+  private final boolean wholeKey;
+  private final List<String> names;
+  private final PartitionCells cells;
+  private final byte[][] labels;
+  private final ByteSink json = new ByteSink(1024);
+  private long lastTime;
+  private byte[] opening = "[0,{".getBytes(UTF_8);
+
+  DruidShardHash(Schema schema, List<String> partitionDimensions) {
+    wholeKey = partitionDimensions.isEmpty();
+    names =
+        wholeKey
+            ? schema.dimensions().stream().map(Dimension::name).sorted().toList()
+            : partitionDimensions;
+    cells = new PartitionCells(schema, names);
+    labels = new byte[names.size()][];
+    for (int i = 0; i < labels.length; i++) {
+      json.clear();
+      writeLabel(names.get(i));
+      labels[i] = Bytes.withSlack(json.toByteArray());
+    }
+  }
+
+  @Override
+  public int shardOf(ShardPlan plan, byte[] bytes, int row) {
+    return Math.abs(hash(bytes, row) % plan.shards());
+  }
+
+  int hash(byte[] bytes, int row) {
+    json.clear();
+    cells.seek(bytes, row);
+    if (wholeKey) {
+      writeWholeKey(bytes, row);
+    } else {
+      json.writeByte('[');
+      for (int i = 0; i < labels.length; i++) {
+        writeValues(cells.type(i), bytes, cells.cell(i, bytes, row));
+      }
+      close(']');
+    }
+    return murmur3(json.array(), json.size());
+  }
+
+  private void writeWholeKey(byte[] bytes, int row) {
+    long time = Rows.time(bytes, row);
+    if (time != lastTime) {
+      lastTime = time;
+      opening = ("[" + time + ",{").getBytes(UTF_8);
+    }
+    json.write(opening);
+    int discovered = cells.firstDiscovered();
+    int keyEnd = Rows.keyEnd(bytes, row);
+    for (int i = 0; i < labels.length; i++) {
+      if (discovered < keyEnd) {
+        discovered = writeDiscovered(bytes, discovered, keyEnd, names.get(i));
+      }
+      int cell = cells.cell(i, bytes, row);
+      if (bytes[cell] != Cells.NULL) {
+        json.write(labels[i], 0, labels[i].length - Bytes.SLACK);
+        writeValues(cells.type(i), bytes, cell);
+      }
+    }
+    writeDiscovered(bytes, discovered, keyEnd, null);
+    close('}');
+    json.writeByte(']');
+  }
+
+  /** Writes the discovered dimensions that sort before a name, and returns the next one's place. */
+  private int writeDiscovered(byte[] bytes, int from, int keyEnd, @Nullable String before) {
+    int at = from;
+    while (at < keyEnd) {
+      String name = text(bytes, at);
+      if (before != null && name.compareTo(before) > 0) {
+        break;
+      }
+      int value = Cells.skip(bytes, at);
+      writeLabel(name);
+      writeValues(ColumnType.STRING, bytes, value);
+      at = Cells.skip(bytes, value);
+    }
+    return at;
+  }
+
+  private void writeLabel(String name) {
+    writeString(name);
+    close(':');
+  }
+
+  /** Like every writer of a value here, it ends with a comma, which {@link #close} takes back. */
+  private void writeValues(ColumnType type, byte[] bytes, int cell) {
+    json.writeByte('[');
+    int header = cell == PartitionCells.ABSENT ? Cells.NULL : Cells.header(bytes, cell);
+    if (header == Cells.LIST) {
+      writeList(bytes, cell + 1);
+    } else if (header != Cells.NULL && type == ColumnType.STRING) {
+      writeString(bytes, Cells.start(cell, header), Cells.length(header));
+    } else if (header != Cells.NULL) {
+      writeString(Cells.text(type, bytes, Cells.start(cell, header), Cells.length(header)));
+    }
+    close(']');
+    json.writeByte(',');
+  }
+
+  private void writeList(byte[] bytes, int cell) {
+    Collection<String> values = wholeKey ? new TreeSet<>() : new ArrayList<>();
+    int end = Cells.skip(bytes, cell);
+    for (int at = Cells.start(cell, Cells.header(bytes, cell));
+        at < end;
+        at = Cells.skip(bytes, at)) {
+      values.add(text(bytes, at));
+    }
+    values.forEach(this::writeString);
+  }
+
+  /** A null inside a list hashes as the text "null", as it does in index_hadoop. */
+  private static String text(byte[] bytes, int cell) {
+    int header = Cells.header(bytes, cell);
+    return header == Cells.NULL
+        ? "null"
+        : new String(bytes, Cells.start(cell, header), Cells.length(header), UTF_8);
+  }
+
+  private void close(char bracket) {
+    if (json.array()[json.size() - 1] == ',') {
+      json.resize(json.size() - 1);
+    }
+    json.writeByte(bracket);
+  }
+
+  private void writeString(String text) {
+    byte[] utf8 = text.getBytes(UTF_8);
+    writeString(Bytes.withSlack(utf8), 0, utf8.length);
+  }
+
+  private void writeString(byte[] utf8, int from, int length) {
+    json.writeByte('"');
+    int at = from;
+    int end = from + length;
+    while (at < end) {
+      long word = Bytes.getLong(utf8, at);
+      long fourByteStarts = word & word << 1 & word << 2 & word << 3 & Bytes.HIGH_BITS;
+      long special =
+          Bytes.below(word, ' ')
+              | Bytes.matches(word, '"')
+              | Bytes.matches(word, '\\')
+              | fourByteStarts;
+      int plain = Math.min(Bytes.first(special), end - at);
+      json.writeLowBytes(word, plain);
+      at += plain;
+      if (plain < Long.BYTES && at < end) {
+        at = writeEscaped(utf8, at);
+      }
+    }
+    json.writeShort('"' | ',' << 8);
+  }
+
+  private int writeEscaped(byte[] utf8, int at) {
+    if (utf8[at] < 0) {
+      new String(utf8, at, 4, UTF_8).chars().forEach(this::writeUnicodeEscape);
+      return at + 4;
+    }
+    int named = "\"\\\b\t\n\f\r".indexOf(utf8[at]);
+    if (named >= 0) {
+      json.writeShort('\\' | "\"\\btnfr".charAt(named) << 8);
+    } else {
+      writeUnicodeEscape(utf8[at]);
+    }
+    return at + 1;
+  }
+
+  private void writeUnicodeEscape(int unit) {
+    json.writeShort('\\' | 'u' << 8);
+    for (int shift = 12; shift >= 0; shift -= 4) {
+      json.writeByte(HEX[unit >>> shift & 0xF]);
+    }
+  }
+
+  /** MurmurHash3 x86 32, with seed 0. */
+  private static int murmur3(byte[] bytes, int length) {
+    int hash = 0;
+    int at = 0;
+    for (; at + Integer.BYTES <= length; at += Integer.BYTES) {
+      hash = Integer.rotateLeft(hash ^ scramble(Bytes.getInt(bytes, at)), 13) * 5 + 0xe6546b64;
+    }
+    hash ^= scramble((int) Bytes.getPartialLong(bytes, at, length - at)) ^ length;
+    hash = (hash ^ hash >>> 16) * 0x85ebca6b;
+    hash = (hash ^ hash >>> 13) * 0xc2b2ae35;
+    return hash ^ hash >>> 16;
+  }
+
+  private static int scramble(int word) {
+    return Integer.rotateLeft(word * 0xcc9e2d51, 15) * 0x1b873593;
+  }
+}

@@ -1,0 +1,13 @@
+package io.ingot.druid.format;
+
+import io.ingot.core.column.DictionaryIds;
+import io.ingot.core.column.KeyColumn;
+import io.ingot.core.column.NumberValues;
+import java.io.IOException;
+
+/** Encodes dimensions and numeric metrics into a segment. */
+interface ColumnWriter {
+  void writeStrings(KeyColumn column, DictionaryIds ids) throws IOException;
+
+  void writeNumbers(String name, NumberValues numbers) throws IOException;
+}

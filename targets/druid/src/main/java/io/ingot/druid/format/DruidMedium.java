@@ -1,0 +1,24 @@
+package io.ingot.druid.format;
+
+import io.ingot.core.scratch.Scratch;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import org.apache.druid.segment.writeout.SegmentWriteOutMedium;
+import org.apache.druid.segment.writeout.TmpFileSegmentWriteOutMediumFactory;
+
+/** The temporary files in which Druid's serializers assemble a column, off the heap. */
+final class DruidMedium {
+  private DruidMedium() {}
+
+  /** Closing it deletes the files. */
+  static SegmentWriteOutMedium open(Scratch scratch) throws IOException {
+    File folder = Files.createTempDirectory(scratch.folder(), "ingot-column-").toFile();
+    SegmentWriteOutMedium medium =
+        TmpFileSegmentWriteOutMediumFactory.instance().makeSegmentWriteOutMedium(folder);
+    medium
+        .getCloser()
+        .register(() -> org.apache.druid.java.util.common.FileUtils.deleteDirectory(folder));
+    return medium;
+  }
+}

@@ -1,0 +1,176 @@
+package io.ingot.druid.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.ingot.core.DruidJson;
+import io.ingot.core.aggregate.Aggregator;
+import io.ingot.core.aggregate.Aggregators;
+import io.ingot.core.column.DictionaryIds;
+import io.ingot.core.column.KeyColumn;
+import io.ingot.core.column.NumberValues;
+import io.ingot.core.column.SortedShard;
+import io.ingot.core.schema.ColumnType;
+import io.ingot.core.schema.Metric;
+import io.ingot.core.schema.Schema;
+import io.ingot.core.time.TimeColumn;
+import io.ingot.core.time.Window;
+import io.ingot.druid.DruidSettings;
+import java.io.ByteArrayOutputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.druid.data.input.impl.TimestampSpec;
+import org.apache.druid.java.util.common.DateTimes;
+import org.apache.druid.java.util.common.granularity.Granularity;
+import org.apache.druid.query.OrderBy;
+import org.apache.druid.query.aggregation.AggregatorFactory;
+import org.apache.druid.segment.IndexSpec;
+import org.apache.druid.segment.Metadata;
+import org.apache.druid.segment.data.GenericIndexed;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Druid's segment format V9, as a flat zip.
+ *
+ * <pre>
+ * version.bin    the big-endian int 9
+ * factory.json   how to open the segment
+ * *.smoosh       see SegmentZip. The parts are:
+ *   each column    see ColumnOutput
+ *   index.drd      the names of all columns; of the dimensions; the interval as two longs; the
+ *                  bitmap type as JSON; then two lists for columns stored without data (none here)
+ *   metadata.drd   JSON: rollup, granularity, sort order, and the aggregators that merge stored rows
+ * </pre>
+ */
+public final class SegmentFormat {
+  public static final int VERSION = 9;
+
+  private final DruidSettings settings;
+  private final IndexSpec spec;
+
+  public SegmentFormat(DruidSettings settings) {
+    this.settings = settings;
+    spec = DruidJson.read(settings.indexSpec(), IndexSpec.class).getEffectiveSpec();
+  }
+
+  /** Writes the zip, leaves the stream open, and returns the segment's unzipped size. */
+  public long write(Window window, SortedShard rows, OutputStream out) throws IOException {
+    return write(
+        window,
+        rows,
+        out,
+        Integer.MAX_VALUE,
+        output ->
+            DefaultColumnWriter.serves(spec)
+                ? new DefaultColumnWriter(output, rows.scratch(), DefaultColumnWriter.LZ4_LEVEL)
+                : new AnySpecColumnWriter(output, rows.scratch(), spec));
+  }
+
+  long write(
+      Window window,
+      SortedShard rows,
+      OutputStream out,
+      long fileLimit,
+      Function<ColumnOutput, ColumnWriter> writers)
+      throws IOException {
+    try (SegmentZip zip = new SegmentZip(out, rows.scratch(), fileLimit)) {
+      zip.addFile("version.bin", ByteBuffer.allocate(Integer.BYTES).putInt(VERSION).array());
+      zip.addFile("factory.json", "{\"type\":\"mMapSegmentFactory\"}".getBytes(UTF_8));
+      ColumnOutput output = new ColumnOutput(zip, spec.getBitmapSerdeFactory());
+      ColumnWriter writer = writers.apply(output);
+      try (NumberValues times = rows.times()) {
+        writer.writeNumbers(Schema.TIME_COLUMN, times);
+      }
+      writeMetrics(rows, writer, new ComplexColumnWriter(output, rows, spec));
+      writeDimensions(rows, writer);
+      List<String> dimensions =
+          rows.dimensions().stream().map(column -> column.dimension().name()).toList();
+      zip.add("index.drd", index(window, dimensions));
+      zip.add(
+          "metadata.drd",
+          ByteBuffer.wrap(DruidJson.mapper().writeValueAsBytes(metadata(dimensions))));
+      return zip.finish();
+    }
+  }
+
+  private void writeMetrics(SortedShard rows, ColumnWriter writer, ComplexColumnWriter complex)
+      throws IOException {
+    List<Metric> metrics = settings.schema().metrics();
+    for (int i = 0; i < metrics.size(); i++) {
+      String name = metrics.get(i).name();
+      Aggregator aggregator = Aggregators.of(metrics.get(i).factory());
+      if (aggregator instanceof Aggregator.OfNumber ofNumber) {
+        try (NumberValues numbers = rows.numbers(i, ofNumber)) {
+          writer.writeNumbers(name, numbers);
+        }
+      } else if (aggregator instanceof Aggregator.OfSketch ofSketch) {
+        complex.writeSketches(name, i, ofSketch);
+      } else {
+        complex.writeTimedValues(name, i, (Aggregator.OfTimedValue) aggregator);
+      }
+    }
+  }
+
+  private static void writeDimensions(SortedShard rows, ColumnWriter writer) throws IOException {
+    for (KeyColumn column : rows.dimensions()) {
+      if (column.dimension().type() == ColumnType.STRING) {
+        try (DictionaryIds ids = rows.ids(column)) {
+          writer.writeStrings(column, ids);
+        }
+      } else {
+        try (NumberValues numbers = rows.numbers(column)) {
+          writer.writeNumbers(column.dimension().name(), numbers);
+        }
+      }
+      column.release();
+    }
+  }
+
+  private ByteBuffer index(Window window, List<String> dimensions) throws IOException {
+    List<String> columns =
+        Stream.concat(settings.schema().metrics().stream().map(Metric::name), dimensions.stream())
+            .toList();
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    DataOutputStream out = new DataOutputStream(bytes);
+    writeNames(columns, out);
+    writeNames(dimensions, out);
+    out.writeLong(window.start());
+    out.writeLong(window.end());
+    byte[] bitmapType = DruidJson.mapper().writeValueAsBytes(spec.getBitmapSerdeFactory());
+    out.writeInt(bitmapType.length);
+    out.write(bitmapType);
+    writeNames(Collections.nCopies(columns.size(), null), out);
+    writeNames(Collections.nCopies(dimensions.size(), null), out);
+    return ByteBuffer.wrap(bytes.toByteArray());
+  }
+
+  private static void writeNames(List<@Nullable String> names, OutputStream out)
+      throws IOException {
+    GenericIndexed.fromIterable(names, GenericIndexed.STRING_STRATEGY)
+        .writeTo(Channels.newChannel(out), null);
+  }
+
+  private Metadata metadata(List<String> dimensions) {
+    TimeColumn time = settings.timeColumn();
+    Long missing = time.missingValue();
+    return new Metadata(
+        null,
+        settings.schema().metrics().stream()
+            .map(metric -> metric.factory().getCombiningFactory())
+            .toArray(AggregatorFactory[]::new),
+        new TimestampSpec(
+            time.column(), time.format(), missing == null ? null : DateTimes.utc(missing)),
+        DruidJson.read(settings.bucketing().queryGranularity(), Granularity.class),
+        settings.schema().rollup(),
+        Stream.concat(Stream.of(Schema.TIME_COLUMN), dimensions.stream())
+            .map(OrderBy::ascending)
+            .toList(),
+        null);
+  }
+}
