@@ -1,9 +1,9 @@
 package io.ingot.core.aggregate;
 
 import io.ingot.core.bytes.ByteSink;
+import io.ingot.core.bytes.Cells;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.FieldRow;
-import io.ingot.core.row.Cells;
 import io.ingot.core.schema.ColumnType;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

@@ -5,11 +5,11 @@ import io.ingot.core.DruidJson;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.bytes.ByteSink;
+import io.ingot.core.bytes.Cells;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
 import io.ingot.core.field.FieldRow;
 import io.ingot.core.field.Numbers;
-import io.ingot.core.row.Cells;
 import io.ingot.core.schema.ColumnType;
 import java.util.HashSet;
 import java.util.Set;
@@ -48,7 +48,8 @@ final class ExpressionAggregator implements Aggregator.OfNumber {
     return out -> {
       try (org.apache.druid.query.aggregation.Aggregator fold = factory.factorize(selectors)) {
         fold.aggregate();
-        result.set(fold.get());
+        result.set(
+            fold.isNull() ? null : whole ? (Object) fold.getLong() : (Object) fold.getDouble());
       } catch (RuntimeException e) {
         throw new BadValueException(
             "the fold of " + Messages.quote(factory.getName()) + " failed: " + Messages.cause(e));

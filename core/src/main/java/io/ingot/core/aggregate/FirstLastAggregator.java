@@ -6,11 +6,11 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.bytes.Bytes;
+import io.ingot.core.bytes.Cells;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
 import io.ingot.core.field.FieldRow;
 import io.ingot.core.field.Numbers;
-import io.ingot.core.row.Cells;
 import io.ingot.core.schema.ColumnType;
 import io.ingot.core.schema.Schema;
 import java.util.Arrays;
@@ -117,7 +117,7 @@ final class FirstLastAggregator implements Aggregator.OfTimedValue {
 
       @Override
       long size(byte[] best) {
-        return 16 + best.length;
+        return 16L + best.length;
       }
 
       @Override

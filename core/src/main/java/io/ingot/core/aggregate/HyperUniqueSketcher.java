@@ -9,6 +9,9 @@ import org.apache.druid.hll.HyperLogLogHash;
 
 /** {@code hyperUnique}, Druid's own HyperLogLog. */
 final class HyperUniqueSketcher implements Sketcher<HyperLogLogCollector> {
+  private static final int VERSION = 1;
+  private static final int HEADER_BYTES = 7;
+
   private final boolean prebuilt;
 
   HyperUniqueSketcher(JsonNode json) {
@@ -42,6 +45,13 @@ final class HyperUniqueSketcher implements Sketcher<HyperLogLogCollector> {
 
   @Override
   public void addSketch(HyperLogLogCollector collector, byte[] serialized) {
+    // Druid reads any bytes as a sketch. A real one is dense, or has three bytes for each entry.
+    int body = serialized.length - HEADER_BYTES;
+    if (body < 0
+        || serialized[0] != VERSION
+        || (body % 3 != 0 && body != HyperLogLogCollector.NUM_BYTES_FOR_BUCKETS)) {
+      throw new IllegalArgumentException("not a hyperUnique sketch");
+    }
     collector.fold(ByteBuffer.wrap(serialized));
   }
 
@@ -52,6 +62,6 @@ final class HyperUniqueSketcher implements Sketcher<HyperLogLogCollector> {
 
   @Override
   public long size(long inputBytes) {
-    return 150 + HyperLogLogCollector.getLatestNumBytesForDenseStorage();
+    return 150L + HyperLogLogCollector.getLatestNumBytesForDenseStorage();
   }
 }

@@ -2,7 +2,7 @@ package io.ingot.core.aggregate;
 
 import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.bytes.Bytes;
-import io.ingot.core.row.Cells;
+import io.ingot.core.bytes.Cells;
 import java.util.Arrays;
 
 /**

@@ -1,7 +1,7 @@
 package io.ingot.core.aggregate;
 
 import io.ingot.core.bytes.ByteSink;
-import io.ingot.core.row.Cells;
+import io.ingot.core.bytes.Cells;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -72,7 +72,7 @@ final class QuantilesSketcher implements Sketcher<DoublesUnion> {
   @Override
   public long size(long inputBytes) {
     // Two buffers of k values, and one more each time that the stream doubles.
-    long levels = 2 + Long.SIZE - Long.numberOfLeadingZeros(inputBytes / (16L * k));
+    long levels = 2L + Long.SIZE - Long.numberOfLeadingZeros(inputBytes / (16L * k));
     return 200 + Math.min(inputBytes * 2, levels * k * Double.BYTES);
   }
 }

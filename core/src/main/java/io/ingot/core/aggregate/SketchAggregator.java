@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.ingot.core.bytes.ByteSink;
+import io.ingot.core.bytes.Cells;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
 import io.ingot.core.field.FieldRow;
-import io.ingot.core.row.Cells;
 import io.ingot.core.schema.ColumnType;
 import java.util.Arrays;
 import java.util.Base64;

@@ -5,6 +5,7 @@ import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
 import org.apache.datasketches.theta.CompactSketch;
 import org.apache.datasketches.theta.SetOperation;
+import org.apache.datasketches.theta.Sketch;
 import org.apache.datasketches.theta.Union;
 import org.apache.druid.segment.data.SafeWritableMemory;
 
@@ -45,7 +46,11 @@ final class ThetaSketcher implements Sketcher<Union> {
 
   @Override
   public void addSketch(Union union, byte[] serialized) {
-    union.union(SafeWritableMemory.wrap(serialized));
+    Sketch sketch = Sketch.wrap(SafeWritableMemory.wrap(serialized));
+    if (sketch.getRetainedEntries() < 0) {
+      throw new IllegalArgumentException("not a theta sketch");
+    }
+    union.union(sketch);
   }
 
   @Override

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.bytes.Bytes;
-import io.ingot.core.row.Cells;
+import io.ingot.core.bytes.Cells;
 import io.ingot.core.schema.ColumnType;
 import io.ingot.core.schema.Dimension;
 import io.ingot.core.scratch.ByteStrings;

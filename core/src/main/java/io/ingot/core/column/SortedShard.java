@@ -3,7 +3,7 @@ package io.ingot.core.column;
 import io.ingot.core.aggregate.Accumulator;
 import io.ingot.core.aggregate.Aggregator;
 import io.ingot.core.bytes.ByteSink;
-import io.ingot.core.row.Cells;
+import io.ingot.core.bytes.Cells;
 import io.ingot.core.schema.ColumnType;
 import io.ingot.core.scratch.ByteStrings;
 import io.ingot.core.scratch.IntArray;

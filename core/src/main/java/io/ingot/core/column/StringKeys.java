@@ -41,7 +41,7 @@ final class StringKeys implements RadixSorter.Keys {
    * UTF-8, which become 0xFE and 0xFF here.
    */
   private static long inUtf16Order(long word) {
-    long others = (word & ~Bytes.LOW_BITS) ^ (Bytes.LOW_BITS * 0xEE);
+    long others = (word & ~Bytes.LOW_BITS) ^ 0xEEEEEEEEEEEEEEEEL;
     long matching = ~(((others & ~Bytes.HIGH_BITS) + ~Bytes.HIGH_BITS) | others) & Bytes.HIGH_BITS;
     return word | matching >>> 3;
   }

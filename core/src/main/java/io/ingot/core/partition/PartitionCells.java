@@ -2,7 +2,7 @@ package io.ingot.core.partition;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.ingot.core.row.Cells;
+import io.ingot.core.bytes.Cells;
 import io.ingot.core.row.Rows;
 import io.ingot.core.schema.ColumnType;
 import io.ingot.core.schema.Schema;

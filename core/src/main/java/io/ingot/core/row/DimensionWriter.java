@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.bytes.Bytes;
+import io.ingot.core.bytes.Cells;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
 import io.ingot.core.field.Numbers;

@@ -3,6 +3,7 @@ package io.ingot.core.row;
 import io.ingot.core.aggregate.Accumulator;
 import io.ingot.core.aggregate.Aggregators;
 import io.ingot.core.bytes.ByteSink;
+import io.ingot.core.bytes.Cells;
 import io.ingot.core.schema.Schema;
 import java.util.Arrays;
 

@@ -7,6 +7,7 @@ import io.ingot.core.Messages;
 import io.ingot.core.aggregate.Aggregator;
 import io.ingot.core.aggregate.Aggregators;
 import io.ingot.core.bytes.ByteSink;
+import io.ingot.core.bytes.Cells;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
 import io.ingot.core.field.FieldRow;

@@ -2,6 +2,7 @@ package io.ingot.core.row;
 
 import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.bytes.Bytes;
+import io.ingot.core.bytes.Cells;
 import io.ingot.core.bytes.KeyHash;
 
 /**

@@ -1,5 +1,6 @@
 package io.ingot.job.source;
 
+import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import io.ingot.core.IngotException;
 import io.ingot.sink.storage.Location;
 import java.io.BufferedInputStream;
@@ -13,7 +14,6 @@ import java.util.zip.InflaterInputStream;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.apache.commons.compress.compressors.xz.XZCompressorInputStream;
-import org.apache.commons.compress.compressors.zstandard.ZstdCompressorInputStream;
 import org.apache.flink.core.fs.FSDataInputStream;
 
 /** A file's compression, known by its suffix in any case. Joined streams are read to their end. */
@@ -21,7 +21,8 @@ enum Compression {
   NONE(in -> in),
   GZIP(in -> new GzipCompressorInputStream(in, true), "gz", "gzip"),
   BZIP2(in -> new BZip2CompressorInputStream(in, true), "bz2", "bzip2"),
-  ZSTD(ZstdCompressorInputStream::new, "zst", "zstd"),
+  // Not through Commons Compress, which takes a cut-off zstd file for a whole one.
+  ZSTD(ZstdInputStreamNoFinalizer::new, "zst", "zstd"),
   XZ(in -> new XZCompressorInputStream(in, true), "xz"),
   DEFLATE(InflaterInputStream::new, "deflate");
 

@@ -94,7 +94,7 @@ final class FormatReader {
 
   private static InputFormat delimited(SpecNode spec, Framing framing, String delimiter) {
     boolean hasHeader =
-        spec.get("hasHeaderRow").flag(false) | spec.get("findColumnsFromHeader").flag(false);
+        spec.get("hasHeaderRow").flag(spec.get("findColumnsFromHeader").flag(false));
     String listDelimiter = delimiter(spec.get("listDelimiter"), "\u0001");
     if (listDelimiter.equals(delimiter) && framing != Framing.CSV) {
       throw spec.get("listDelimiter").error("is the same as the delimiter");

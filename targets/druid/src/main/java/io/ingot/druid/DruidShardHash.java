@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.bytes.Bytes;
+import io.ingot.core.bytes.Cells;
 import io.ingot.core.partition.PartitionCells;
 import io.ingot.core.partition.ShardPlan;
 import io.ingot.core.partition.ShardRouter;
-import io.ingot.core.row.Cells;
 import io.ingot.core.row.Rows;
 import io.ingot.core.schema.ColumnType;
 import io.ingot.core.schema.Dimension;

@@ -1,9 +1,7 @@
-package io.ingot.core.row;
+package io.ingot.core.bytes;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.ingot.core.bytes.ByteSink;
-import io.ingot.core.bytes.Bytes;
 import io.ingot.core.schema.ColumnType;
 
 /**
