@@ -1,0 +1,232 @@
+package io.ingot.acceptance;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/**
+ * Runs Ingot and its peers in turn on the same workloads and heap, and prints their ratios. It uses
+ * only the JDK, so that {@code acceptance/benchmark} can run it from source.
+ */
+public final class Benchmark {
+  private static final String USAGE =
+      """
+      usage: acceptance/benchmark --peers DIR --workloads DIR [options]
+
+        --peers DIR       holds NAME/run for each peer, and segment-dump/compare
+        --workloads DIR   holds generate, which writes a workload's input and spec
+        --only LIST       workloads (default: wiki,ads)
+        --against LIST    peers; the first is also compared row for row (default: druid-native,hadoop-indexer,duckdb-floor)
+        --runs N          the median of this many runs is reported (default: 1)
+        --heap SIZE       for every JVM (default: 4g)
+        --scale N         of the input (default: 1)
+        --work DIR        for input and output (default: acceptance/target/benchmark)
+      """;
+
+  private record Measurement(double seconds, long peakKilobytes, long zippedBytes) {}
+
+  private final Map<String, String> options;
+  private final Path project = Path.of(System.getProperty("ingot.home", "."));
+
+  private Benchmark(Map<String, String> options) {
+    this.options = options;
+  }
+
+  public static void main(String[] args) throws IOException, InterruptedException {
+    Map<String, String> options = new HashMap<>();
+    for (int i = 0; i + 1 < args.length; i += 2) {
+      options.put(args[i], args[i + 1]);
+    }
+    if (args.length % 2 != 0
+        || !options.containsKey("--peers")
+        || !options.containsKey("--workloads")
+        || !options.keySet().stream().allMatch(key -> USAGE.contains("  " + key + " "))) {
+      System.err.print(USAGE);
+      System.exit(2);
+    }
+    Benchmark benchmark = new Benchmark(options);
+    boolean same = true;
+    for (String workload : benchmark.list("--only", "wiki,ads")) {
+      same &= benchmark.measure(workload);
+    }
+    System.exit(same ? 0 : 1);
+  }
+
+  private List<String> list(String option, String otherwise) {
+    return List.of(options.getOrDefault(option, otherwise).split(",", -1));
+  }
+
+  private String tool(String option, String name) {
+    return Path.of(requireNonNull(options.get(option)), name).toAbsolutePath().toString();
+  }
+
+  /** Prints one workload's table, and returns whether Ingot's rows equal the first peer's. */
+  private boolean measure(String workload) throws IOException, InterruptedException {
+    List<String> peers = list("--against", "druid-native,hadoop-indexer,duckdb-floor");
+    Map<String, List<String>> commands = new LinkedHashMap<>();
+    commands.put(
+        "ingot", List.of(project.resolve("ingot").toAbsolutePath().toString(), "run", "spec.json"));
+    peers.forEach(peer -> commands.put(peer, List.of(tool("--peers", peer + "/run"), "spec.json")));
+
+    // Each program builds itself on first use, which a small run gets out of the way.
+    Path small = generate(workload, "0.02");
+    Path folder = generate(workload, options.getOrDefault("--scale", "1"));
+    Map<String, List<Measurement>> results = new LinkedHashMap<>();
+    for (int run = 0; run < Integer.parseInt(options.getOrDefault("--runs", "1")); run++) {
+      for (Map.Entry<String, List<String>> program : commands.entrySet()) {
+        if (run == 0) {
+          time(program.getKey(), program.getValue(), small);
+        }
+        results
+            .computeIfAbsent(program.getKey(), name -> new ArrayList<>())
+            .add(time(program.getKey(), program.getValue(), folder));
+      }
+    }
+    print(workload, results);
+    System.out.print("rows against " + peers.get(0) + ": ");
+    System.out.flush();
+    return new ProcessBuilder(
+                tool("--peers", "segment-dump/compare"),
+                "--summary",
+                "out-" + peers.get(0),
+                "out-ingot")
+            .directory(folder.toFile())
+            .inheritIO()
+            .start()
+            .waitFor()
+        == 0;
+  }
+
+  private Path generate(String workload, String scale) throws IOException, InterruptedException {
+    Path work =
+        Path.of(
+            options.getOrDefault(
+                "--work", project.resolve("acceptance/target/benchmark").toString()));
+    Path folder = work.resolve(workload + "-" + scale).toAbsolutePath();
+    if (!Files.exists(folder.resolve("spec.json"))
+        && new ProcessBuilder(
+                    tool("--workloads", "generate"), workload, folder.toString(), "--scale", scale)
+                .inheritIO()
+                .start()
+                .waitFor()
+            != 0) {
+      throw new IOException("cannot generate " + workload);
+    }
+    return folder;
+  }
+
+  private Measurement time(String name, List<String> command, Path folder)
+      throws IOException, InterruptedException {
+    Path out = folder.resolve("out");
+    Path kept = folder.resolve("out-" + name);
+    delete(out);
+    delete(kept);
+    Path log = folder.resolve(name + ".log");
+    ProcessBuilder builder =
+        new ProcessBuilder(command)
+            .directory(folder.toFile())
+            .redirectErrorStream(true)
+            .redirectOutput(log.toFile());
+    String heap = "-Xmx" + options.getOrDefault("--heap", "4g");
+    builder.environment().putAll(Map.of("INGOT_JAVA_OPTS", heap, "PEER_JAVA_OPTS", heap));
+    long start = System.nanoTime();
+    Process process = builder.start();
+    long peak = 0;
+    while (!process.waitFor(500, TimeUnit.MILLISECONDS)) {
+      peak =
+          Math.max(
+              peak,
+              Stream.concat(Stream.of(process.toHandle()), process.descendants())
+                  .mapToLong(Benchmark::peakKilobytes)
+                  .sum());
+    }
+    double seconds = (double) (System.nanoTime() - start) / 1e9;
+    if (process.exitValue() != 0) {
+      throw new IOException(name + " failed; see " + log);
+    }
+    if (!Files.exists(out)) {
+      return new Measurement(seconds, peak, 0);
+    }
+    try (Stream<Path> files = Files.walk(Files.move(out, kept))) {
+      return new Measurement(
+          seconds,
+          peak,
+          files
+              .filter(file -> file.endsWith("index.zip"))
+              .mapToLong(file -> file.toFile().length())
+              .sum());
+    }
+  }
+
+  /** Linux's high-water mark of resident memory, or 0 where there is none to read. */
+  private static long peakKilobytes(ProcessHandle process) {
+    try (Stream<String> lines =
+        Files.lines(Path.of("/proc", String.valueOf(process.pid()), "status"))) {
+      return lines
+          .filter(line -> line.startsWith("VmHWM:"))
+          .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
+          .sum();
+    } catch (IOException | UncheckedIOException e) {
+      return 0;
+    }
+  }
+
+  private static void print(String workload, Map<String, List<Measurement>> results) {
+    Measurement ingot = median(requireNonNull(results.get("ingot")));
+    System.out.printf(
+        Locale.ROOT,
+        "%n%-16s %9s %12s %9s %9s %14s%n",
+        workload,
+        "seconds",
+        "time/Ingot's",
+        "peak MB",
+        "zips MB",
+        "Ingot's/zips");
+    results.forEach(
+        (name, runs) -> {
+          Measurement peer = median(runs);
+          boolean zips = peer.zippedBytes > 0;
+          System.out.printf(
+              Locale.ROOT,
+              "%-16s %9.1f %12.2f %9d %9s %14s%n",
+              name,
+              peer.seconds,
+              peer.seconds / ingot.seconds,
+              peer.peakKilobytes / 1024,
+              zips ? String.format(Locale.ROOT, "%.1f", (double) peer.zippedBytes / 1e6) : "",
+              zips
+                  ? String.format(
+                      Locale.ROOT, "%.2f", (double) ingot.zippedBytes / (double) peer.zippedBytes)
+                  : "");
+        });
+  }
+
+  private static Measurement median(List<Measurement> runs) {
+    return runs.stream()
+        .sorted(Comparator.comparingDouble(Measurement::seconds))
+        .toList()
+        .get(runs.size() / 2);
+  }
+
+  private static void delete(Path folder) throws IOException {
+    if (Files.exists(folder)) {
+      try (Stream<Path> files = Files.walk(folder)) {
+        for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+          Files.delete(file);
+        }
+      }
+    }
+  }
+}

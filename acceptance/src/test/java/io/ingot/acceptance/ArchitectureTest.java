@@ -1,0 +1,82 @@
+package io.ingot.acceptance;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+  private static final JavaClasses PRODUCT =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("io.ingot");
+
+  @Test
+  void modulesDependOneWay() {
+    layeredArchitecture()
+        .consideringOnlyDependenciesInLayers()
+        .layer("core")
+        .definedBy("io.ingot.core..")
+        .layer("state")
+        .definedBy("io.ingot.state..")
+        .layer("sink")
+        .definedBy("io.ingot.sink..")
+        .layer("druid")
+        .definedBy("io.ingot.druid..")
+        .layer("job")
+        .definedBy("io.ingot.job..")
+        .whereLayer("core")
+        .mayNotAccessAnyLayer()
+        .whereLayer("state")
+        .mayOnlyAccessLayers("core")
+        .whereLayer("sink")
+        .mayOnlyAccessLayers("core", "state")
+        .whereLayer("druid")
+        .mayOnlyAccessLayers("core", "sink")
+        .whereLayer("job")
+        .mayNotBeAccessedByAnyLayer()
+        .check(PRODUCT);
+  }
+
+  @Test
+  void packagesInsideAModuleHaveNoCycles() {
+    slices().matching("io.ingot.core.(*)..").should().beFreeOfCycles().check(PRODUCT);
+    slices().matching("io.ingot.job.(*)..").should().beFreeOfCycles().check(PRODUCT);
+  }
+
+  @Test
+  void coreKnowsNoFlink() {
+    noClasses()
+        .that()
+        .resideInAPackage("io.ingot.core..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("org.apache.flink..")
+        .check(PRODUCT);
+  }
+
+  @Test
+  void operatorsKnowNoParticularTarget() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(
+            "io.ingot.job.operator..", "io.ingot.job.parse..", "io.ingot.job.source..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("io.ingot.druid..")
+        .check(PRODUCT);
+  }
+
+  @Test
+  void druidsRowByRowIndexerStaysOut() {
+    noClasses()
+        .should()
+        .dependOnClassesThat()
+        .haveNameMatching(".*\\.(\\w*IncrementalIndex|IndexMerger)\\w*")
+        .check(PRODUCT);
+  }
+}

@@ -1,0 +1,185 @@
+package io.ingot.acceptance.harness;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.ingot.job.cli.Console;
+import io.ingot.job.cli.Main;
+import io.ingot.sink.storage.Location;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A spec and its files in a folder, run through the real command line. */
+public final class Job {
+  /** Buffers so small that every row is a block, nothing combines, and columns leave the heap. */
+  public static final String[] TINY_BUFFERS = {
+    "-Dingot.memory=1k", "-Dingot.block-size=1", "-Dingot.split-size=50"
+  };
+
+  private static final Map<String, String> PLACES =
+      Map.of(
+          "data",
+          "/spec/dataSchema",
+          "parse",
+          "/spec/dataSchema/parser/parseSpec",
+          "granularity",
+          "/spec/dataSchema/granularitySpec",
+          "io",
+          "/spec/ioConfig",
+          "tuning",
+          "/spec/tuningConfig",
+          "task",
+          "");
+
+  private final Path folder;
+  private final ObjectNode spec =
+      (ObjectNode)
+          Json.parse(
+              """
+      {type: 'index_hadoop', spec: {
+        dataSchema: {
+          dataSource: 'events',
+          parser: {parseSpec: {format: 'json', timestampSpec: {column: 'ts'}, dimensionsSpec: {dimensions: ['d']}}},
+          metricsSpec: [{type: 'count', name: 'count'}],
+          granularitySpec: {segmentGranularity: 'day', queryGranularity: 'hour'}},
+        ioConfig: {inputSpec: {type: 'static', paths: 'in'}, segmentOutputPath: 'out'},
+        tuningConfig: {}}}""");
+
+  /** What a command did. */
+  public record Result(int status, String out, String err) {
+    public JsonNode report() {
+      assertThat(status).as(err).isZero();
+      return Json.parse(out);
+    }
+  }
+
+  /**
+   * Starts from JSON rows in {@code in/} with a time {@code ts}, a dimension {@code d} and a count.
+   */
+  public Job(Path folder) {
+    this.folder = folder;
+  }
+
+  public Path folder() {
+    return folder;
+  }
+
+  /** Sets keys in the part of the spec called data, parse, granularity, io, tuning or task. */
+  public Job set(String place, String keys) {
+    ((ObjectNode) spec.at(PLACES.get(place))).setAll((ObjectNode) Json.parse("{" + keys + "}"));
+    return this;
+  }
+
+  public Job dimensions(String list) {
+    return set("parse", "dimensionsSpec: {dimensions: [" + list + "]}");
+  }
+
+  public Job metrics(String list) {
+    return set("data", "metricsSpec: [" + list + "]");
+  }
+
+  public Job csv(String columns) {
+    return set("parse", "format: 'csv', columns: [" + columns + "]");
+  }
+
+  public Job file(String name, byte[] contents) throws IOException {
+    Files.createDirectories(folder.resolve(name).getParent());
+    Files.write(folder.resolve(name), contents);
+    return this;
+  }
+
+  public Job file(String name, String contents) throws IOException {
+    return file(name, contents.getBytes(UTF_8));
+  }
+
+  /** Writes {@code in/rows.json}. */
+  public Job rows(String... rows) throws IOException {
+    return file("in/rows.json", lines(rows));
+  }
+
+  /** JSON lines from the insides of objects. A row without a time gets 01:00 on 1 March 2024. */
+  public static String lines(String... rows) {
+    return Arrays.stream(rows)
+        .map(
+            row ->
+                Json.parse("{ts: '2024-03-01T01:00:00Z'" + (row.isEmpty() ? "" : ", " + row) + "}")
+                    + "\n")
+        .collect(Collectors.joining());
+  }
+
+  public Job writeSpec() throws IOException {
+    return file("spec.json", spec.toString());
+  }
+
+  public Result run(String... options) throws IOException {
+    writeSpec();
+    return command(
+        folder,
+        Stream.concat(Stream.of("run", "spec.json"), Arrays.stream(options))
+            .toArray(String[]::new));
+  }
+
+  public static Result command(Path directory, String... arguments) {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    ByteArrayOutputStream err = new ByteArrayOutputStream();
+    int status =
+        Main.execute(
+            new Console(
+                directory,
+                new PrintStream(out, true, UTF_8),
+                new PrintStream(err, true, UTF_8),
+                false,
+                false),
+            arguments);
+    return new Result(status, out.toString(UTF_8), err.toString(UTF_8));
+  }
+
+  /** Runs into an empty output folder, and returns the verified segments. */
+  public List<Segment> segments(String... options) throws IOException {
+    Location.of(folder.resolve("out")).delete();
+    JsonNode report = run(options).report();
+    List<Segment> segments = output();
+    assertThat(report.path("segments").asInt()).isEqualTo(segments.size());
+    return segments;
+  }
+
+  /** The verified segments in the output folder. */
+  public List<Segment> output() throws IOException {
+    return SegmentReader.readAll(folder.resolve("out"));
+  }
+
+  /** Runs, and returns the stored rows without their times. */
+  public List<JsonNode> stored(String... options) throws IOException {
+    return segments(options).stream()
+        .flatMap(segment -> segment.rows().stream())
+        .map(row -> (JsonNode) row.deepCopy().without("__time"))
+        .toList();
+  }
+
+  /** Runs a job that must fail and publish nothing, and returns what it said. */
+  public String failure(int status, String... options) throws IOException {
+    Result result = run(options);
+    assertThat(result.status).as(result.err).isEqualTo(status);
+    assertThat(result.err).doesNotContain("\tat ");
+    assertThat(result.out).isEmpty();
+    assertThat(files("descriptor.json")).isEmpty();
+    return result.err;
+  }
+
+  /** The files below the job's folder that have a name. */
+  public List<Path> files(String name) throws IOException {
+    try (Stream<Path> files = Files.walk(folder)) {
+      return files.filter(file -> file.endsWith(name)).sorted().toList();
+    }
+  }
+}
