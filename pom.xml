@@ -28,7 +28,11 @@
     <maven.compiler.target>17</maven.compiler.target>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <flink.version>2.2.1</flink.version>
-    <!-- Tests with this tag need a system package. The profile "system" runs them. -->
+    <hadoop.version>3.4.1</hadoop.version>
+    <test.timeout>5m</test.timeout>
+    <jackson.version>2.20.2</jackson.version>
+    <slf4j.version>1.7.36</slf4j.version>
+    <!-- Tests with this tag need a system package or a server. The profile "system" runs them. -->
     <excludedGroups>system</excludedGroups>
   </properties>
 
@@ -37,7 +41,7 @@
       <dependency>
         <groupId>com.fasterxml.jackson</groupId>
         <artifactId>jackson-bom</artifactId>
-        <version>2.20.2</version>
+        <version>${jackson.version}</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
@@ -81,7 +85,7 @@
       <dependency>
         <groupId>org.slf4j</groupId>
         <artifactId>slf4j-api</artifactId>
-        <version>1.7.36</version>
+        <version>${slf4j.version}</version>
       </dependency>
     </dependencies>
   </dependencyManagement>
@@ -129,6 +133,20 @@
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.8.1</version>
+          <executions>
+            <!-- For modules that are run as a process of their own. -->
+            <execution>
+              <id>class-path</id>
+              <phase>compile</phase>
+              <goals>
+                <goal>build-classpath</goal>
+              </goals>
+              <configuration>
+                <includeScope>runtime</includeScope>
+                <outputFile>${project.build.directory}/classpath</outputFile>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
@@ -143,9 +161,12 @@
             </argLine>
             <environmentVariables>
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+              <FLINK_PLUGINS_DIR>${maven.multiModuleProjectDirectory}/job/target/plugins</FLINK_PLUGINS_DIR>
+              <INGOT_TEST_PASSWORD>made-up-from-variable</INGOT_TEST_PASSWORD>
             </environmentVariables>
             <properties>
               <configurationParameters>
+                junit.jupiter.execution.timeout.default = ${test.timeout}
                 jqwik.database =
                 jqwik.reporting.onlyfailures = true
               </configurationParameters>
@@ -159,6 +180,10 @@
   <profiles>
     <profile>
       <id>system</id>
+      <modules>
+        <module>acceptance/servers/druid</module>
+        <module>acceptance/servers/s3</module>
+      </modules>
       <properties>
         <excludedGroups>none</excludedGroups>
       </properties>

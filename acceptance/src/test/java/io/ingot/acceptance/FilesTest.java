@@ -53,12 +53,11 @@ class FilesTest {
   @ParameterizedTest
   @CsvSource({"gz, GZ", "bzip2, bz2", "zstd, zst", "xz, Xz"})
   void joinedStreamsAreReadToTheEndAndACutOneFails(String codec, String suffix) throws IOException {
-    byte[] bytes = joined(codec, Job.lines("d: 'a'"), Job.lines("d: 'b'"));
+    byte[] bytes = joined(codec, Job.lines("d: 'a'").repeat(20_000), Job.lines("d: 'b'"));
 
     assertThat(job.file("in/a." + suffix, Arrays.copyOf(bytes, bytes.length - 9)).failure(1))
         .contains("cannot read", "a." + suffix);
-    assertThat(job.file("in/a." + suffix, bytes).stored())
-        .isEqualTo(Json.list("{d: 'a', count: 1}", "{d: 'b', count: 1}"));
+    assertThat(job.file("in/a." + suffix, bytes).stored()).isEqualTo(Json.list("{d: 'a', count: 20000}", "{d: 'b', count: 1}"));
   }
 
   @Test

@@ -1,5 +1,6 @@
 package io.ingot.job;
 
+import io.ingot.job.operator.AuditFiles;
 import io.ingot.core.MemoryBudget;
 import io.ingot.core.partition.ShardPlan;
 import io.ingot.core.partition.SlotBlock;
@@ -55,19 +56,12 @@ public final class IngotJob {
 
   private IngotJob() {}
 
-  /**
-   * Adds the job to an environment.
-   *
-   * @param folder where rejects go
-   * @param run names this run's rejects files
-   */
+  /** Adds the job to an environment. */
   public static void build(
       StreamExecutionEnvironment env,
       ReadSpec spec,
       List<Location.Entry> files,
-      Target target,
-      Location folder,
-      String run) {
+      Target target, AuditFiles audit) {
     Configuration config = Configuration.fromMap(env.getConfiguration().toMap());
     env.configure(required(config));
     int parallelism = env.getParallelism();
@@ -100,7 +94,7 @@ public final class IngotJob {
         blocks
             .getSideOutput(ParseOperator.NOTES)
             .transform(
-                "audit", new WindowSummaryCodec().typeInfo(), new AuditOperator(spec, folder, run))
+                "audit", new WindowSummaryCodec().typeInfo(), new AuditOperator(spec, audit))
             .uid("audit")
             .forceNonParallel()
             .transform(

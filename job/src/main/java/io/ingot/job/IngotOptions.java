@@ -1,5 +1,6 @@
 package io.ingot.job;
 
+import java.time.Duration;
 import static java.util.Objects.requireNonNull;
 
 import io.ingot.core.Messages;
@@ -12,7 +13,7 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.MemorySize;
 
-/** Ingot's own keys in Flink's configuration. docs/command-line.md describes them. */
+/** Ingot's own keys in Flink's configuration. docs/command-line.md and docs/publishing.md describe them. */
 public final class IngotOptions {
   public static final ConfigOption<String> OUTPUT =
       ConfigOptions.key("ingot.output").stringType().noDefaultValue();
@@ -25,8 +26,16 @@ public final class IngotOptions {
   public static final ConfigOption<MemorySize> SPLIT_SIZE =
       ConfigOptions.key("ingot.split-size").memoryType().noDefaultValue();
 
-  private static final List<ConfigOption<?>> ALL =
-      List.of(OUTPUT, MEMORY, SLOTS, BLOCK_SIZE, SPLIT_SIZE);
+  public static final ConfigOption<String> OVERLORD = ConfigOptions.key("ingot.overlord").stringType().noDefaultValue();
+  public static final ConfigOption<Boolean> ALLOW_UNTESTED_DRUID = ConfigOptions.key("ingot.allow-untested-druid").booleanType().defaultValue(false);
+  public static final ConfigOption<Duration> COMMIT_TIMEOUT = ConfigOptions.key("ingot.commit-timeout").durationType().defaultValue(Duration.ofMinutes(10));
+  public static final ConfigOption<Duration> WAIT_TIMEOUT = ConfigOptions.key("ingot.wait-timeout").durationType().defaultValue(Duration.ofMinutes(30));
+  public static final ConfigOption<String> DRUID_USER = ConfigOptions.key("ingot.druid.user").stringType().noDefaultValue();
+  public static final ConfigOption<String> DRUID_PASSWORD = ConfigOptions.key("ingot.druid.password").stringType().noDefaultValue();
+  public static final ConfigOption<String> DRUID_CA_FILE = ConfigOptions.key("ingot.druid.ca-file").stringType().noDefaultValue();
+  public static final ConfigOption<Duration> DRUID_REQUEST_TIMEOUT = ConfigOptions.key("ingot.druid.request-timeout").durationType().defaultValue(Duration.ofMinutes(2));
+
+  private static final List<ConfigOption<?>> ALL = List.of(OUTPUT, MEMORY, SLOTS, BLOCK_SIZE, SPLIT_SIZE, OVERLORD, ALLOW_UNTESTED_DRUID, COMMIT_TIMEOUT, WAIT_TIMEOUT, DRUID_USER, DRUID_PASSWORD, DRUID_CA_FILE, DRUID_REQUEST_TIMEOUT);
 
   private IngotOptions() {}
 

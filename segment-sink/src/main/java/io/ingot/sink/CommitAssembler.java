@@ -32,7 +32,7 @@ final class CommitAssembler extends AbstractStreamOperator<CommittableMessage<Co
   private static final long serialVersionUID = 1L;
 
   private transient ListState<SegmentFile> held;
-  private transient ListAccumulator<byte[]> released;
+  
   private transient long lastCheckpoint;
   private transient boolean finished;
 
@@ -45,8 +45,7 @@ final class CommitAssembler extends AbstractStreamOperator<CommittableMessage<Co
             .getListState(
                 new ListStateDescriptor<>("held-files", new SegmentFileCodec().typeInfo()));
     lastCheckpoint = context.getRestoredCheckpointId().orElse(0);
-    released = new ListAccumulator<>();
-    getRuntimeContext().addAccumulator(SegmentSink.COMMITS, released);
+    
   }
 
   @Override
@@ -101,7 +100,7 @@ final class CommitAssembler extends AbstractStreamOperator<CommittableMessage<Co
         new StreamRecord<>(new CommittableSummary<>(0, 1, checkpoint, commits.size(), 0)));
     for (Commit commit : commits) {
       output.collect(new StreamRecord<>(new CommittableWithLineage<>(commit, checkpoint, 0)));
-      released.add(new CommitCodec().serialize(commit));
+      
     }
   }
 

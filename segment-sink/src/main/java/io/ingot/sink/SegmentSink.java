@@ -47,7 +47,7 @@ public final class SegmentSink
   /** The accumulator that counts the bytes of rows that have reached a builder. */
   public static final String BYTES_BUILT = "ingot.bytes-built";
 
-  static final String COMMITS = "ingot.commits";
+  
 
   private static final long serialVersionUID = 1L;
 
@@ -59,17 +59,6 @@ public final class SegmentSink
     this.schema = schema;
     this.target = target;
     this.settings = settings;
-  }
-
-  /** The files that a finished job committed. */
-  public static Commit committed(JobExecutionResult result) throws IOException {
-    CommitCodec codec = new CommitCodec();
-    List<SegmentFile> files = new ArrayList<>();
-    List<byte[]> commits = result.getAccumulatorResult(COMMITS);
-    for (byte[] commit : Objects.requireNonNullElse(commits, List.<byte[]>of())) {
-      files.addAll(codec.deserialize(codec.getVersion(), commit).files());
-    }
-    return new Commit(files);
   }
 
   @Override

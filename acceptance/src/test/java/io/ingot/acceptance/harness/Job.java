@@ -1,5 +1,7 @@
 package io.ingot.acceptance.harness;
 
+import java.io.File;
+import java.util.Objects;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -138,9 +140,8 @@ public final class Job {
                 directory,
                 new PrintStream(out, true, UTF_8),
                 new PrintStream(err, true, UTF_8),
-                false,
-                false),
-            arguments);
+                false, false),
+ Stream.concat(Stream.of(arguments), Stream.of("-Dingot.wait-timeout=60s")).toArray(String[]::new));
     return new Result(status, out.toString(UTF_8), err.toString(UTF_8));
   }
 
@@ -177,9 +178,15 @@ public final class Job {
   }
 
   /** The files below the job's folder that have a name. */
-  public List<Path> files(String name) throws IOException {
-    try (Stream<Path> files = Files.walk(folder)) {
-      return files.filter(file -> file.endsWith(name)).sorted().toList();
-    }
+  public List<Path> files(String name) {
+    return find(folder, name);
+  }
+
+  /** The files below a folder whose names match a pattern. Files may come and go meanwhile. */
+  public static List<Path> find(Path folder, String pattern) {
+    File[] children = Objects.requireNonNullElse(folder.toFile().listFiles(), new File[0]);
+    return Stream.of(children).map(File::toPath)
+        .flatMap(child -> child.getFileName().toString().matches(pattern) ? Stream.of(child) : find(child, pattern).stream())
+        .sorted().toList();
   }
 }

@@ -85,6 +85,16 @@ public final class SegmentReader {
     return segments;
   }
 
+  /** The segments that some descriptors on local disk describe. */
+  public static List<Segment> readEach(List<String> descriptors) throws IOException {
+    List<Segment> segments = new ArrayList<>();
+    for (String descriptor : descriptors) {
+      DataSegment segment = JSON.readValue(descriptor, DataSegment.class);
+      segments.add(read(segment, Json.parse(descriptor), Path.of(segment.getLoadSpec().get("path").toString())));
+    }
+    return segments;
+  }
+
   private static Segment read(DataSegment segment, JsonNode descriptor, Path zip)
       throws IOException {
     Path unzipped = Files.createTempDirectory("segment");

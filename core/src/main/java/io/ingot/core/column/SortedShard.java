@@ -75,6 +75,15 @@ public final class SortedShard {
     return events;
   }
 
+  /** The stored time of the first row. */
+  public long firstTime() {
+    return Math.max(window.start(), time.number(0));
+  }
+
+  public long lastTime() {
+    return Math.max(window.start(), time.number(time.cardinality() - 1));
+  }
+
   public Scratch scratch() {
     return scratch;
   }

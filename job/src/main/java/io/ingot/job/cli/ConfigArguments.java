@@ -1,5 +1,8 @@
 package io.ingot.job.cli;
 
+import java.io.IOException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import io.ingot.job.UsageException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -33,11 +36,17 @@ final class ConfigArguments {
       try {
         addAll("", YamlParserUtils.loadYamlFile(path.toFile()), config);
       } catch (Exception e) {
-        throw new UsageException("cannot read the configuration " + path + ": " + e.getMessage());
+        throw new UsageException("cannot read the configuration " + path + ": " + (e instanceof IOException ? e.getMessage() : "it is not valid YAML" + line(e)));
       }
     }
     settings.forEach(config::setString);
     return config;
+  }
+
+  /** The parser's own message quotes the file, which may hold a password. */
+  private static String line(Exception failure) {
+    Matcher line = Pattern.compile("line \\d+").matcher(String.valueOf(failure.getMessage()));
+    return line.find() ? ", at " + line.group() : "";
   }
 
   private static void addAll(String prefix, Map<?, ?> yaml, Configuration config) {

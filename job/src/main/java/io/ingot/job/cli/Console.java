@@ -30,11 +30,6 @@ public record Console(
         Boolean.getBoolean("ingot.terminal.err"));
   }
 
-  /** Finds a path or URI that the user gave. */
-  Location locate(String text) {
-    return Location.hasScheme(text) ? Location.of(text) : Location.of(directory.resolve(text));
-  }
-
   void warn(String warning) {
     err.println("warning: " + warning);
   }

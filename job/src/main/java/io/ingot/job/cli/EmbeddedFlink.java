@@ -126,7 +126,7 @@ final class EmbeddedFlink implements AutoCloseable {
   }
 
   /** Runs a job to its end, and meanwhile reports its accumulators. */
-  JobExecutionResult execute(
+  void execute(
       StreamExecutionEnvironment env, String name, Consumer<Map<String, Object>> progress)
       throws Exception {
     StreamGraph graph = env.getStreamGraph();
@@ -145,7 +145,7 @@ final class EmbeddedFlink implements AutoCloseable {
           .completeOnTimeout(null, POLL_MILLIS, TimeUnit.MILLISECONDS)
           .get();
     }
-    return result.get().toJobExecutionResult(loader);
+    result.get().toJobExecutionResult(loader); // throws what the job failed with
   }
 
   @Override

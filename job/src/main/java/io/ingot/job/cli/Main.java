@@ -46,7 +46,7 @@ public final class Main {
   /** Runs a command, and returns its exit status. */
   public static int execute(Console console, String... args) {
     return new CommandLine(new Main())
-        .addSubcommand(new RunCommand(console))
+        .addSubcommand(new RunCommand(console)).addSubcommand(new PublishCommand(console)).addSubcommand(new CleanCommand(console))
         .setExpandAtFiles(false)
         .setOut(new PrintWriter(console.out(), true, UTF_8))
         .setErr(new PrintWriter(console.err(), true, UTF_8))

@@ -1,5 +1,9 @@
 package io.ingot.job.cli;
 
+import io.ingot.job.operator.Books;
+import java.time.Instant;
+import io.ingot.druid.record.StagedSegment;
+import io.ingot.druid.publish.StoragePublisher;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.Messages;
@@ -7,7 +11,6 @@ import io.ingot.core.audit.Tally;
 import io.ingot.core.commit.Commit;
 import io.ingot.core.commit.SegmentFile;
 import io.ingot.core.partition.Partitioning;
-import io.ingot.job.operator.TallyText;
 import io.ingot.sink.storage.Location;
 import java.time.Duration;
 import java.util.Comparator;
@@ -16,7 +19,7 @@ import java.util.Locale;
 import java.util.StringJoiner;
 
 /** What a finished job did: a table for a person, or one line of JSON for a script. */
-record Report(Tally tally, Commit commit, List<String> rejects, Location folder, Duration time) {
+record Report(Books books, List<StagedSegment> segments, Location folder, Published published, Instant started) {
 
   /** A shard this many times its target has a key too frequent to split. */
   private static final int OVERSIZED = 2;
@@ -24,32 +27,33 @@ record Report(Tally tally, Commit commit, List<String> rejects, Location folder,
   private static final int OVERSIZED_SHOWN = 5;
 
   void print(Console console, Partitioning partitioning) {
-    TallyText.warnings(tally).forEach(console::warn);
+    books.warnings().forEach(console::warn);
     warnOfLargeShards(console, partitioning);
-    if (tally.bad() > 0) {
+    long bad = books.processedWithError() + books.unparseable();
+ if (bad > 0) {
       console.warn(
-          Messages.count(tally.bad(), "bad row")
+          Messages.count(bad, "bad row")
               + ", with place and reason in "
-              + String.join(", ", rejects));
+              + String.join(", ", books.rejects()));
     }
     console.out().println(console.outIsTerminal() ? table() : json());
   }
 
   private void warnOfLargeShards(Console console, Partitioning partitioning) {
-    commit.files().stream()
+    segments.stream()
         .filter(
             file ->
                 file.rows() > (long) OVERSIZED * partitioning.targetRows()
                     && !partitioning.dimensions().isEmpty())
-        .sorted(Comparator.comparingLong(SegmentFile::rows).reversed())
+        .sorted(Comparator.comparingLong(StagedSegment::rows).reversed())
         .limit(OVERSIZED_SHOWN)
         .forEach(
             file ->
                 console.warn(
                     "shard "
-                        + file.shard().index()
+                        + file.shardSpec().path("partitionNum")
                         + " of "
-                        + file.shard().window().interval()
+                        + file.interval()
                         + " has "
                         + Messages.count(file.rows(), "row")
                         + ", against a target of "
@@ -59,64 +63,73 @@ record Report(Tally tally, Commit commit, List<String> rejects, Location folder,
                         + " cannot be split, so add a partition dimension"));
   }
 
-  private long rows() {
-    return commit.files().stream().mapToLong(SegmentFile::rows).sum();
+  private double seconds() {
+    return (double) Duration.between(started, Instant.now()).toMillis() / 1000;
   }
 
-  private long bytes() {
-    return commit.files().stream().mapToLong(SegmentFile::bytes).sum();
+  private long rows() {
+    return segments.stream().mapToLong(StagedSegment::rows).sum();
+  }
+
+  private long intervals() {
+ return segments.stream().map(StagedSegment::interval).distinct().count();
+ }
+
+ private long bytes() {
+    return segments.stream().mapToLong(StagedSegment::bytes).sum();
   }
 
   private String json() {
     ObjectNode json =
         JsonNodeFactory.instance
             .objectNode()
-            .put("read", tally.read())
-            .put("processed", tally.count(Tally.Outcome.PROCESSED))
-            .put("processedWithError", tally.count(Tally.Outcome.PROCESSED_WITH_ERROR))
-            .put("thrownAway", tally.thrownAway())
-            .put("unparseable", tally.count(Tally.Outcome.UNPARSEABLE))
+            .put("read", books.read())
+            .put("processed", books.processed())
+            .put("processedWithError", books.processedWithError())
+            .put("thrownAway", books.thrownAway())
+            .put("unparseable", books.unparseable())
             .put("rowsAfterRollup", rows())
-            .put("segments", commit.files().size())
-            .put("intervals", commit.byWindow().size())
+            .put("segments", segments.size())
+            .put("intervals", intervals())
             .put("bytes", bytes())
-            .put("seconds", time.toMillis() / 1000.0)
+            .put("seconds", seconds())
             .put("output", folder.toString());
-    rejects.forEach(json.putArray("rejects")::add);
-    return json.toString();
+    books.rejects().forEach(json.putArray("rejects")::add);
+    return published.addTo(json).toString();
   }
 
   private String table() {
-    List<Long> sizes = commit.files().stream().map(SegmentFile::bytes).sorted().toList();
+ if (segments.isEmpty()) { return published.text(); }
+    List<Long> sizes = segments.stream().map(StagedSegment::bytes).sorted().toList();
     StringJoiner table = new StringJoiner("\n");
-    table.add(line("Rows read", Messages.number(tally.read()), ""));
+    table.add(line("Rows read", Messages.number(books.read()), ""));
     table.add(
         line(
             "  thrown away",
-            Messages.number(tally.thrownAway()),
-            tally.thrownAway() == 0
+            Messages.number(books.thrownAway()),
+            books.thrownAway() == 0
                 ? ""
-                : Messages.number(tally.count(Tally.Outcome.OUTSIDE_INTERVALS))
+                : Messages.number(books.outsideIntervals())
                     + " outside the intervals, "
-                    + Messages.number(tally.count(Tally.Outcome.FILTERED))
+                    + Messages.number(books.filtered())
                     + " filtered"));
-    long withError = tally.count(Tally.Outcome.PROCESSED_WITH_ERROR);
-    table.add(line("  rejected", Messages.number(tally.count(Tally.Outcome.UNPARSEABLE)), ""));
+    long withError = books.processedWithError();
+    table.add(line("  rejected", Messages.number(books.unparseable()), ""));
     table.add(
         line(
             "  stored",
-            Messages.number(tally.stored()),
+            Messages.number(books.stored()),
             withError == 0 ? "" : Messages.number(withError) + " with null for a bad value"));
     table.add(
         line(
             "After rollup",
             Messages.number(rows()),
-            String.format(Locale.ROOT, "%.1f to 1", (double) tally.stored() / (double) rows())));
+            String.format(Locale.ROOT, "%.1f to 1", (double) books.stored() / (double) rows())));
     table.add(
         line(
             "Segments",
             Messages.number(sizes.size()),
-            "in " + Messages.count(commit.byWindow().size(), "interval")));
+            "in " + Messages.count(intervals(), "interval")));
     table.add(
         line(
             "Size, zipped",
@@ -124,8 +137,9 @@ record Report(Tally tally, Commit commit, List<String> rejects, Location folder,
             sizes.size() == 1
                 ? ""
                 : size(sizes.get(0)) + " to " + size(sizes.get(sizes.size() - 1)) + " each"));
-    table.add(line("Time", String.format(Locale.ROOT, "%.1f s", time.toMillis() / 1000.0), ""));
-    return table.add("Written to " + folder).toString();
+    table.add(line("Time", String.format(Locale.ROOT, "%.1f s", seconds()), ""));
+    table.add("Written to " + folder);
+ return published.target().equals(StoragePublisher.ADDRESS) ? table.toString() : table.add(published.text()).toString();
   }
 
   private static String line(String label, String value, String remark) {

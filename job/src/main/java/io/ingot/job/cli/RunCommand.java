@@ -1,7 +1,16 @@
 package io.ingot.job.cli;
 
+import io.ingot.druid.publish.Descriptors;
+import io.ingot.druid.record.Intent;
+import io.ingot.druid.publish.LivePublisher;
+import io.ingot.druid.overlord.LoadWaiter;
+import java.util.Map;
+import io.ingot.druid.jdbc.MetadataStore;
+import io.ingot.druid.overlord.Overlord;
+import io.ingot.druid.publish.Publisher;
+import io.ingot.druid.publish.StoragePublisher;
+import static java.util.Objects.requireNonNull;
 import io.ingot.druid.DruidTarget;
-import io.ingot.druid.publish.DeepStoragePublisher;
 import io.ingot.job.IngotJob;
 import io.ingot.job.IngotOptions;
 import io.ingot.job.UsageException;
@@ -45,6 +54,7 @@ import picocli.CommandLine.Parameters;
       "",
       "Examples:",
       "  ingot run spec.json --output segments",
+ "  ingot run spec.json --output s3://bucket/segments --overlord http://localhost:8081 --wait",
       "  INGOT_JAVA_OPTS=-Xmx8g ingot run spec.json --parallelism 4 > report.json",
       "",
       "A bad row stops the job and is named by file and line. To set such rows aside and go on, put \"ignoreInvalidRows\": true in the spec's tuningConfig.",
@@ -61,7 +71,7 @@ final class RunCommand implements Callable<Integer> {
       names = "--output",
       paramLabel = "URI",
       order = 1,
-      description = "Where segments go (deep storage). Overrides the spec's segmentOutputPath.")
+      description = "Where segments go: a folder, s3://... or hdfs://... Overrides the spec's segmentOutputPath.")
   @Nullable String output;
 
   @Option(
@@ -70,6 +80,13 @@ final class RunCommand implements Callable<Integer> {
       order = 10,
       description = "How many tasks work at once. Default: one for each core.")
   @Nullable Integer parallelism;
+
+  @Option(names = "--again", order = 5, description = "Append although the same spec has appended the same files before.")
+  boolean again;
+
+  @Mixin DruidArguments druid = new DruidArguments();
+
+  @Mixin WaitArguments waiting = new WaitArguments();
 
   @Mixin ConfigArguments settings = new ConfigArguments();
 
@@ -88,37 +105,50 @@ final class RunCommand implements Callable<Integer> {
       config.set(CoreOptions.DEFAULT_PARALLELISM, parallelism);
     }
     IngotOptions.validate(config);
-    try (EmbeddedFlink flink = EmbeddedFlink.start(config, console.errIsTerminal())) {
-      JobSpec spec = SpecReader.read(console.locate(specFile), console::warn);
-      String root = config.getOptional(IngotOptions.OUTPUT).orElse(spec.output());
-      if (root == null) {
-        throw new UsageException(
-            "say where the segments go, with --output DIR or the spec's ioConfig.segmentOutputPath");
-      }
-      Location folder = console.locate(root).child(spec.druid().dataSource());
-      List<Location.Entry> files =
-          new InputLister(console::locate, folder, console::warn).list(spec.inputs());
-      String run = UUID.randomUUID().toString();
-      String version =
-          Objects.requireNonNullElse(
-              spec.version(), DateTimes.utc(started.toEpochMilli()).toString());
-      Target target =
-          new DruidTarget(spec.druid(), folder, new DeepStoragePublisher(folder, run, version));
+    try (EmbeddedFlink flink = EmbeddedFlink.start(Storage.withoutCredentials(config), console.errIsTerminal())) {
+      JobSpec spec = SpecReader.read(new Storage(console, config, Map.of()).locate(specFile), console::warn);
+      Storage storage = new Storage(console, config, spec.destination().jobProperties());
+      Location folder = outputOf(spec, config, storage).child(spec.druid().dataSource());
+      LivePublisher live = druid.publisher(console, config, spec.destination());
+      Intent intent = intentOf(spec, live);
+      LoadWaiter waiter = waiting.waiter(console, config, druid, live != null);
+      List<Location.Entry> files = new InputLister(storage::locateInSpec, folder, console::warn).list(spec.inputs());
 
-      StreamExecutionEnvironment env = flink.environment();
-      IngotJob.build(env, spec.read(), files, target, folder, run);
-      JobExecutionResult result;
-      try (Progress progress = new Progress(console, files)) {
-        result = flink.execute(env, "ingot " + spec.druid().dataSource(), progress::show);
+      Report report = new BatchRun(console, spec, intent, live == null ? new StoragePublisher() : live, folder, files).execute(flink, started);
+      for (Publisher.Outcome outcome : report.published().outcomes()) {
+        if (waiter != null) {
+          waiter.await(outcome.receipt().segments());
+        }
       }
-      new Report(
-              AuditOperator.tally(result),
-              SegmentSink.committed(result),
-              AuditOperator.rejectsFiles(result),
-              folder,
-              Duration.between(started, Instant.now()))
-          .print(console, spec.read().partitioning());
+      report.print(console, spec.read().partitioning());
     }
     return 0;
+  }
+
+  private static Location outputOf(JobSpec spec, Configuration config, Storage storage) {
+    String given = config.get(IngotOptions.OUTPUT);
+    String inSpec = spec.destination().output();
+    if (given == null && inSpec == null) {
+      throw new UsageException("say where the segments go, with --output DIR or the spec's ioConfig.segmentOutputPath");
+    }
+    Location output = given == null ? storage.locateInSpec(requireNonNull(inSpec)) : storage.locate(given);
+    if (!Descriptors.isDeepStorage(output)) {
+      throw new UsageException("the output " + output + " is not on local disk, S3 or HDFS");
+    }
+    return output;
+  }
+
+  private Intent intentOf(JobSpec spec, @Nullable LivePublisher live) {
+    Intent intent = spec.intent();
+    if (again && !intent.append()) {
+      throw new UsageException("--again is for a spec with appendToExisting; a replacing job can simply be run again");
+    } else if (live == null && (intent.append() || !intent.dropIntervals().isEmpty())) {
+      console.warn((intent.append() ? "appendToExisting" : "dropExisting") + " takes effect with --overlord or ingot publish; until then the descriptors show a plain new version");
+    } else if (live != null && live.catalog() instanceof Overlord && intent.version() != null) {
+      console.warn("tuningConfig.version is not used, as the Overlord chooses versions");
+    } else if (live != null && live.catalog() instanceof MetadataStore && intent.append()) {
+      throw new UsageException(MetadataStore.NO_APPEND);
+    }
+    return new Intent(intent.append(), again, intent.version(), intent.segmentGranularity(), intent.dropIntervals());
   }
 }

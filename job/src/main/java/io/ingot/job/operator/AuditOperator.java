@@ -1,5 +1,6 @@
 package io.ingot.job.operator;
 
+import java.util.ArrayList;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.audit.ParserNote;
@@ -32,12 +33,10 @@ import org.jspecify.annotations.Nullable;
 public final class AuditOperator extends AbstractStreamOperator<WindowSummary>
     implements OneInputStreamOperator<ParserNote, WindowSummary> {
   private static final long serialVersionUID = 1L;
-  private static final String TALLY = "ingot.tally";
-  private static final String REJECTS = "ingot.rejects";
+  
 
   private final ReadSpec spec;
-  private final Location folder;
-  private final String run;
+  private final AuditFiles files;
   private transient ListState<Tally> savedTally;
   private transient ListState<String> rejectsFiles;
   private transient Tally tally;
@@ -45,23 +44,9 @@ public final class AuditOperator extends AbstractStreamOperator<WindowSummary>
   private transient @Nullable RejectsFile rejects;
   private transient @Nullable Reject firstReject;
 
-  /** Rejects go to a folder, in files named after the run. */
-  public AuditOperator(ReadSpec spec, Location folder, String run) {
+  public AuditOperator(ReadSpec spec, AuditFiles files) {
     this.spec = spec;
-    this.folder = folder;
-    this.run = run;
-  }
-
-  /** The books of a finished job. */
-  public static Tally tally(JobExecutionResult result) throws IOException {
-    TallyCodec codec = new TallyCodec();
-    List<byte[]> tallies = result.getAccumulatorResult(TALLY);
-    return codec.deserialize(codec.getVersion(), tallies.get(0));
-  }
-
-  /** The rejects files of a finished job. */
-  public static List<String> rejectsFiles(JobExecutionResult result) {
-    return result.getAccumulatorResult(REJECTS);
+    this.files = files;
   }
 
   @Override
@@ -101,18 +86,12 @@ public final class AuditOperator extends AbstractStreamOperator<WindowSummary>
     try {
       if (rejects == null) {
         rejects =
-            new RejectsFile(
-                folder.child(
-                    "rejects-"
-                        + run
-                        + "-"
-                        + UUID.randomUUID().toString().substring(0, 8)
-                        + ".jsonl"));
+            new RejectsFile(files.newRejectsFile());
       }
       rejects.add(reject);
     } catch (IOException e) {
       throw new IngotException(
-          "cannot write the rejects file in " + folder + ": " + Messages.cause(e), e);
+          "cannot write the rejects file in " + files.rejectsFolder() + ": " + Messages.cause(e), e);
     }
   }
 
@@ -156,12 +135,13 @@ public final class AuditOperator extends AbstractStreamOperator<WindowSummary>
       throw new IngotException(TallyText.noRowSurvived(tally, spec.bucketing(), firstReject));
     }
     finishRejects();
-    ListAccumulator<byte[]> tallies = new ListAccumulator<>();
-    tallies.add(new TallyCodec().serialize(tally));
-    getRuntimeContext().addAccumulator(TALLY, tallies);
-    ListAccumulator<String> files = new ListAccumulator<>();
-    rejectsFiles.get().forEach(files::add);
-    getRuntimeContext().addAccumulator(REJECTS, files);
+    List<String> finished = new ArrayList<>();
+    rejectsFiles.get().forEach(finished::add);
+    try {
+      Books.of(tally, finished).writeTo(files.books());
+    } catch (IOException e) {
+      throw new IngotException("cannot write " + files.books() + ": " + Messages.cause(e), e);
+    }
   }
 
   @Override

@@ -35,10 +35,7 @@ final class RejectsFile {
 
   Location finish() throws IOException {
     json.flush();
-    long written = out.getPos();
-    out.sync();
-    json.close();
-    location.checkSize(written);
+    location.finish(out);
     return location;
   }
 

@@ -13,13 +13,13 @@ import org.joda.time.Interval;
 import org.jspecify.annotations.Nullable;
 
 /** Explains a job's books to its user. */
-public final class TallyText {
+final class TallyText {
   private static final int INTERVALS_SHOWN = 3;
 
   private TallyText() {}
 
   /** The parsers' warnings, and one for each field that the spec reads and no row has. */
-  public static List<String> warnings(Tally tally) {
+  static List<String> warnings(Tally tally) {
     List<String> warnings = new ArrayList<>(tally.warnings());
     for (String name : tally.wantedFields()) {
       if (!tally.seenFields().contains(name) && !tally.seenFields().isEmpty()) {

@@ -21,8 +21,7 @@ enum Compression {
   NONE(in -> in),
   GZIP(in -> new GzipCompressorInputStream(in, true), "gz", "gzip"),
   BZIP2(in -> new BZip2CompressorInputStream(in, true), "bz2", "bzip2"),
-  // Not through Commons Compress, which takes a cut-off zstd file for a whole one.
-  ZSTD(ZstdInputStreamNoFinalizer::new, "zst", "zstd"),
+  ZSTD(ZstdStream::new, "zst", "zstd"),
   XZ(in -> new XZCompressorInputStream(in, true), "xz"),
   DEFLATE(InflaterInputStream::new, "deflate");
 

@@ -1,5 +1,6 @@
 package io.ingot.job.spec;
 
+import io.ingot.sink.storage.Location;
 import io.ingot.core.DruidJson;
 import io.ingot.core.Messages;
 import io.ingot.core.time.Bucketing;
@@ -41,6 +42,9 @@ final class InputReader {
   }
 
   private static InputSpec globs(SpecNode paths) {
+    if (Location.holdsLogin(paths.json().toString())) {
+      throw paths.error(Location.NO_LOGIN);
+    }
     List<String> patterns =
         DruidParts.checked(
             paths,

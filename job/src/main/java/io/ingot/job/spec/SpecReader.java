@@ -1,5 +1,8 @@
 package io.ingot.job.spec;
 
+import io.ingot.druid.record.Intent;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.io.UncheckedIOException;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
@@ -36,8 +39,7 @@ import org.jspecify.annotations.Nullable;
 public final class SpecReader {
   private static final int MOST_BYTES = 16 << 20;
   private static final int MOST_DEPTH = 200;
-  private static final Pattern TIME_ZONE =
-      Pattern.compile("-Duser\\.timezone=(?!(?:Etc/)?(?:UTC|GMT)(?:\\s|$))(\\S+)");
+
 
   /** They tune Hadoop's memory, spills and housekeeping, and no row depends on them. */
   private static final String[] HADOOP_TUNING = {
@@ -142,13 +144,18 @@ public final class SpecReader {
             read.partitioning(),
             IndexSpecReader.read(tuning.get("indexSpec")),
             tuning.get("forceExtendableShardSpecs").flag(false));
-    return new JobSpec(
-        read,
-        druid,
-        InputReader.read(io.require("inputSpec"), read.bucketing()),
-        io.get("segmentOutputPath").textOrNull(),
-        version(tuning.get("version")),
-        jobProperties(tuning.get("jobProperties")));
+    
+    Intent intent = DestinationReader.intent(io, tuning, read.bucketing());
+    return new JobSpec(read, druid, InputReader.read(io.require("inputSpec"), read.bucketing()), intent, DestinationReader.read(io, tuning), canonical(data.json()) + " " + intent.append());
+  }
+
+  /** The same text whatever the order of the keys. */
+  private static String canonical(JsonNode json) {
+    try {
+      return JsonMapper.builder().enable(com.fasterxml.jackson.databind.cfg.JsonNodeFeature.WRITE_PROPERTIES_SORTED).build().writeValueAsString(json);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private static ReadSpec readSpec(SpecNode data, SpecNode tuning) {
@@ -225,29 +232,5 @@ public final class SpecReader {
     return name;
   }
 
-  private static @Nullable String version(SpecNode node) {
-    return node.exists()
-        ? DruidParts.checked(node, () -> IdUtils.validateId("version", node.text()))
-        : null;
-  }
 
-  private static Map<String, String> jobProperties(SpecNode node) {
-    Map<String, String> properties = new TreeMap<>();
-    node.json()
-        .properties()
-        .forEach(property -> properties.put(property.getKey(), property.getValue().asText()));
-    properties.entrySet().stream()
-        .filter(property -> property.getKey().endsWith(".opts"))
-        .map(property -> TIME_ZONE.matcher(property.getValue()))
-        .filter(Matcher::find)
-        .findFirst()
-        .ifPresent(
-            zone ->
-                node.warn(
-                    "sets the time zone "
-                        + zone.group(1)
-                        + ", which is not used: times without a zone are UTC."
-                        + " For local days, give segmentGranularity a timeZone"));
-    return properties;
-  }
 }

@@ -27,7 +27,10 @@ import org.jspecify.annotations.Nullable;
  *     s3://bucket/key}
  */
 public record Location(String uri) implements Serializable, Comparable<Location> {
+  public static final String NO_LOGIN = "must not hold a login; give S3 keys in jobProperties, or in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY";
+
   private static final String LOCAL = "file:";
+  private static final Pattern LOGIN = Pattern.compile("://[^/@:]++:(?!\\d++/)[^@,]*+@");
   private static final Pattern WITH_SCHEME =
       Pattern.compile("[a-zA-Z][a-zA-Z0-9+.-]+:/.*", Pattern.DOTALL);
 
@@ -44,6 +47,11 @@ public record Location(String uri) implements Serializable, Comparable<Location>
 
   public static Location of(Path local) {
     return new Location(LOCAL + local.toAbsolutePath().normalize());
+  }
+
+  /** Whether text has a URI with a user and a password, which every message that names it would leak. */
+  public static boolean holdsLogin(String text) {
+    return LOGIN.matcher(text).find();
   }
 
   public static boolean hasScheme(String text) {
@@ -141,20 +149,35 @@ public record Location(String uri) implements Serializable, Comparable<Location>
     return fileSystem().create(path(), FileSystem.WriteMode.NO_OVERWRITE);
   }
 
-  /** Writes a small file so that readers see all of it or nothing. */
+  /** Ends a file that {@link #create} began: makes it durable, checks its size, and returns that. */
+  public long finish(FSDataOutputStream out) throws IOException {
+    long written = out.getPos();
+    if (isLocal()) {
+      out.sync();
+    }
+    out.close();
+    checkSize(written);
+    return written;
+  }
+
+  /** Writes a small file so that readers see all of it or nothing. On S3 an upload is that by itself. */
   public void writeWhole(byte[] contents) throws IOException {
-    Location draft = parent().child("." + name() + "." + UUID.randomUUID() + ".tmp");
+    boolean uploads = scheme().startsWith("s3");
+    Location draft = uploads ? this : parent().child("." + name() + "." + UUID.randomUUID() + ".tmp");
     try {
-      try (FSDataOutputStream out = draft.create()) {
+      try (FSDataOutputStream out = draft.fileSystem().create(draft.path(), FileSystem.WriteMode.OVERWRITE)) {
         out.write(contents);
-        out.sync();
+        draft.finish(out);
       }
-      draft.checkSize(contents.length);
-      if (!fileSystem().rename(draft.path(), path())) {
-        throw new IOException("cannot rename " + draft + " to " + name());
+      // Where two tries write the same file, HDFS lets only the first rename win.
+      if (!uploads && !fileSystem().rename(draft.path(), path())) {
+        checkSize(contents.length);
+        draft.delete();
       }
     } catch (IOException e) {
-      draft.discard(e);
+      if (!uploads) {
+        draft.discard(e);
+      }
       throw e;
     }
   }
@@ -176,6 +199,12 @@ public record Location(String uri) implements Serializable, Comparable<Location>
   public void delete() throws IOException {
     if (!fileSystem().delete(path(), true) && entry() != null) {
       throw new IOException("cannot delete " + this);
+    }
+  }
+
+  public void deleteIfEmpty() throws IOException {
+    if (list().isEmpty()) {
+      fileSystem().delete(path(), false);
     }
   }
 

@@ -1,46 +1,23 @@
 package io.ingot.druid;
 
-import io.ingot.core.IngotException;
-import io.ingot.core.Messages;
-import io.ingot.core.column.SortedShard;
 import io.ingot.core.commit.Commit;
+import io.ingot.druid.record.CommitRecord;
+import org.apache.flink.core.fs.FSDataOutputStream;
+import java.io.IOException;
+import io.ingot.core.IngotException;
+import io.ingot.druid.record.Intent;
+import io.ingot.sink.storage.Location;
+import io.ingot.core.Messages;
+import io.ingot.druid.publish.Publisher;
+import io.ingot.druid.record.Run;
 import io.ingot.core.commit.SegmentFile;
+import io.ingot.druid.format.SegmentFormat;
 import io.ingot.core.partition.Shard;
 import io.ingot.core.partition.ShardRouter;
-import io.ingot.core.time.Window;
-import io.ingot.druid.format.SegmentFormat;
-import io.ingot.druid.publish.DeepStoragePublisher;
-import io.ingot.druid.publish.Descriptors;
+import io.ingot.core.column.SortedShard;
 import io.ingot.sink.Target;
-import io.ingot.sink.storage.Location;
-import java.io.IOException;
-import java.util.List;
-import java.util.UUID;
-import org.apache.flink.core.fs.FSDataOutputStream;
-import org.joda.time.format.DateTimeFormatter;
-import org.joda.time.format.ISODateTimeFormat;
-
-/** Druid: its shard hash, its segment format, and a publisher. */
-public final class DruidTarget implements Target {
-  private static final long serialVersionUID = 1L;
-
-  /** Without colons, which HDFS does not allow in a path. */
-  private static final DateTimeFormatter IN_PATHS = ISODateTimeFormat.basicDateTime().withZoneUTC();
-
-  private final DruidSettings settings;
-  private final Location folder;
-  private final DeepStoragePublisher publisher;
-
-  /**
-   * Creates the target of one run.
-   *
-   * @param folder the datasource's folder in deep storage
-   */
-  public DruidTarget(DruidSettings settings, Location folder, DeepStoragePublisher publisher) {
-    this.settings = settings;
-    this.folder = folder;
-    this.publisher = publisher;
-  }
+/** Druid, for one run: its shard hash, its segment format, and a publisher. */
+public record DruidTarget(DruidSettings settings, Run run, Intent intent, Publisher publisher) implements Target {
 
   @Override
   public ShardRouter router() {
@@ -50,37 +27,21 @@ public final class DruidTarget implements Target {
   }
 
   @Override
-  public SegmentFile write(Shard shard, SortedShard rows) throws IOException {
-    Window window = shard.window();
-    // A folder of its own, because Druid's kill task deletes a local zip's whole folder.
-    Location own =
-        folder
-            .child(IN_PATHS.print(window.start()) + "_" + IN_PATHS.print(window.end()))
-            .child(shard.index() + "_" + UUID.randomUUID());
-    Location zip = own.child("index.zip");
+  public SegmentFile write(Shard shard, SortedShard rows) {
+    Location zip = run.folder().child(run.newSegmentPath(shard.window(), shard.index()));
     try {
       long zipped;
       long unzipped;
       try (FSDataOutputStream out = zip.create()) {
-        unzipped = new SegmentFormat(settings).write(window, rows, out);
-        zipped = out.getPos();
-        out.sync();
+        unzipped = new SegmentFormat(settings).write(shard.window(), rows, out);
+        zipped = zip.finish(out);
       }
-      zip.checkSize(zipped);
-      List<String> dimensions =
-          rows.dimensions().stream().map(column -> column.dimension().name()).toList();
-      return new SegmentFile(
-          shard,
-          zip.uri(),
-          zipped,
-          rows.rows(),
-          rows.events(),
-          Descriptors.details(dimensions, unzipped));
+      return new SegmentFile(shard, zip.uri(), zipped, rows.rows(), rows.events(), Staging.details(rows, unzipped));
     } catch (IOException e) {
-      own.discard(e);
+      zip.parent().discard(e);
       throw new IngotException("cannot write " + zip + ": " + Messages.cause(e), e);
     } catch (RuntimeException e) {
-      own.discard(e);
+      zip.parent().discard(e);
       throw e;
     }
   }
@@ -88,9 +49,9 @@ public final class DruidTarget implements Target {
   @Override
   public void publish(Commit commit) {
     try {
-      publisher.publish(commit, new Descriptors(settings));
+      publisher.publish(run, new CommitRecord(settings.dataSource(), intent, new Staging(settings, run.folder()).segments(commit)));
     } catch (IOException e) {
-      throw new IngotException("cannot commit in " + folder + ": " + Messages.cause(e), e);
+      throw new IngotException("cannot record the commit in " + run.folder() + ": " + Messages.cause(e), e);
     }
   }
 }

@@ -1,112 +1,85 @@
 package io.ingot.druid.publish;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.ingot.core.DruidJson;
-import io.ingot.core.commit.SegmentFile;
-import io.ingot.core.partition.Partitioning;
-import io.ingot.core.partition.RangeKey;
-import io.ingot.core.partition.Shard;
-import io.ingot.core.schema.Metric;
-import io.ingot.druid.DruidSettings;
-import io.ingot.druid.format.SegmentFormat;
-import io.ingot.sink.storage.Location;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.stream.Collectors;
 import org.joda.time.Interval;
-import org.jspecify.annotations.Nullable;
+import org.apache.druid.java.util.common.Intervals;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import java.util.List;
+import io.ingot.sink.storage.Location;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.ingot.druid.format.SegmentFormat;
+import java.util.Set;
+import com.google.common.base.Splitter;
+import io.ingot.druid.record.StagedSegment;
+import java.net.URI;
+/** Describes segments to Druid, in the JSON of its {@code DataSegment}. */
+public final class Descriptors {
+  private static final Set<String> S3 = Set.of("s3", "s3a");
+  private static final Set<String> HDFS = Set.of("hdfs", "viewfs");
 
-/** Describes files to Druid, in the JSON of its {@code DataSegment}. */
-public record Descriptors(DruidSettings settings) {
+  private Descriptors() {}
 
-  /** What a descriptor needs to know about a file's contents, for {@link SegmentFile#details}. */
-  public static String details(List<String> dimensions, long unzippedBytes) {
-    return JsonNodeFactory.instance
-        .objectNode()
-        .put("dimensions", String.join(",", dimensions))
-        .put("size", unzippedBytes)
-        .toString();
+  /** Whether Druid can load segments from such a place. */
+  public static boolean isDeepStorage(Location folder) {
+    return folder.isLocal() || S3.contains(folder.scheme()) || HDFS.contains(folder.scheme());
+  }
+
+  public static ObjectNode of(Location folder, String dataSource, StagedSegment segment, String interval, String version, JsonNode shardSpec) {
+    ObjectNode descriptor = identify(dataSource, interval, version, shardSpec);
+    descriptor.set("loadSpec", loadSpec(folder.child(segment.path())));
+    return descriptor.put("dimensions", segment.dimensions()).put("metrics", segment.metrics()).put("size", segment.size());
+  }
+
+  /** A segment with no file and no rows, which hides what its interval held. */
+  static ObjectNode tombstone(String dataSource, Interval interval, String version) {
+    ObjectNode type = JsonNodeFactory.instance.objectNode().put("type", "tombstone");
+    return identify(dataSource, interval.toString(), version, type).put("dimensions", "").put("metrics", "").put("size", 1).set("loadSpec", type);
+  }
+
+  private static ObjectNode identify(String dataSource, String interval, String version, JsonNode shardSpec) {
+    ObjectNode descriptor = JsonNodeFactory.instance.objectNode().put("dataSource", dataSource).put("interval", interval).put("version", version);
+    descriptor.set("shardSpec", shardSpec);
+    return descriptor.put("binaryVersion", SegmentFormat.VERSION).put("identifier", id(descriptor));
+  }
+
+  public static String id(JsonNode descriptor) {
+    Interval interval = interval(descriptor);
+    return descriptor.path("dataSource").asText() + "_" + interval.getStart() + "_" + interval.getEnd() + "_" + version(descriptor)
+        + (partition(descriptor) == 0 ? "" : "_" + partition(descriptor));
+  }
+
+  public static Interval interval(JsonNode descriptor) {
+    return Intervals.of(descriptor.path("interval").asText());
+  }
+
+  public static String version(JsonNode descriptor) {
+    return descriptor.path("version").asText();
+  }
+
+  public static int partition(JsonNode descriptor) {
+    return descriptor.path("shardSpec").path("partitionNum").asInt();
+  }
+
+  public static boolean isTombstone(JsonNode descriptor) {
+    return descriptor.path("loadSpec").path("type").asText().equals("tombstone");
   }
 
   /**
-   * Describes the files of one window. They are numbered without gaps, or Druid would hide them
-   * all.
+   * The last three parts of a segment's path. For Ingot's files this is {@link StagedSegment#path},
+   * which is unique, and stays the same whatever id, scheme or mount point the file gets.
    */
-  public List<ObjectNode> of(List<SegmentFile> files, String version) {
-    List<ObjectNode> descriptors = new ArrayList<>();
-    for (SegmentFile file : files) {
-      int number = descriptors.size();
-      JsonNode details = DruidJson.read(file.details(), JsonNode.class);
-      Interval interval = file.shard().window().interval();
-      ObjectNode descriptor =
-          JsonNodeFactory.instance
-              .objectNode()
-              .put("dataSource", settings.dataSource())
-              .put("interval", interval.toString())
-              .put("version", version);
-      descriptor
-          .putObject("loadSpec")
-          .put("type", "local")
-          .put("path", new Location(file.uri()).toString());
-      descriptor.put("dimensions", details.path("dimensions").asText());
-      descriptor.put(
-          "metrics",
-          settings.schema().metrics().stream().map(Metric::name).collect(Collectors.joining(",")));
-      descriptor.set("shardSpec", shardSpec(file.shard(), number, files.size()));
-      descriptor
-          .put("binaryVersion", SegmentFormat.VERSION)
-          .put("size", details.path("size").asLong());
-      descriptor.put(
-          "identifier",
-          settings.dataSource()
-              + "_"
-              + interval.getStart()
-              + "_"
-              + interval.getEnd()
-              + "_"
-              + version
-              + (number == 0 ? "" : "_" + number));
-      descriptors.add(descriptor);
-    }
-    return descriptors;
+  static String path(JsonNode descriptor) {
+    JsonNode loadSpec = descriptor.path("loadSpec");
+    List<String> parts = Splitter.on('/').splitToList(loadSpec.path(loadSpec.has("key") ? "key" : "path").asText());
+    return String.join("/", parts.subList(Math.max(0, parts.size() - 3), parts.size()));
   }
 
-  private ObjectNode shardSpec(Shard shard, int number, int count) {
-    Partitioning partitioning = settings.partitioning();
+  private static ObjectNode loadSpec(Location zip) {
     ObjectNode spec = JsonNodeFactory.instance.objectNode();
-    if (settings.extendable()) {
-      return spec.put("type", "numbered").put("partitionNum", number).put("partitions", count);
+    if (S3.contains(zip.scheme())) {
+      URI uri = zip.path().toUri();
+      return spec.put("type", "s3_zip").put("bucket", uri.getAuthority()).put("key", uri.getPath().substring(1)).put("S3Schema", zip.scheme().equals("s3a") ? "s3a" : "s3n");
     }
-    if (!partitioning.isRange()) {
-      spec.put("type", "hashed")
-          .put("partitionNum", number)
-          .put("partitions", count)
-          .put("bucketId", shard.index())
-          .put("numBuckets", shard.count());
-      partitioning.dimensions().forEach(spec.putArray("partitionDimensions")::add);
-      return spec.put("partitionFunction", "murmur3_32_abs");
-    }
-    // Each boundary is the key of a real row, so no range is empty and the ranges always meet.
-    boolean single = partitioning.kind() == Partitioning.Kind.SINGLE_DIM;
-    if (single) {
-      spec.put("type", "single").put("dimension", partitioning.dimensions().get(0));
-    } else {
-      partitioning.dimensions().forEach(spec.put("type", "range").putArray("dimensions")::add);
-    }
-    spec.set("start", boundary(shard.start(), single));
-    spec.set("end", boundary(shard.end(), single));
-    return spec.put("partitionNum", number).put("numCorePartitions", -1);
-  }
-
-  private static JsonNode boundary(@Nullable RangeKey key, boolean single) {
-    if (key == null) {
-      return JsonNodeFactory.instance.nullNode();
-    }
-    ArrayNode values = JsonNodeFactory.instance.arrayNode();
-    key.values().forEach(values::add);
-    return single ? values.get(0) : values;
+    return spec.put("type", zip.isLocal() ? "local" : "hdfs").put("path", zip.toString());
   }
 }

@@ -1,0 +1,132 @@
+package io.ingot.acceptance.servers;
+
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.net.http.HttpClient;
+import com.sun.net.httpserver.HttpExchange;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import com.sun.net.httpserver.HttpServer;
+import com.sun.net.httpserver.HttpsConfigurator;
+import com.sun.net.httpserver.HttpsServer;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.nio.file.Path;
+import java.net.URI;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.security.KeyStore;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
+
+/** Stands before a real Overlord, so that a test can lose, delay or answer any request. */
+public final class OverlordProxy implements AutoCloseable {
+  private static final HttpClient HTTP = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
+  private final String target;
+  private final HttpServer server;
+  private final ExecutorService threads = Executors.newCachedThreadPool();
+  private volatile Rule rule = Call::pass;
+
+  /** What to do with each request. If it gives no answer, the connection is dropped. */
+  @FunctionalInterface
+  public interface Rule {
+    void handle(Call call) throws Exception;
+  }
+
+  /** One request. */
+  public final class Call {
+    private final HttpExchange exchange;
+    private final String body;
+
+    private Call(HttpExchange exchange) throws IOException {
+      this.exchange = exchange;
+      body = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
+    }
+
+    public String path() {
+      return exchange.getRequestURI().toString();
+    }
+
+    public String header(String name) {
+      return exchange.getRequestHeaders().getFirst(name);
+    }
+
+    public boolean isCommit() {
+      return body.contains("\"segmentTransactional");
+    }
+
+    /** Sends it to the Overlord, and keeps the answer from the caller. */
+    public HttpResponse<String> deliver() throws IOException, InterruptedException {
+      return HTTP.send(HttpRequest.newBuilder(URI.create(target + path())).header("Content-Type", "application/json")
+          .method(exchange.getRequestMethod(), HttpRequest.BodyPublishers.ofString(body)).build(), HttpResponse.BodyHandlers.ofString());
+    }
+
+    public void pass() throws IOException, InterruptedException {
+      HttpResponse<String> response = deliver();
+      answer(response.statusCode(), response.body());
+    }
+
+    public void redirect(String base) throws IOException {
+      exchange.getResponseHeaders().add("Location", base + path());
+      answer(307, "");
+    }
+
+    public void answer(int status, String text) throws IOException {
+      byte[] bytes = text.getBytes(UTF_8);
+      exchange.sendResponseHeaders(status, bytes.length == 0 ? -1 : bytes.length);
+      exchange.getResponseBody().write(bytes);
+    }
+  }
+
+  public OverlordProxy(String target) throws IOException {
+    this(target, HttpServer.create(new InetSocketAddress(Servers.LOOPBACK, 0), 0));
+  }
+
+  private OverlordProxy(String target, HttpServer server) {
+    this.target = target;
+    this.server = server;
+    server.setExecutor(threads);
+    server.createContext("/", exchange -> {
+      try (exchange) {
+        rule.handle(new Call(exchange));
+      } catch (Exception e) {
+        throw new IOException(e);
+      }
+    });
+    server.start();
+  }
+
+  /** A proxy that speaks TLS, with a new certificate that it leaves in {@code ca.pem}. */
+  public static OverlordProxy withTls(String target, Path folder) throws Exception {
+    String keytool = Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
+    char[] password = "made-up".toCharArray();
+    Servers.run("keytool", folder, List.of(keytool, "-genkeypair", "-keyalg", "EC", "-dname", "CN=test", "-ext", "san=ip:127.0.0.1", "-keystore", "keys.p12", "-storepass", "made-up"));
+    Servers.run("keytool", folder, List.of(keytool, "-exportcert", "-rfc", "-file", "ca.pem", "-keystore", "keys.p12", "-storepass", "made-up"));
+    KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+    keys.init(KeyStore.getInstance(folder.resolve("keys.p12").toFile(), password), password);
+    SSLContext context = SSLContext.getInstance("TLS");
+    context.init(keys.getKeyManagers(), null, null);
+    HttpsServer server = HttpsServer.create(new InetSocketAddress(Servers.LOOPBACK, 0), 0);
+    server.setHttpsConfigurator(new HttpsConfigurator(context));
+    return new OverlordProxy(target, server);
+  }
+
+  public String url() {
+    return (server instanceof HttpsServer ? "https://" : "http://") + Servers.LOOPBACK + ":" + server.getAddress().getPort();
+  }
+
+  public String option() {
+    return "--overlord=" + url();
+  }
+
+  public void set(Rule next) {
+    rule = next;
+  }
+
+  @Override
+  public void close() {
+    server.stop(0);
+    threads.shutdownNow();
+  }
+}

@@ -1,0 +1,45 @@
+package io.ingot.job.cli;
+
+import org.apache.flink.configuration.Configuration;
+import io.ingot.job.spec.Destination;
+import java.io.IOException;
+import io.ingot.job.IngotOptions;
+import java.util.List;
+import io.ingot.druid.publish.LivePublisher;
+import io.ingot.sink.storage.Location;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.ingot.druid.record.Run;
+import io.ingot.job.spec.SpecReader;
+import io.ingot.job.UsageException;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The arguments of the commands that work on earlier runs' output. */
+final class FolderArguments {
+  @Parameters(paramLabel = "DIR", description = "The output of earlier runs, or one datasource's folder in it.")
+  String directory = "";
+
+  @Option(names = "--spec", paramLabel = "FILE", order = 5, description = "A spec whose metadataUpdateSpec and jobProperties say how to reach the database and the storage.")
+  @Nullable String spec;
+
+  @Mixin DruidArguments druid = new DruidArguments();
+
+  @Mixin ConfigArguments settings = new ConfigArguments();
+
+  /** The datasources' folders that the arguments name, and the Druid, if any. */
+  record Opened(Configuration config, List<Location> folders, @Nullable LivePublisher publisher) {}
+
+  Opened open(Console console) throws IOException {
+    Configuration config = settings.read(console);
+    IngotOptions.validate(config);
+    Destination destination = spec == null ? Destination.NONE : SpecReader.read(new Storage(console, config, Map.of()).locate(spec), warning -> {}).destination();
+    Location root = new Storage(console, config, destination.jobProperties()).locate(directory);
+    List<Location> folders = Run.dataSourceFolders(root);
+    if (folders.isEmpty()) {
+      throw new UsageException(root + " holds no output of ingot run");
+    }
+    return new Opened(config, folders, druid.publisher(console, config, destination));
+  }
+}

@@ -1,0 +1,16 @@
+package io.ingot.job.operator;
+
+import io.ingot.sink.storage.Location;
+import java.io.Serializable;
+import java.util.UUID;
+/**
+ * Where a run's audit writes.
+ *
+ * @param rejectsPrefix the start of each rejects file's name
+ */
+public record AuditFiles(Location books, Location rejectsFolder, String rejectsPrefix) implements Serializable {
+
+  Location newRejectsFile() {
+    return rejectsFolder.child(rejectsPrefix + UUID.randomUUID().toString().substring(0, 8) + ".jsonl");
+  }
+}

@@ -1,0 +1,44 @@
+package io.ingot.job.operator;
+
+import java.io.IOException;
+import java.util.List;
+import io.ingot.sink.storage.Location;
+import io.ingot.sink.storage.StoredJson;
+import io.ingot.core.audit.Tally;
+/**
+ * What became of a job's input, as its report shows it. It goes to a file, because a task that has
+ * finished before a failover keeps no accumulators.
+ *
+ * @param rejects the rejects files
+ */
+public record Books(long processed, long processedWithError, long filtered, long outsideIntervals, long unparseable, List<String> warnings, List<String> rejects) {
+  public static final Books EMPTY = of(new Tally(), List.of());
+
+  static Books of(Tally tally, List<String> rejects) {
+    return new Books(tally.count(Tally.Outcome.PROCESSED), tally.count(Tally.Outcome.PROCESSED_WITH_ERROR), tally.count(Tally.Outcome.FILTERED),
+        tally.count(Tally.Outcome.OUTSIDE_INTERVALS), tally.count(Tally.Outcome.UNPARSEABLE), TallyText.warnings(tally), rejects);
+  }
+
+  public static Books readFrom(Location file) throws IOException {
+    return StoredJson.read(file, "books", Books.class);
+  }
+
+  /** After a failover the first try's books stand: they are of the same input. */
+  void writeTo(Location file) throws IOException {
+    if (file.entry() == null) {
+      StoredJson.write(file, "books", this);
+    }
+  }
+
+  public long stored() {
+    return processed + processedWithError;
+  }
+
+  public long thrownAway() {
+    return filtered + outsideIntervals;
+  }
+
+  public long read() {
+    return stored() + thrownAway() + unparseable;
+  }
+}

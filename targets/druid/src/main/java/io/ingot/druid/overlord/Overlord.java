@@ -1,0 +1,127 @@
+package io.ingot.druid.overlord;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import io.ingot.druid.publish.Catalog;
+import java.time.Duration;
+import java.io.IOException;
+import io.ingot.core.IngotException;
+import io.ingot.druid.record.Intent;
+import org.joda.time.Interval;
+import org.apache.druid.java.util.common.Intervals;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import java.util.List;
+import java.util.regex.Matcher;
+import io.ingot.core.Messages;
+import org.jspecify.annotations.Nullable;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.regex.Pattern;
+import org.apache.druid.java.util.common.JodaUtils;
+
+/**
+ * Druid's Overlord, through the task actions that its own tasks commit with. They are an internal
+ * API: each request here agrees with the source of Druid 33 and 37.
+ */
+public final class Overlord implements Catalog {
+  static final String API = "/druid/indexer/v1";
+
+  private static final long serialVersionUID = 1L;
+  private static final int OLDEST = 33;
+  private static final int NEWEST = 37;
+
+  private final String url;
+  private final DruidAccess access;
+  private final boolean allowUntested;
+  private final Duration leaseTime;
+  private transient @Nullable DruidHttp http;
+
+  /** A lease that nobody ends runs out after {@code leaseTime}. */
+  public Overlord(String url, DruidAccess access, boolean allowUntested, Duration leaseTime) {
+    this.url = url;
+    this.access = access;
+    this.allowUntested = allowUntested;
+    this.leaseTime = leaseTime;
+  }
+
+  @Override
+  public String address() {
+    return url;
+  }
+
+  @Override
+  public void check(String dataSource, Intent intent) throws IOException {
+    String version = http().get("/status").path("version").asText();
+    Matcher major = Pattern.compile("(\\d{1,4})\\.").matcher(version);
+    boolean tested = major.lookingAt() && Integer.parseInt(major.group(1)) >= OLDEST && Integer.parseInt(major.group(1)) <= NEWEST;
+    if (!tested && !allowUntested) {
+      throw new IngotException(url + " is Druid " + Messages.quote(version) + ", and Ingot knows the internal API of Druid " + OLDEST + " to " + NEWEST
+          + "; to try it all the same, give --allow-untested-druid");
+    }
+    // This read needs the same permission as a commit.
+    used(dataSource, List.of(Intervals.utc(0, 1)));
+  }
+
+  @Override
+  public void fence(String dataSource, String job) throws IOException {
+    endLeases(dataSource, job, "");
+  }
+
+  /** Ending a lease waits for a commit that is under way, and the Overlord refuses any that comes later. */
+  void endLeases(String dataSource, String job, String except) throws IOException {
+    for (JsonNode task : http().get(API + "/tasks?type=noop&max=1&datasource=" + DruidHttp.encode(dataSource))) {
+      String id = task.path("id").asText();
+      if (id.startsWith(Lease.prefix(job)) && !id.equals(except) && task.path("statusCode").asText().equals("RUNNING")) {
+        shutDown(id);
+      }
+    }
+  }
+
+  void shutDown(String task) throws IOException {
+    http().post(API + "/task/" + DruidHttp.encode(task) + "/shutdown", JsonNodeFactory.instance.objectNode());
+  }
+
+  @Override
+  public List<JsonNode> used(String dataSource, List<Interval> intervals) throws IOException {
+    ObjectNode action = action("segmentListUsed").put("dataSource", dataSource).put("visibility", "INCLUDING_OVERSHADOWED");
+    ArrayNode list = action.putArray("intervals");
+    JodaUtils.condenseIntervals(intervals).forEach(interval -> list.add(interval.toString()));
+    return read(dataSource, action);
+  }
+
+  @Override
+  public List<JsonNode> unused(String dataSource, Interval interval) throws IOException {
+    return read(dataSource, action("segmentListUnused").put("dataSource", dataSource).put("interval", interval.toString()));
+  }
+
+  /** Reading takes no lock, so the task that it names need not exist. */
+  private List<JsonNode> read(String dataSource, ObjectNode action) throws IOException {
+    JsonNode result = act(Lease.task("ingot_reader", dataSource, leaseTime), action);
+    if (!result.isArray()) {
+      throw new IngotException(url + " does not answer " + action.path("type").asText() + " with a list of segments");
+    }
+    return result.valueStream().toList();
+  }
+
+  @Override
+  public Session open(String dataSource, String job) throws IOException {
+    return Lease.take(this, dataSource, job, leaseTime);
+  }
+
+  static ObjectNode action(String type) {
+    return JsonNodeFactory.instance.objectNode().put("type", type);
+  }
+
+  JsonNode act(ObjectNode task, ObjectNode action) throws IOException {
+    ObjectNode request = JsonNodeFactory.instance.objectNode();
+    request.set("task", task);
+    request.set("action", action);
+    return http().post(API + "/action", request).path("result");
+  }
+
+  synchronized DruidHttp http() {
+    if (http == null) {
+      http = new DruidHttp(url, access);
+    }
+    return http;
+  }
+}

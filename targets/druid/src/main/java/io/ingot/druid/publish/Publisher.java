@@ -1,0 +1,33 @@
+package io.ingot.druid.publish;
+
+import io.ingot.druid.record.CommitRecord;
+import java.io.IOException;
+import io.ingot.druid.record.Intent;
+import org.jspecify.annotations.Nullable;
+import io.ingot.druid.record.Receipt;
+import io.ingot.druid.record.Run;
+import java.io.Serializable;
+/** One way to make a batch's files visible. Each call is safe to repeat. */
+public interface Publisher extends Serializable {
+
+  /** Names the target, with no secret in it. */
+  String address();
+
+  /**
+   * Before any input is read: checks the target, and settles what earlier runs of the job left.
+   *
+   * @return the commit by which an earlier run has already appended these rows, or null
+   */
+  @Nullable Outcome prepare(Run run, String dataSource, Intent intent) throws IOException;
+
+  /** Commits the files, unless they or an earlier try's files for the same rows have landed. */
+  Outcome publish(Run run, CommitRecord record) throws IOException;
+
+  /**
+   * A commit that has landed.
+   *
+   * @param run the run whose files landed
+   * @param earlier whether it had landed before the call that found it
+   */
+  record Outcome(Run run, Receipt receipt, boolean earlier) {}
+}

@@ -1,0 +1,25 @@
+package io.ingot.druid.publish;
+
+import java.util.Collection;
+import org.joda.time.Interval;
+import com.google.common.collect.Range;
+import com.google.common.collect.RangeSet;
+import com.google.common.collect.TreeRangeSet;
+
+/** Intervals as sets of time. */
+final class Spans {
+  private Spans() {}
+
+  static Range<Long> range(Interval interval) {
+    return Range.closedOpen(interval.getStartMillis(), interval.getEndMillis());
+  }
+
+  static RangeSet<Long> of(Collection<Interval> intervals) {
+    return TreeRangeSet.create(intervals.stream().map(Spans::range).toList());
+  }
+
+  static boolean overlap(Collection<Interval> left, Collection<Interval> right) {
+    RangeSet<Long> set = of(left);
+    return right.stream().map(Spans::range).anyMatch(set::intersects);
+  }
+}

@@ -1,0 +1,13 @@
+package io.ingot.druid.record;
+
+import java.util.List;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+/**
+ * Says that a commit has landed. Its absence proves nothing: the writer may have died just before.
+ *
+ * @param target where it landed
+ * @param commit the id of its record
+ * @param segments the descriptors, as the target has them
+ * @param replaced the ids of the segments that it hides, wholly or in part
+ */
+public record Receipt(String target, String commit, List<ObjectNode> segments, List<String> replaced) {}

@@ -1,0 +1,210 @@
+package io.ingot.druid.record;
+
+import java.util.ArrayList;
+import java.io.IOException;
+import java.time.Instant;
+import org.joda.time.Interval;
+import org.apache.druid.java.util.common.Intervals;
+import java.util.List;
+import io.ingot.sink.storage.Location;
+import org.jspecify.annotations.Nullable;
+import java.util.regex.Pattern;
+import java.io.Serializable;
+import io.ingot.sink.storage.StoredJson;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.UUID;
+import io.ingot.core.time.Window;
+import com.google.common.hash.Hashing;
+import org.joda.time.format.DateTimeFormatter;
+import org.joda.time.format.ISODateTimeFormat;
+
+/**
+ * One run of a job, and its files below the datasource's folder. None is ever written twice.
+ *
+ * <pre>
+ * _runs/TIME-JOB-KEY/started.json                a RunStart
+ * _runs/TIME-JOB-KEY/books.json                  what became of the input rows
+ * _runs/TIME-JOB-KEY/commit-ID.json              a CommitRecord
+ * _runs/TIME-JOB-KEY/receipt-ID-TARGET.json      a Receipt
+ * _runs/TIME-JOB-KEY/ended                       the run writes nothing more
+ * _runs/TIME-JOB-KEY/abandoned                   clean is deleting its files, so it must not commit
+ * START_END/SHARD_KEY_ATTEMPT/index.zip          a segment
+ * rejects-KEY-ATTEMPT.jsonl                      bad rows
+ * </pre>
+ *
+ * JOB is a hash of the spec and the input listing, which a rerun shares. KEY is this run's alone.
+ *
+ * @param folder the datasource's folder
+ */
+public record Run(Location folder, String name) implements Serializable {
+  public static final String ZIP = "index.zip";
+  public static final String DESCRIPTOR = "descriptor.json";
+
+  private static final String RUNS = "_runs";
+  private static final Pattern NAME = Pattern.compile("\\d{8}T\\d{6}\\.\\d{3}Z-[0-9a-f]{16}-[0-9a-f]{16}");
+
+  /** Without colons, which HDFS does not allow in a path. */
+  private static final DateTimeFormatter IN_PATHS = ISODateTimeFormat.basicDateTime().withZoneUTC();
+
+  /** Names a new run. Nothing is written until {@link #start}. */
+  public static Run create(Location folder, String jobDescription) {
+    return new Run(folder, IN_PATHS.print(System.currentTimeMillis()) + "-" + hash(jobDescription, 16) + "-" + random(16));
+  }
+
+  /** The runs in a datasource's folder, oldest first. */
+  public static List<Run> list(Location folder) throws IOException {
+    return folder.child(RUNS).list(NAME.asMatchPredicate()).stream().map(entry -> new Run(folder, entry.location().name())).toList();
+  }
+
+  /** The datasources' folders at or just below a folder. */
+  public static List<Location> dataSourceFolders(Location folder) throws IOException {
+    if (folder.child(RUNS).entry() != null) {
+      return List.of(folder);
+    }
+    List<Location> found = new ArrayList<>();
+    for (Location.Entry child : folder.list()) {
+      if (child.isFolder() && child.location().child(RUNS).entry() != null) {
+        found.add(child.location());
+      }
+    }
+    return found;
+  }
+
+  public Instant started() {
+    return Instant.ofEpochMilli(IN_PATHS.parseMillis(part(0)));
+  }
+
+  public String job() {
+    return part(1);
+  }
+
+  private String key() {
+    return part(2);
+  }
+
+  /** The runs of the same job, this one among them, oldest first. */
+  public List<Run> siblings() throws IOException {
+    return list(folder).stream().filter(run -> run.job().equals(job())).toList();
+  }
+
+  /** A fresh path for a shard, in a folder of its own, as Druid's kill task deletes a local zip's folder. */
+  public String newSegmentPath(Window window, int shard) {
+    return IN_PATHS.print(window.start()) + "_" + IN_PATHS.print(window.end()) + "/" + shard + "_" + key() + "_" + random(8) + "/" + ZIP;
+  }
+
+  /** The interval in a path that {@link #newSegmentPath} made. */
+  public static Interval intervalOf(String segmentPath) {
+    String[] times = segmentPath.split("[_/]", 3);
+    return Intervals.utc(IN_PATHS.parseMillis(times[0]), IN_PATHS.parseMillis(times[1]));
+  }
+
+  /** Whether a segment's folder, or a rejects file, has a name that only this run makes. */
+  public boolean owns(Location location) {
+    return location.name().matches("\\d+_" + key() + "_[0-9a-f]{8}|" + rejectsPrefix() + "[0-9a-f]{8}\\.jsonl");
+  }
+
+  /** Where the job says what became of its input. */
+  public Location books() {
+    return own().child("books.json");
+  }
+
+  /** The start of the names of the run's rejects files. */
+  public String rejectsPrefix() {
+    return "rejects-" + key() + "-";
+  }
+
+  public void start(RunStart start) throws IOException {
+    StoredJson.write(own().child("started.json"), "start", start);
+  }
+
+  /** Null if the run died before it had started. */
+  public @Nullable RunStart readStart() throws IOException {
+    return has("started.json") ? StoredJson.read(own().child("started.json"), "start", RunStart.class) : null;
+  }
+
+  /** Writes a record, and returns false if it was already there. */
+  public boolean add(CommitRecord record) throws IOException {
+    return addOnce("commit-" + record.id() + ".json", "commit", record);
+  }
+
+  public void add(Receipt receipt) throws IOException {
+    addOnce("receipt-" + receipt.commit() + "-" + hash(receipt.target(), 8) + ".json", "receipt", receipt);
+  }
+
+  /** There are several if the job failed over and built its files again. At most one lands. */
+  public List<CommitRecord> records() throws IOException {
+    return readAll("commit", CommitRecord.class);
+  }
+
+  public List<Receipt> receipts() throws IOException {
+    return readAll("receipt", Receipt.class);
+  }
+
+  public void markEnded() throws IOException {
+    mark("ended");
+  }
+
+  public boolean hasEnded() throws IOException {
+    return has("ended");
+  }
+
+  public void markAbandoned() throws IOException {
+    mark("abandoned");
+  }
+
+  public boolean isAbandoned() throws IOException {
+    return has("abandoned");
+  }
+
+  /** Takes the mark back from a run that turned out to have committed. */
+  public void unmarkAbandoned() throws IOException {
+    own().child("abandoned").delete();
+  }
+
+  /** Deletes the record of a commit that can never land. */
+  public void remove(CommitRecord record) throws IOException {
+    own().child("commit-" + record.id() + ".json").delete();
+  }
+
+  private boolean addOnce(String file, String kind, Object contents) throws IOException {
+    boolean fresh = !has(file);
+    if (fresh) {
+      StoredJson.write(own().child(file), kind, contents);
+    }
+    return fresh;
+  }
+
+  private <T> List<T> readAll(String kind, Class<T> type) throws IOException {
+    List<T> all = new ArrayList<>();
+    for (Location.Entry entry : own().list(file -> file.startsWith(kind + "-") && file.endsWith(".json"))) {
+      all.add(StoredJson.read(entry.location(), kind, type));
+    }
+    return all;
+  }
+
+  private void mark(String file) throws IOException {
+    if (!has(file)) {
+      own().child(file).writeWhole(new byte[0]);
+    }
+  }
+
+  private boolean has(String file) throws IOException {
+    return own().child(file).entry() != null;
+  }
+
+  private Location own() {
+    return folder.child(RUNS).child(name);
+  }
+
+  private String part(int index) {
+    return name.split("-", -1)[index];
+  }
+
+  private static String hash(String text, int digits) {
+    return Hashing.sha256().hashString(text, UTF_8).toString().substring(0, digits);
+  }
+
+  private static String random(int digits) {
+    return hash(UUID.randomUUID().toString(), digits);
+  }
+}
