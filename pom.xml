@@ -28,6 +28,7 @@
     <maven.compiler.target>17</maven.compiler.target>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <flink.version>2.2.1</flink.version>
+    <kafka.version>4.2.0</kafka.version>
     <hadoop.version>3.4.1</hadoop.version>
     <test.timeout>5m</test.timeout>
     <jackson.version>2.20.2</jackson.version>
@@ -182,6 +183,7 @@
       <id>system</id>
       <modules>
         <module>acceptance/servers/druid</module>
+        <module>acceptance/servers/kafka</module>
         <module>acceptance/servers/s3</module>
       </modules>
       <properties>

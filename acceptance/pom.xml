@@ -69,6 +69,19 @@
         </dependency>
         <dependency>
           <groupId>io.ingot</groupId>
+          <artifactId>ingot-test-kafka</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>io.ingot</groupId>
           <artifactId>ingot-test-s3</artifactId>
           <version>${project.version}</version>
           <type>pom</type>
@@ -81,6 +94,22 @@
           </exclusions>
         </dependency>
       </dependencies>
+      <build>
+        <plugins>
+          <!-- For the benchmark, which starts the tests' Kafka broker. -->
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>class-path</id>
+                <configuration>
+                  <includeScope>test</includeScope>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
   </profiles>
 </project>

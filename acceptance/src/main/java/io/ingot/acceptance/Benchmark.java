@@ -1,7 +1,9 @@
 package io.ingot.acceptance;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -29,6 +31,7 @@ public final class Benchmark {
         --workloads DIR   holds generate, which writes a workload's input and spec
         --only LIST       workloads (default: wiki,ads)
         --against LIST    peers; the first is also compared row for row (default: druid-native,hadoop-indexer,duckdb-floor)
+        --from kafka      Ingot reads the same events from a topic, and then shows its memory over many windows
         --runs N          the median of this many runs is reported (default: 1)
         --heap SIZE       for every JVM (default: 4g)
         --scale N         of the input (default: 1)
@@ -68,44 +71,155 @@ public final class Benchmark {
     return List.of(options.getOrDefault(option, otherwise).split(",", -1));
   }
 
+  private List<String> peers() {
+    return list("--against", "druid-native,hadoop-indexer,duckdb-floor");
+  }
+
   private String tool(String option, String name) {
     return Path.of(requireNonNull(options.get(option)), name).toAbsolutePath().toString();
   }
 
   /** Prints one workload's table, and returns whether Ingot's rows equal the first peer's. */
   private boolean measure(String workload) throws IOException, InterruptedException {
-    List<String> peers = list("--against", "druid-native,hadoop-indexer,duckdb-floor");
+
     Map<String, List<String>> commands = new LinkedHashMap<>();
     commands.put(
         "ingot", List.of(project.resolve("ingot").toAbsolutePath().toString(), "run", "spec.json"));
-    peers.forEach(peer -> commands.put(peer, List.of(tool("--peers", peer + "/run"), "spec.json")));
+    peers()
+        .forEach(peer -> commands.put(peer, List.of(tool("--peers", peer + "/run"), "spec.json")));
 
     // Each program builds itself on first use, which a small run gets out of the way.
     Path small = generate(workload, "0.02");
     Path folder = generate(workload, options.getOrDefault("--scale", "1"));
+    for (Map.Entry<String, List<String>> program : commands.entrySet()) {
+      time(program.getKey(), program.getValue(), small);
+    }
+    if ("kafka".equals(options.get("--from"))) {
+      return measureStream(workload, commands, folder);
+    }
+    print(workload, timeAll(commands, folder));
+    return hasSameRows(folder, List.of());
+  }
+
+  private boolean measureStream(String workload, Map<String, List<String>> commands, Path folder)
+      throws IOException, InterruptedException {
+
+    List<String> stream =
+        List.of(
+            project.resolve("ingot").toAbsolutePath().toString(),
+            "run",
+            "supervisor.json",
+            "--output=out",
+            "--state=out/state",
+            "--until-latest");
+    commands.put("ingot", stream);
+    Process kafka = startKafka(folder);
+    try {
+      Map<String, List<Measurement>> results = timeAll(commands, folder);
+      print(workload + ", Kafka", results);
+      boolean same = hasSameRows(folder, List.of("--ignore-sharding"));
+      printMemory(stream, folder);
+      return same;
+    } finally {
+      kafka.getOutputStream().close();
+      kafka.waitFor();
+    }
+  }
+
+  private Map<String, List<Measurement>> timeAll(Map<String, List<String>> commands, Path folder)
+      throws IOException, InterruptedException {
     Map<String, List<Measurement>> results = new LinkedHashMap<>();
     for (int run = 0; run < Integer.parseInt(options.getOrDefault("--runs", "1")); run++) {
       for (Map.Entry<String, List<String>> program : commands.entrySet()) {
-        if (run == 0) {
-          time(program.getKey(), program.getValue(), small);
-        }
         results
             .computeIfAbsent(program.getKey(), name -> new ArrayList<>())
             .add(time(program.getKey(), program.getValue(), folder));
       }
     }
-    print(workload, results);
-    System.out.print("rows against " + peers.get(0) + ": ");
-    System.out.flush();
-    return new ProcessBuilder(
-                tool("--peers", "segment-dump/compare"),
-                "--summary",
-                "out-" + peers.get(0),
-                "out-ingot")
-            .directory(folder.toFile())
+    return results;
+  }
+
+  /** The broker is the acceptance tests' own. */
+  private Process startKafka(Path folder) throws IOException, InterruptedException {
+    Path module = project.resolve("acceptance");
+    if (new ProcessBuilder("mvn", "-B", "-q", "-Psystem", "-Dquick", "test-compile")
+            .directory(project.toFile())
             .inheritIO()
             .start()
             .waitFor()
+        != 0) {
+      throw new IOException("cannot build the acceptance tests");
+    }
+    Process kafka =
+        new ProcessBuilder(
+                "java",
+                "-cp",
+                "target/test-classes:"
+                    + Files.readString(module.resolve("target/classpath")).strip(),
+                "io.ingot.acceptance.servers.BenchmarkTopic",
+                folder.toString())
+            .directory(module.toFile())
+            .redirectError(folder.resolve("kafka.log").toFile())
+            .start();
+    if (kafka.inputReader(UTF_8).readLine() == null) {
+      throw new IOException("cannot fill the topic; see " + folder.resolve("kafka.log"));
+    }
+    return kafka;
+  }
+
+  /** Runs with short windows, and prints the live heap and the checkpoint's size as they close. */
+  private void printMemory(List<String> stream, Path folder)
+      throws IOException, InterruptedException {
+    delete(folder.resolve("out"));
+    List<String> command = new ArrayList<>(stream);
+    command.addAll(
+        List.of("-Dingot.publish-every=20min", "-Dexecution.checkpointing.interval=500ms"));
+    Process process = start("ingot-memory", command, folder);
+    System.out.printf(
+        Locale.ROOT, "%n%9s %13s %14s%n", "segments", "live heap MB", "checkpoint MB");
+    while (!process.waitFor(2, TimeUnit.SECONDS)) {
+      // The histogram comes after a full collection, and ends with its total.
+      List<String> histogram =
+          new ProcessBuilder("jcmd", String.valueOf(process.pid()), "GC.class_histogram")
+              .start()
+              .inputReader(UTF_8)
+              .lines()
+              .filter(line -> line.startsWith("Total"))
+              .toList();
+      for (String total : histogram) {
+        System.out.printf(
+            Locale.ROOT,
+            "%9d %13d %14.1f%n",
+            files(folder.resolve("out").toFile())
+                .filter(file -> file.getName().equals("descriptor.json"))
+                .count(),
+            Long.parseLong(total.replaceAll(".* ", "")) >> 20,
+            (double) files(folder.resolve("out/state").toFile()).mapToLong(File::length).sum()
+                / 1e6);
+      }
+    }
+    if (process.exitValue() != 0) {
+      throw new IOException("the stream failed; see its log in " + folder);
+    }
+  }
+
+  /** Files may come and go meanwhile. */
+  private static Stream<File> files(File place) {
+    File[] children = place.listFiles();
+    return children == null ? Stream.of(place) : Stream.of(children).flatMap(Benchmark::files);
+  }
+
+  private boolean hasSameRows(Path folder, List<String> leniency)
+      throws IOException, InterruptedException {
+    String peer = peers().get(0);
+    System.out.print("rows against " + peer + ": ");
+    System.out.flush();
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                tool("--peers", "segment-dump/compare"), "--summary", "out-" + peer, "out-ingot"));
+    command.addAll(leniency);
+    return new ProcessBuilder(command).directory(folder.toFile()).inheritIO().start().waitFor()
         == 0;
   }
 
@@ -127,22 +241,25 @@ public final class Benchmark {
     return folder;
   }
 
+  private Process start(String name, List<String> command, Path folder) throws IOException {
+    ProcessBuilder builder =
+        new ProcessBuilder(command)
+            .directory(folder.toFile())
+            .redirectErrorStream(true)
+            .redirectOutput(folder.resolve(name + ".log").toFile());
+    String heap = "-Xmx" + options.getOrDefault("--heap", "4g");
+    builder.environment().putAll(Map.of("INGOT_JAVA_OPTS", heap, "PEER_JAVA_OPTS", heap));
+    return builder.start();
+  }
+
   private Measurement time(String name, List<String> command, Path folder)
       throws IOException, InterruptedException {
     Path out = folder.resolve("out");
     Path kept = folder.resolve("out-" + name);
     delete(out);
     delete(kept);
-    Path log = folder.resolve(name + ".log");
-    ProcessBuilder builder =
-        new ProcessBuilder(command)
-            .directory(folder.toFile())
-            .redirectErrorStream(true)
-            .redirectOutput(log.toFile());
-    String heap = "-Xmx" + options.getOrDefault("--heap", "4g");
-    builder.environment().putAll(Map.of("INGOT_JAVA_OPTS", heap, "PEER_JAVA_OPTS", heap));
     long start = System.nanoTime();
-    Process process = builder.start();
+    Process process = start(name, command, folder);
     long peak = 0;
     while (!process.waitFor(500, TimeUnit.MILLISECONDS)) {
       peak =
@@ -154,7 +271,7 @@ public final class Benchmark {
     }
     double seconds = (double) (System.nanoTime() - start) / 1e9;
     if (process.exitValue() != 0) {
-      throw new IOException(name + " failed; see " + log);
+      throw new IOException(name + " failed; see " + folder.resolve(name + ".log"));
     }
     if (!Files.exists(out)) {
       return new Measurement(seconds, peak, 0);

@@ -1,24 +1,26 @@
 package io.ingot.acceptance;
 
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeEach;
-import java.io.Closeable;
-import java.util.concurrent.CopyOnWriteArrayList;
-import io.ingot.acceptance.harness.FaultyFileSystem;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import io.ingot.acceptance.harness.Job;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.function.Predicate;
-import io.ingot.acceptance.servers.Servers;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.ingot.acceptance.harness.FaultyFileSystem;
+import io.ingot.acceptance.harness.Job;
+import io.ingot.acceptance.servers.Servers;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** Commits in deep storage, and cleaning up after those that never happened. */
 class CommitTest {
   private Job job;
@@ -29,23 +31,30 @@ class CommitTest {
   }
 
   private Closeable failing(Predicate<String> path) {
-    return FaultyFileSystem.inject(job.folder(), new FaultyFileSystem.Faults() {
-      @Override
-      public FaultyFileSystem.Fault onCreate(String created) {
-        return path.test(created) ? FaultyFileSystem.Fault.FULL_DISK : FaultyFileSystem.Fault.NONE;
-      }
-    });
+    return FaultyFileSystem.inject(
+        job.folder(),
+        new FaultyFileSystem.Faults() {
+          @Override
+          public FaultyFileSystem.Fault onCreate(String created) {
+            return path.test(created)
+                ? FaultyFileSystem.Fault.FULL_DISK
+                : FaultyFileSystem.Fault.NONE;
+          }
+        });
   }
 
   private Job.Result clean(String... options) {
-    return Job.command(job.folder(), Stream.concat(Stream.of("clean", "out"), Stream.of(options)).toArray(String[]::new));
+    return Job.command(
+        job.folder(),
+        Stream.concat(Stream.of("clean", "out"), Stream.of(options)).toArray(String[]::new));
   }
 
   @Test
   void whatCannotWorkFailsBeforeTheInputIsRead() throws IOException {
     job.file("in/bad", "any read of the input would fail on this").file("a-file", "");
     assertThat(job.failure(1, "--output=a-file/out")).contains("cannot write in", "a-file/out");
-    assertThat(job.failure(1, "--overlord=http://127.0.0.1:" + Servers.freePort())).contains("cannot connect to 127.0.0.1");
+    assertThat(job.failure(1, "--overlord=http://127.0.0.1:" + Servers.freePort()))
+        .contains("cannot connect to 127.0.0.1");
     assertThat(job.failure(2, "--overlord=http://me:hunter2@127.0.0.1")).doesNotContain("hunter2");
     assertThat(job.failure(2, "--output=s3://key:hunter2/x@bucket/out")).doesNotContain("hunter2");
     assertThat(job.failure(2, "--output=ftp://127.0.0.1/out")).contains("local disk, S3 or HDFS");
@@ -54,28 +63,39 @@ class CommitTest {
 
   @Test
   void eachAttemptHasItsOwnPathAndNoSegmentIsRenamedOrRead() throws IOException {
-    job.set("granularity", "segmentGranularity: 'hour'").rows(IntStream.range(0, 200).mapToObj(hour -> "ts: " + (1709251200000L + hour * 3_600_000L)).toArray(String[]::new));
+    job.set("granularity", "segmentGranularity: 'hour'")
+        .rows(
+            IntStream.range(0, 200)
+                .mapToObj(hour -> "ts: " + (1709251200000L + hour * 3_600_000L))
+                .toArray(String[]::new));
     List<String> created = new CopyOnWriteArrayList<>();
     List<String> touched = new CopyOnWriteArrayList<>();
-    FaultyFileSystem.Faults watch = new FaultyFileSystem.Faults() {
-      @Override
-      public FaultyFileSystem.Fault onCreate(String path) {
-        return path.endsWith(".zip") && created.add(path) && created.size() == 50 ? FaultyFileSystem.Fault.FAILS_ON_CLOSE : FaultyFileSystem.Fault.NONE;
-      }
+    FaultyFileSystem.Faults watch =
+        new FaultyFileSystem.Faults() {
+          @Override
+          public FaultyFileSystem.Fault onCreate(String path) {
+            return path.endsWith(".zip") && created.add(path) && created.size() == 50
+                ? FaultyFileSystem.Fault.FAILS_ON_CLOSE
+                : FaultyFileSystem.Fault.NONE;
+          }
 
-      @Override
-      public void onOpen(String path) {
-        touched.add(path);
-      }
+          @Override
+          public void onOpen(String path) {
+            touched.add(path);
+          }
 
-      @Override
-      public void onRename(String from, String to) {
-        touched.add(to);
-      }
-    };
+          @Override
+          public void onRename(String from, String to) {
+            touched.add(to);
+          }
+        };
 
     try (Closeable injected = FaultyFileSystem.inject(job.folder(), watch)) {
-      job.run("--parallelism=1", "-Drestart-strategy.type=fixed-delay", "-Drestart-strategy.fixed-delay.delay=10ms").report();
+      job.run(
+              "--parallelism=1",
+              "-Drestart-strategy.type=fixed-delay",
+              "-Drestart-strategy.fixed-delay.delay=10ms")
+          .report();
     }
 
     assertThat(created).hasSize(250).doesNotHaveDuplicates();
@@ -89,7 +109,9 @@ class CommitTest {
     try (Closeable injected = failing(path -> path.contains("descriptor"))) {
       assertThat(job.run().status()).isOne();
     }
-    assertThat(clean("--delete").report().path("files")).as("a missing descriptor proves nothing").isEmpty();
+    assertThat(clean("--delete").report().path("files"))
+        .as("a missing descriptor proves nothing")
+        .isEmpty();
 
     job.run().report();
 
@@ -105,9 +127,16 @@ class CommitTest {
     }
     List<Path> staged = job.files("index.zip").stream().filter(zip -> !kept.contains(zip)).toList();
     kept.add(Files.writeString(staged.get(0).resolveSibling("notes.txt"), "someone's"));
-    kept.add(Files.writeString(Files.createDirectory(staged.get(0).getParent().resolveSibling("0_foreign")).resolve("index.zip"), "Druid's"));
+    kept.add(
+        Files.writeString(
+            Files.createDirectory(staged.get(0).getParent().resolveSibling("0_foreign"))
+                .resolve("index.zip"),
+            "Druid's"));
 
-    assertThat(clean().report().path("files")).map(file -> Path.of(file.asText())).isEqualTo(staged).allMatch(Files::exists);
+    assertThat(clean().report().path("files"))
+        .map(file -> Path.of(file.asText()))
+        .isEqualTo(staged)
+        .allMatch(Files::exists);
     clean("--delete").report();
 
     assertThat(staged).hasSize(2).noneMatch(Files::exists);
@@ -120,15 +149,16 @@ class CommitTest {
   @ValueSource(booleans = {false, true})
   void cleanSparesARunningJobOrFencesIt(boolean presumedDead) throws IOException {
     List<Job.Result> cleaned = new CopyOnWriteArrayList<>();
-    FaultyFileSystem.Faults cleanBeforeTheCommit = new FaultyFileSystem.Faults() {
-      @Override
-      public FaultyFileSystem.Fault onCreate(String path) {
-        if (path.contains("commit-")) {
-          cleaned.add(clean("--delete", "--older-than=" + (presumedDead ? "0s" : "1h")));
-        }
-        return FaultyFileSystem.Fault.NONE;
-      }
-    };
+    FaultyFileSystem.Faults cleanBeforeTheCommit =
+        new FaultyFileSystem.Faults() {
+          @Override
+          public FaultyFileSystem.Fault onCreate(String path) {
+            if (path.contains("commit-")) {
+              cleaned.add(clean("--delete", "--older-than=" + (presumedDead ? "0s" : "1h")));
+            }
+            return FaultyFileSystem.Fault.NONE;
+          }
+        };
 
     try (Closeable injected = FaultyFileSystem.inject(job.folder(), cleanBeforeTheCommit)) {
       if (presumedDead) {
@@ -144,7 +174,9 @@ class CommitTest {
   void aFixedVersionIsNotUsedTwice() throws IOException {
     job.set("tuning", "version: 'v1'").run().report();
     assertThat(job.run().err()).contains("already holds version v1");
-    assertThat(job.output()).map(segment -> segment.descriptor().path("version").asText()).containsExactly("v1", "v1");
+    assertThat(job.output())
+        .map(segment -> segment.descriptor().path("version").asText())
+        .containsExactly("v1", "v1");
   }
 
   @Test

@@ -1,26 +1,28 @@
 package io.ingot.acceptance;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.nio.file.Files;
-import java.util.zip.GZIPOutputStream;
-import java.io.IOException;
-import java.util.stream.IntStream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import io.ingot.acceptance.harness.Job;
 import io.ingot.acceptance.harness.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import io.ingot.sink.storage.Location;
-import java.io.OutputStream;
-import java.nio.file.Path;
 import io.ingot.acceptance.harness.Segment;
 import io.ingot.acceptance.harness.SegmentReader;
 import io.ingot.acceptance.servers.Servers;
+import io.ingot.sink.storage.Location;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.Test;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.io.TempDir;
+
 /** Input from and output to a real S3 server and a real HDFS. */
 @Tag("system")
 class DeepStorageTest {
@@ -47,11 +49,17 @@ class DeepStorageTest {
       Location.Entry entry = left.remove();
       left.addAll(entry.location().list());
       if (!entry.isFolder()) {
-        Location.of(copy).child(entry.location().uri().substring(remote.uri().length() + 1)).writeWhole(entry.location().read());
+        Location.of(copy)
+            .child(entry.location().uri().substring(remote.uri().length() + 1))
+            .writeWhole(entry.location().read());
       }
     }
     List<Segment> segments = SegmentReader.readAll(copy);
-    assertThat(segments).hasSize(3).flatMap(Segment::rows).hasSize(600).allSatisfy(row -> assertThat(row.path("count").asInt()).isOne());
+    assertThat(segments)
+        .hasSize(3)
+        .flatMap(Segment::rows)
+        .hasSize(600)
+        .allSatisfy(row -> assertThat(row.path("count").asInt()).isOne());
     return segments;
   }
 
@@ -59,33 +67,85 @@ class DeepStorageTest {
   void readsAndWritesS3() throws Exception {
     int port = Servers.freePort();
     String endpoint = "http://" + Servers.LOOPBACK + ":" + port;
-    Files.write(folder.resolve("s3.properties"), List.of("s3proxy.endpoint=" + endpoint, "s3proxy.authorization=aws-v2-or-v4", "s3proxy.identity=made-up",
-        "s3proxy.credential=" + SECRET, "s3proxy.ignore-unknown-headers=true", "s3proxy.metrics.enabled=false", "jclouds.provider=transient", "jclouds.identity=x", "jclouds.credential=x"));
-    Process server = Servers.start("s3", folder, Servers.java("256m", Servers.classPath("s3"), "-Dotel.sdk.disabled=true", "-DLOG_LEVEL=warn", "org.gaul.s3proxy.Main", "--properties", "s3.properties"));
+    Files.write(
+        folder.resolve("s3.properties"),
+        List.of(
+            "s3proxy.endpoint=" + endpoint,
+            "s3proxy.authorization=aws-v2-or-v4",
+            "s3proxy.identity=made-up",
+            "s3proxy.credential=" + SECRET,
+            "s3proxy.ignore-unknown-headers=true",
+            "s3proxy.metrics.enabled=false",
+            "jclouds.provider=transient",
+            "jclouds.identity=x",
+            "jclouds.credential=x"));
+    Process server =
+        Servers.start(
+            "s3",
+            folder,
+            Servers.java(
+                "256m",
+                Servers.classPath("s3"),
+                "-Dotel.sdk.disabled=true",
+                "-DLOG_LEVEL=warn",
+                "org.gaul.s3proxy.Main",
+                "--properties",
+                "s3.properties"));
     Servers.await("S3", () -> Servers.isListening(port));
-    Servers.run("s3", folder, List.of("curl", "-sSf", "--noproxy", "*", "-X", "PUT", "--aws-sigv4", "aws:amz:us-east-1:s3", "-u", "made-up:" + SECRET,
-        "-H", "x-amz-content-sha256: UNSIGNED-PAYLOAD", endpoint + "/bucket"));
-    String properties = "partitionsSpec: {numShards: 3}, jobProperties: {'fs.s3a.endpoint': '" + endpoint + "', 'fs.s3a.endpoint.region': 'us-east-1', 'fs.s3a.path.style.access': true,"
-        + " 'fs.s3n.awsAccessKeyId': 'made-up', 'fs.s3n.awsSecretAccessKey': '%s', 'fs.s3n.impl': 'org.apache.hadoop.fs.s3native.NativeS3FileSystem'}";
-    Job job = new Job(folder).set("io", "inputSpec: {type: 'static', paths: 's3n://bucket/in/*.json,s3n://bucket/in/deeper'}");
+    Servers.run(
+        "s3",
+        folder,
+        List.of(
+            "curl",
+            "-sSf",
+            "--noproxy",
+            "*",
+            "-X",
+            "PUT",
+            "--aws-sigv4",
+            "aws:amz:us-east-1:s3",
+            "-u",
+            "made-up:" + SECRET,
+            "-H",
+            "x-amz-content-sha256: UNSIGNED-PAYLOAD",
+            endpoint + "/bucket"));
+    String properties =
+        "partitionsSpec: {numShards: 3}, jobProperties: {'fs.s3a.endpoint': '"
+            + endpoint
+            + "', 'fs.s3a.endpoint.region': 'us-east-1', 'fs.s3a.path.style.access': true,"
+            + " 'fs.s3n.awsAccessKeyId': 'made-up', 'fs.s3n.awsSecretAccessKey': '%s', 'fs.s3n.impl': 'org.apache.hadoop.fs.s3native.NativeS3FileSystem'}";
+    Job job =
+        new Job(folder)
+            .set(
+                "io",
+                "inputSpec: {type: 'static', paths: 's3n://bucket/in/*.json,s3n://bucket/in/deeper'}");
 
-    assertThat(job.set("tuning", properties.formatted("wrong-key")).failure(1)).contains("cannot list the input", "403").doesNotContain("wrong-key");
-    assertThat(job.set("tuning", properties.formatted(SECRET)).failure(1)).contains("matches nothing");
+    assertThat(job.set("tuning", properties.formatted("wrong-key")).failure(1))
+        .contains("cannot list the input", "403")
+        .doesNotContain("wrong-key");
+    assertThat(job.set("tuning", properties.formatted(SECRET)).failure(1))
+        .contains("matches nothing");
     putInput(Location.of("s3://bucket"));
     assertThat(job.failure(1, "--output=s3://no-such-bucket/x")).contains("cannot write");
 
     for (String scheme : List.of("s3", "s3a", "s3n")) {
-      Job.Result result = job.run("--output=" + scheme + "://bucket/" + scheme, "-Dingot.split-size=5k");
+      Job.Result result =
+          job.run("--output=" + scheme + "://bucket/" + scheme, "-Dingot.split-size=5k");
 
       assertThat(result.report().path("processed").asInt()).isEqualTo(600);
       assertThat(result.toString()).doesNotContain(SECRET);
       for (Segment segment : download(Location.of("s3://bucket/" + scheme + "/events"))) {
         JsonNode loadSpec = segment.descriptor().path("loadSpec");
-        assertThat(loadSpec.properties()).containsAll(Json.parse("{type: 's3_zip', bucket: 'bucket'}").properties());
+        assertThat(loadSpec.properties())
+            .containsAll(Json.parse("{type: 's3_zip', bucket: 'bucket'}").properties());
         assertThat(Location.of("s3://bucket/" + loadSpec.path("key").asText()).entry()).isNotNull();
       }
     }
-    assertThat(Job.command(folder, "clean", "s3://bucket/s3", "--spec=spec.json", "--delete").report().path("files")).isEmpty();
+    assertThat(
+            Job.command(folder, "clean", "s3://bucket/s3", "--spec=spec.json", "--delete")
+                .report()
+                .path("files"))
+        .isEmpty();
     server.destroy();
   }
 
@@ -95,13 +155,29 @@ class DeepStorageTest {
     hadoop.set("hdfs.minidfs.basedir", folder.resolve("hdfs").toString());
     // By name, because the mini cluster is on the class path only under the profile "system".
     Class<?> builder = Class.forName("org.apache.hadoop.hdfs.MiniDFSCluster$Builder");
-    try (AutoCloseable cluster = (AutoCloseable) builder.getMethod("build").invoke(builder.getConstructor(hadoop.getClass()).newInstance(hadoop))) {
-      String root = "hdfs://" + Servers.LOOPBACK + ":" + cluster.getClass().getMethod("getNameNodePort").invoke(cluster);
+    try (AutoCloseable cluster =
+        (AutoCloseable)
+            builder
+                .getMethod("build")
+                .invoke(builder.getConstructor(hadoop.getClass()).newInstance(hadoop))) {
+      String root =
+          "hdfs://"
+              + Servers.LOOPBACK
+              + ":"
+              + cluster.getClass().getMethod("getNameNodePort").invoke(cluster);
       putInput(Location.of(root));
-      Job job = new Job(folder).set("io", "inputSpec: {type: 'static', paths: '/in'}, segmentOutputPath: '/segments'")
-          .set("tuning", "partitionsSpec: {numShards: 3}, jobProperties: {'fs.defaultFS': '" + root + "', 'dfs.replication': 1}");
+      Job job =
+          new Job(folder)
+              .set(
+                  "io", "inputSpec: {type: 'static', paths: '/in'}, segmentOutputPath: '/segments'")
+              .set(
+                  "tuning",
+                  "partitionsSpec: {numShards: 3}, jobProperties: {'fs.defaultFS': '"
+                      + root
+                      + "', 'dfs.replication': 1}");
 
-      assertThat(job.run("-Dingot.split-size=5k").report().path("processed").asInt()).isEqualTo(600);
+      assertThat(job.run("-Dingot.split-size=5k").report().path("processed").asInt())
+          .isEqualTo(600);
 
       for (Segment segment : download(Location.of(root + "/segments/events"))) {
         JsonNode loadSpec = segment.descriptor().path("loadSpec");

@@ -57,7 +57,8 @@ class FilesTest {
 
     assertThat(job.file("in/a." + suffix, Arrays.copyOf(bytes, bytes.length - 9)).failure(1))
         .contains("cannot read", "a." + suffix);
-    assertThat(job.file("in/a." + suffix, bytes).stored()).isEqualTo(Json.list("{d: 'a', count: 20000}", "{d: 'b', count: 1}"));
+    assertThat(job.file("in/a." + suffix, bytes).stored())
+        .isEqualTo(Json.list("{d: 'a', count: 20000}", "{d: 'b', count: 1}"));
   }
 
   @Test

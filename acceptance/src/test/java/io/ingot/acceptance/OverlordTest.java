@@ -1,32 +1,34 @@
 package io.ingot.acceptance;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.Base64;
-import org.junit.jupiter.api.BeforeEach;
-import io.ingot.acceptance.servers.DruidCluster;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import io.ingot.acceptance.harness.Job;
-import io.ingot.acceptance.harness.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.ingot.acceptance.servers.OverlordProxy;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.ingot.acceptance.servers.Servers;
-import io.ingot.acceptance.servers.SqlServer;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.ingot.acceptance.harness.Job;
+import io.ingot.acceptance.harness.Json;
+import io.ingot.acceptance.servers.DruidCluster;
+import io.ingot.acceptance.servers.OverlordProxy;
+import io.ingot.acceptance.servers.Servers;
+import io.ingot.acceptance.servers.SqlServer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** Publishing through a real Overlord. Druid's SQL says what is there. */
 @Tag("system")
 class OverlordTest {
@@ -49,49 +51,91 @@ class OverlordTest {
   }
 
   private Job.Result command(String command, String... options) {
-    return Job.command(job.folder(), Stream.concat(Stream.of(command, druid.deepStorage().resolve(name).toString()), Stream.of(options)).toArray(String[]::new));
+    return Job.command(
+        job.folder(),
+        Stream.concat(
+                Stream.of(command, druid.deepStorage().resolve(name).toString()),
+                Stream.of(options))
+            .toArray(String[]::new));
   }
 
   private long one(String select, String where) throws IOException {
-    return druid.sql("SELECT " + select + " AS n FROM " + name + " WHERE " + where).get(0).path("n").asLong();
+    return druid
+        .sql("SELECT " + select + " AS n FROM " + name + " WHERE " + where)
+        .get(0)
+        .path("n")
+        .asLong();
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"numShards: 5, partitionDimensions: ['d']", "type: 'range', partitionDimensions: ['d', 'id'], targetRowsPerSegment: 300", "type: 'single_dim', partitionDimension: 'd', targetRowsPerSegment: 300"})
+  @ValueSource(
+      strings = {
+        "numShards: 5, partitionDimensions: ['d']",
+        "type: 'range', partitionDimensions: ['d', 'id'], targetRowsPerSegment: 300",
+        "type: 'single_dim', partitionDimension: 'd', targetRowsPerSegment: 300"
+      })
   void sqlGivesTheTotalsOfTheInput(String partitions) throws IOException {
-    job.dimensions("'d', 'tags', {type: 'long', name: 'id'}").set("tuning", "partitionsSpec: {" + partitions + "}").metrics("""
+    job.dimensions("'d', 'tags', {type: 'long', name: 'id'}")
+        .set("tuning", "partitionsSpec: {" + partitions + "}")
+        .metrics(
+            """
         {type: 'count', name: 'count'}, {type: 'longSum', name: 'sum', fieldName: 'n'}, {type: 'doubleMax', name: 'top', fieldName: 'n'},
         {type: 'HLLSketchBuild', name: 'hll', fieldName: 'user'}, {type: 'thetaSketch', name: 'theta', fieldName: 'user'},
         {type: 'hyperUnique', name: 'hyper', fieldName: 'user'}, {type: 'quantilesDoublesSketch', name: 'quantiles', fieldName: 'n'},
         {type: 'longLast', name: 'latest', fieldName: 'n'}""");
 
-    JsonNode report = publish(IntStream.range(0, 3000).mapToObj(n -> "ts: %d, d: 'é%d', id: %d, tags: ['all', 't%d'], n: %d, user: 'u%d'"
-        .formatted(1709254800000L + n, n % 20, n % 1500, n % 3, n, n % 250)).toArray(String[]::new));
+    JsonNode report =
+        publish(
+            IntStream.range(0, 3000)
+                .mapToObj(
+                    n ->
+                        "ts: %d, d: 'é%d', id: %d, tags: ['all', 't%d'], n: %d, user: 'u%d'"
+                            .formatted(1709254800000L + n, n % 20, n % 1500, n % 3, n, n % 250))
+                .toArray(String[]::new));
 
     assertThat(report.path("segments").asInt()).isGreaterThan(3);
-    assertThat(druid.sql("""
+    assertThat(
+            druid.sql(
+                """
         SELECT COUNT(*) AS a, SUM("count") AS b, SUM("sum") AS c, MAX(top) AS d, APPROX_COUNT_DISTINCT_DS_HLL(hll) AS e,
-        APPROX_COUNT_DISTINCT_DS_THETA(theta) AS f, LATEST(latest) AS g FROM %s""".formatted(name)))
+        APPROX_COUNT_DISTINCT_DS_THETA(theta) AS f, LATEST(latest) AS g FROM %s"""
+                    .formatted(name)))
         .isEqualTo(Json.list("{a: 1500, b: 3000, c: 4498500, d: 2999.0, e: 250, f: 250, g: 2999}"));
-    assertThat(one("APPROX_COUNT_DISTINCT_BUILTIN(hyper)", "TRUE")).isCloseTo(250, withinPercentage(5));
-    assertThat(one("APPROX_QUANTILE_DS(quantiles, 0.5)", "TRUE")).isCloseTo(1500, withinPercentage(10));
-    assertThat(druid.sql("SELECT tags, SUM(\"count\") AS n FROM " + name + " GROUP BY tags ORDER BY tags"))
-        .isEqualTo(Json.list("{tags: 'all', n: 3000}", "{tags: 't0', n: 1000}", "{tags: 't1', n: 1000}", "{tags: 't2', n: 1000}"));
+    assertThat(one("APPROX_COUNT_DISTINCT_BUILTIN(hyper)", "TRUE"))
+        .isCloseTo(250, withinPercentage(5));
+    assertThat(one("APPROX_QUANTILE_DS(quantiles, 0.5)", "TRUE"))
+        .isCloseTo(1500, withinPercentage(10));
+    assertThat(
+            druid.sql(
+                "SELECT tags, SUM(\"count\") AS n FROM " + name + " GROUP BY tags ORDER BY tags"))
+        .isEqualTo(
+            Json.list(
+                "{tags: 'all', n: 3000}",
+                "{tags: 't0', n: 1000}",
+                "{tags: 't1', n: 1000}",
+                "{tags: 't2', n: 1000}"));
     assertThat(one("SUM(\"count\")", "tags = 't1' AND d <> 'é1'")).isEqualTo(950);
     for (int value = 0; value < 20; value++) {
       assertThat(one("SUM(\"count\")", "d = 'é" + value + "'")).isEqualTo(150);
     }
-    assertThat(druid.segmentsQueried(name, "{type: 'equals', column: 'd', matchValueType: 'STRING', matchValue: 'é7'}")).isBetween(1, 2);
+    assertThat(
+            druid.segmentsQueried(
+                name, "{type: 'equals', column: 'd', matchValueType: 'STRING', matchValue: 'é7'}"))
+        .isBetween(1, 2);
   }
 
   @Test
   void aSecondBatchReplacesItsIntervalAndNamesWhatItHid() throws IOException {
-    assertThat(publish("d: 'first'", "d: 'other day', ts: '2024-03-02'").path("replaced")).isEmpty();
+    assertThat(publish("d: 'first'", "d: 'other day', ts: '2024-03-02'").path("replaced"))
+        .isEmpty();
 
     JsonNode report = publish("d: 'second', ts: '2024-03-01T02:00'");
 
     assertThat(druid.counts(name)).isEqualTo(Map.of("second", 1L, "other day", 1L));
-    assertThat(report.path("replaced")).singleElement().asString().contains(name + "_2024-03-01T00:00:00.000Z_2024-03-02T00:00:00.000Z_");
+    assertThat(report.path("replaced"))
+        .singleElement()
+        .asString()
+        .contains(name + "_2024-03-01T00:00:00.000Z_2024-03-02T00:00:00.000Z_");
     assertThat(druid.activeTasks(name)).isEmpty();
   }
 
@@ -130,7 +174,10 @@ class OverlordTest {
     job.set("granularity", "segmentGranularity: 'day'").set("io", "appendToExisting: true");
     publish("d: 'day', ts: '2024-03-09'");
 
-    assertThat(job.rows("d: 'x', ts: '2024-04-01T01:00'", "d: 'x', ts: '2024-04-01T09:00'").failure(1, overlord)).contains("offers the interval 2024-04-01T01:00");
+    assertThat(
+            job.rows("d: 'x', ts: '2024-04-01T01:00'", "d: 'x', ts: '2024-04-01T09:00'")
+                .failure(1, overlord))
+        .contains("offers the interval 2024-04-01T01:00");
 
     assertThat(druid.counts(name)).isEqualTo(Map.of("month", 1L, "hour", 1L, "day", 1L));
     assertThat(druid.activeTasks(name)).isEmpty();
@@ -139,28 +186,34 @@ class OverlordTest {
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void anAppendDuringCompactionIsVisibleAfterwards(boolean concurrentLocks) throws Exception {
-    job.set("tuning", "partitionsSpec: {numShards: 30}");
+    job.set("tuning", "partitionsSpec: {numShards: 60}");
     publish(IntStream.range(0, 3000).mapToObj(n -> "d: " + n).toArray(String[]::new));
-    String compact = "{type: 'compact', dataSource: '%s', context: {useConcurrentLocks: %s}, ioConfig: {type: 'compact', inputSpec: {type: 'interval', interval: '%s'}}}"
-        .formatted(name, concurrentLocks, DAY);
+    String compact =
+        "{type: 'compact', dataSource: '%s', context: {useConcurrentLocks: %s}, ioConfig: {type: 'compact', inputSpec: {type: 'interval', interval: '%s'}}}"
+            .formatted(name, concurrentLocks, DAY);
     AtomicReference<String> compaction = new AtomicReference<>();
-    AtomicReference<String> statusAtCommit = new AtomicReference<>();
+    AtomicReference<String> statusAtLease = new AtomicReference<>();
 
     try (OverlordProxy proxy = new OverlordProxy(druid.overlord())) {
-      proxy.set(call -> {
-        if (call.path().endsWith("/task") && compaction.get() == null) {
-          compaction.set(druid.submit(compact));
-          Servers.await("the compaction", () -> druid.isMerging(compaction.get()));
-        }
-        call.pass();
-        if (call.isCommit()) {
-          statusAtCommit.set(druid.status(compaction.get()));
-        }
-      });
-      job.set("tuning", "partitionsSpec: {}").set("io", "appendToExisting: true").rows("d: 'added'").run(proxy.option()).report();
+      proxy.set(
+          call -> {
+            if (call.path().endsWith("/task") && compaction.get() == null) {
+              compaction.set(druid.submit(compact));
+              Servers.await("the compaction", () -> druid.isMerging(compaction.get()));
+            }
+            call.pass();
+            if (call.path().endsWith("/task")) {
+              statusAtLease.compareAndSet(null, druid.status(compaction.get()));
+            }
+          });
+      job.set("tuning", "partitionsSpec: {}")
+          .set("io", "appendToExisting: true")
+          .rows("d: 'added'")
+          .run(proxy.option())
+          .report();
     }
 
-    assertThat(statusAtCommit).hasValue("RUNNING");
+    assertThat(statusAtLease).hasValue("RUNNING");
     if (!concurrentLocks) {
       // Its lock is revoked, and it would try to publish for minutes. The next one must work.
       Servers.sleep(5000);
@@ -169,7 +222,10 @@ class OverlordTest {
     }
     Servers.await("the compaction's end", () -> druid.status(compaction.get()).equals("SUCCESS"));
     Servers.await("the compacted version", () -> druid.segmentsQueried(name, "null") <= 2);
-    assertThat(druid.counts(name)).hasSize(3001).containsEntry("added", 1L).allSatisfy((value, count) -> assertThat(count).isOne());
+    assertThat(druid.counts(name))
+        .hasSize(3001)
+        .containsEntry("added", 1L)
+        .allSatisfy((value, count) -> assertThat(count).isOne());
     assertThat(job.run(overlord).report().path("alreadyPublished").asBoolean()).isTrue();
   }
 
@@ -178,13 +234,25 @@ class OverlordTest {
   void anIntervalWithNoPartitionNumberLeftIsRefused(int highest) throws Exception {
     job.set("io", "appendToExisting: true");
     publish("d: 'a'");
-    ObjectNode segment = (ObjectNode) Json.parse(druid.database().sql("SELECT payload FROM druid_segments WHERE dataSource = ?", name).get(0));
+    ObjectNode segment =
+        (ObjectNode)
+            Json.parse(
+                druid
+                    .database()
+                    .sql("SELECT payload FROM druid_segments WHERE dataSource = ?", name)
+                    .get(0));
     segment.withObject("shardSpec").put("partitionNum", highest);
-    druid.database().sql("INSERT INTO druid_segments (id, dataSource, created_date, start, \"end\", partitioned, version, used, used_status_last_updated, payload)"
-        + " SELECT id || ?, dataSource, created_date, start, \"end\", partitioned, version, used, used_status_last_updated, ? FROM druid_segments WHERE dataSource = ?",
-        "_" + highest, segment.toString().getBytes(UTF_8), name);
+    druid
+        .database()
+        .sql(
+            "INSERT INTO druid_segments (id, dataSource, created_date, start, \"end\", partitioned, version, used, used_status_last_updated, payload)"
+                + " SELECT id || ?, dataSource, created_date, start, \"end\", partitioned, version, used, used_status_last_updated, ? FROM druid_segments WHERE dataSource = ?",
+            "_" + highest,
+            segment.toString().getBytes(UTF_8),
+            name);
     try {
-      assertThat(job.rows("d: 'b'").failure(1, overlord)).contains("32,767 partition numbers", "compact");
+      assertThat(job.rows("d: 'b'").failure(1, overlord))
+          .contains("32,767 partition numbers", "compact");
     } finally {
       druid.database().sql("DELETE FROM druid_segments WHERE dataSource = ?", name);
     }
@@ -193,7 +261,8 @@ class OverlordTest {
   @Test
   void aLockOfAnotherTaskIsWaitedForAndTheRunCanBePublishedLater() throws IOException {
     String holder = druid.lock(name, DAY, 75);
-    assertThat(job.rows("d: 'a'").failure(1, overlord, "-Dingot.commit-timeout=1s")).contains("holds a lock on 2024-03-01", "ingot publish");
+    assertThat(job.rows("d: 'a'").failure(1, overlord, "-Dingot.commit-timeout=1s"))
+        .contains("holds a lock on 2024-03-01", "ingot publish");
     assertThat(druid.activeTasks(name)).containsExactly(holder);
 
     druid.shutDown(holder);
@@ -207,15 +276,23 @@ class OverlordTest {
     job.rows("d: 'fresh'").run().report();
     job.set("io", "appendToExisting: true").rows("d: 'added'").run().report();
 
-    assertThat(command("publish", overlord, "--wait").report().path("segments").asInt()).isEqualTo(3);
-    List<String> segments = druid.database().sql("SELECT id FROM druid_segments WHERE dataSource = ? ORDER BY id", name);
+    assertThat(command("publish", overlord, "--wait").report().path("segments").asInt())
+        .isEqualTo(3);
+    List<String> segments =
+        druid
+            .database()
+            .sql("SELECT id FROM druid_segments WHERE dataSource = ? ORDER BY id", name);
     assertThat(command("publish", overlord).report().path("alreadyPublished").asBoolean()).isTrue();
     for (Path receipt : Job.find(druid.deepStorage().resolve(name), "receipt-.*")) {
       Files.delete(receipt);
     }
     assertThat(command("publish", overlord).report().path("alreadyPublished").asBoolean()).isTrue();
 
-    assertThat(druid.database().sql("SELECT id FROM druid_segments WHERE dataSource = ? ORDER BY id", name)).isEqualTo(segments);
+    assertThat(
+            druid
+                .database()
+                .sql("SELECT id FROM druid_segments WHERE dataSource = ? ORDER BY id", name))
+        .isEqualTo(segments);
     assertThat(druid.counts(name)).isEqualTo(Map.of("fresh", 1L, "kept", 1L, "added", 1L));
   }
 
@@ -224,13 +301,14 @@ class OverlordTest {
     Path folder = druid.deepStorage().resolve(name);
     try (OverlordProxy proxy = new OverlordProxy(druid.overlord())) {
       AtomicBoolean lands = new AtomicBoolean(true);
-      proxy.set(call -> {
-        if (!call.isCommit()) {
-          call.pass();
-        } else if (lands.get()) {
-          call.deliver();
-        }
-      });
+      proxy.set(
+          call -> {
+            if (!call.isCommit()) {
+              call.pass();
+            } else if (lands.get()) {
+              call.deliver();
+            }
+          });
       job.rows("d: 'landed'").failure(1, proxy.option(), "-Dingot.commit-timeout=0s");
       List<Path> committed = Job.find(folder, "index.zip");
       lands.set(false);
@@ -244,48 +322,75 @@ class OverlordTest {
 
       assertThat(Job.find(folder, "index.zip")).isEqualTo(committed);
       proxy.set(OverlordProxy.Call::pass);
-      assertThat(command("publish", proxy.option(), "--wait").report().path("alreadyPublished").asBoolean()).isTrue();
+      assertThat(
+              command("publish", proxy.option(), "--wait")
+                  .report()
+                  .path("alreadyPublished")
+                  .asBoolean())
+          .isTrue();
       assertThat(druid.counts(name)).isEqualTo(Map.of("landed", 1L));
     }
   }
 
   @Test
   void logsInOverTlsAndNeverShowsThePassword() throws Exception {
-    String login = "Basic " + Base64.getEncoder().encodeToString(("ingot:" + SqlServer.PASSWORD).getBytes(UTF_8));
-    String password = "-Dingot.druid.password={\"type\":\"environment\",\"variable\":\"INGOT_TEST_PASSWORD\"}";
+    String login =
+        "Basic "
+            + Base64.getEncoder().encodeToString(("ingot:" + SqlServer.PASSWORD).getBytes(UTF_8));
+    String password =
+        "-Dingot.druid.password={\"type\":\"environment\",\"variable\":\"INGOT_TEST_PASSWORD\"}";
     job.file("in/bad", "any read of the input would fail on this");
     try (OverlordProxy proxy = OverlordProxy.withTls(druid.overlord(), job.folder())) {
-      proxy.set(call -> {
-        if (login.equals(call.header("Authorization"))) {
-          call.pass();
-        } else {
-          call.answer(401, "");
-        }
-      });
+      proxy.set(
+          call -> {
+            if (login.equals(call.header("Authorization"))) {
+              call.pass();
+            } else {
+              call.answer(401, "");
+            }
+          });
       assertThat(job.failure(1, proxy.option())).contains("not trusted", "ingot.druid.ca-file");
-      assertThat(job.failure(1, proxy.option(), "-Dingot.druid.ca-file=ca.pem")).contains("wants a login");
-      assertThat(job.failure(1, proxy.option(), "-Dingot.druid.ca-file=ca.pem", "-Dingot.druid.user=ingot", "-Dingot.druid.password=wrong-one"))
-          .contains("refuses the login").doesNotContain("wrong-one");
+      assertThat(job.failure(1, proxy.option(), "-Dingot.druid.ca-file=ca.pem"))
+          .contains("wants a login");
+      assertThat(
+              job.failure(
+                  1,
+                  proxy.option(),
+                  "-Dingot.druid.ca-file=ca.pem",
+                  "-Dingot.druid.user=ingot",
+                  "-Dingot.druid.password=wrong-one"))
+          .contains("refuses the login")
+          .doesNotContain("wrong-one");
 
-      Job.Result result = job.file("in/bad", Job.lines("d: 'a'")).run(proxy.option(), "-Dingot.druid.ca-file=ca.pem", "-Dingot.druid.user=ingot", password);
+      Job.Result result =
+          job.file("in/bad", Job.lines("d: 'a'"))
+              .run(
+                  proxy.option(),
+                  "-Dingot.druid.ca-file=ca.pem",
+                  "-Dingot.druid.user=ingot",
+                  password);
 
       assertThat(result.report().path("segments").asInt()).isOne();
       assertThat(result.toString()).doesNotContain(SqlServer.PASSWORD);
-      assertThat(Job.find(druid.deepStorage().resolve(name), ".*\\.json")).isNotEmpty().allSatisfy(file -> assertThat(file).content().doesNotContain(SqlServer.PASSWORD));
+      assertThat(Job.find(druid.deepStorage().resolve(name), ".*\\.json"))
+          .isNotEmpty()
+          .allSatisfy(file -> assertThat(file).content().doesNotContain(SqlServer.PASSWORD));
     }
   }
 
   @Test
   void followsTheLeaderAndChecksItsVersion() throws Exception {
     try (OverlordProxy follower = new OverlordProxy(druid.overlord())) {
-      follower.set(call -> {
-        if (call.path().equals("/status")) {
-          call.answer(200, "{\"version\":\"38.0.0\"}");
-        } else {
-          call.redirect(druid.overlord());
-        }
-      });
-      assertThat(job.rows("d: 'a'").failure(1, follower.option())).contains("38.0.0", "--allow-untested-druid");
+      follower.set(
+          call -> {
+            if (call.path().equals("/status")) {
+              call.answer(200, "{\"version\":\"38.0.0\"}");
+            } else {
+              call.redirect(druid.overlord());
+            }
+          });
+      assertThat(job.rows("d: 'a'").failure(1, follower.option()))
+          .contains("38.0.0", "--allow-untested-druid");
 
       job.run(follower.option(), "--allow-untested-druid", "--wait").report();
       assertThat(druid.counts(name)).isEqualTo(Map.of("a", 1L));

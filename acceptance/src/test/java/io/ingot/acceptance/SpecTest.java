@@ -11,6 +11,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -146,7 +147,8 @@ class SpecTest {
             new PrintStream(out, true, UTF_8),
             new PrintStream(err, true, UTF_8),
             true,
-            true);
+            true,
+            CompletableFuture::new);
 
     assertThat(
             Main.execute(

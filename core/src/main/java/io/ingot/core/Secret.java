@@ -1,6 +1,7 @@
 package io.ingot.core;
 
 import java.io.Serializable;
+
 /**
  * A password, or the name of the environment variable that holds it. A variable is read by the
  * process that uses the password, so that it never travels with the job.
@@ -29,7 +30,8 @@ public final class Secret implements Serializable {
   public String reveal() {
     String password = isVariable ? System.getenv(text) : text;
     if (password == null) {
-      throw new IngotException("the environment variable " + text + ", which should hold a password, is not set");
+      throw new IngotException(
+          "the environment variable " + text + ", which should hold a password, is not set");
     }
     return password;
   }

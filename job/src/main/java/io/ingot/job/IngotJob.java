@@ -1,31 +1,25 @@
 package io.ingot.job;
 
-import io.ingot.job.operator.AuditFiles;
 import io.ingot.core.MemoryBudget;
 import io.ingot.core.partition.ShardPlan;
 import io.ingot.core.partition.SlotBlock;
+import io.ingot.job.operator.AuditFiles;
 import io.ingot.job.operator.AuditOperator;
 import io.ingot.job.operator.ParseOperator;
 import io.ingot.job.operator.PlanOperator;
 import io.ingot.job.operator.RollupFunction;
 import io.ingot.job.operator.Tuning;
 import io.ingot.job.parse.ReadSpec;
-import io.ingot.job.source.ChunkCodec;
-import io.ingot.job.source.TextFileSource;
 import io.ingot.sink.KeySpread;
 import io.ingot.sink.SegmentSink;
 import io.ingot.sink.SinkSettings;
 import io.ingot.sink.Target;
-import io.ingot.sink.storage.Location;
 import io.ingot.state.ShardBlockCodec;
 import io.ingot.state.ShardPlanCodec;
-import io.ingot.state.SlotBlockCodec;
 import io.ingot.state.WindowKeyCodec;
 import io.ingot.state.WindowSummaryCodec;
-import java.util.List;
 import java.util.Optional;
 import org.apache.flink.api.common.RuntimeExecutionMode;
-import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ConfigurationUtils;
 import org.apache.flink.configuration.CoreOptions;
@@ -48,53 +42,26 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
  * </pre>
  */
 public final class IngotJob {
-  private static final long SMALLEST_SPLIT = 1 << 20;
-  private static final long LARGEST_SPLIT = 128 << 20;
-
-  /** Enough that readers finish close together. */
-  private static final int SPLITS_PER_READER = 64;
-
   private IngotJob() {}
 
   /** Adds the job to an environment. */
   public static void build(
       StreamExecutionEnvironment env,
       ReadSpec spec,
-      List<Location.Entry> files,
-      Target target, AuditFiles audit) {
+      JobInput input,
+      Target target,
+      AuditFiles audit) {
     Configuration config = Configuration.fromMap(env.getConfiguration().toMap());
     env.configure(required(config));
     int parallelism = env.getParallelism();
     Tuning tuning =
         tuning(config, env.getConfiguration().get(ExecutionOptions.RUNTIME_MODE), parallelism);
-    long inputBytes = files.stream().mapToLong(Location.Entry::bytes).sum();
-    long splitBytes =
-        config
-            .getOptional(IngotOptions.SPLIT_SIZE)
-            .map(MemorySize::getBytes)
-            .orElse(
-                Math.max(
-                    SMALLEST_SPLIT,
-                    Math.min(LARGEST_SPLIT, inputBytes / parallelism / SPLITS_PER_READER)));
-
-    // Files are in no order of time, so their only watermark is the one at their end.
-    SingleOutputStreamOperator<SlotBlock> blocks =
-        env.fromSource(
-                new TextFileSource(files, spec.format().layout(), splitBytes),
-                WatermarkStrategy.noWatermarks(),
-                "read",
-                new ChunkCodec().typeInfo())
-            .uid("read")
-            .setParallelism(parallelism)
-            .transform("parse", new SlotBlockCodec().typeInfo(), new ParseOperator(spec, tuning))
-            .uid("parse")
-            .setParallelism(parallelism);
+    SingleOutputStreamOperator<SlotBlock> blocks = input.parse(env, spec, tuning);
 
     DataStream<ShardPlan> plans =
         blocks
             .getSideOutput(ParseOperator.NOTES)
-            .transform(
-                "audit", new WindowSummaryCodec().typeInfo(), new AuditOperator(spec, audit))
+            .transform("audit", new WindowSummaryCodec().typeInfo(), new AuditOperator(spec, audit))
             .uid("audit")
             .forceNonParallel()
             .transform(
@@ -128,6 +95,9 @@ public final class IngotJob {
     config.set(PipelineOptions.GENERIC_TYPES, false);
     config.set(PipelineOptions.OBJECT_REUSE, true);
     config.set(PipelineOptions.MAX_PARALLELISM, KeySpread.KEY_GROUPS);
+    // Else state that was saved at parallelism 1 could not be restored at any other.
+    config.set(
+        PipelineOptions.OPERATOR_CHAINING_CHAIN_OPERATORS_WITH_DIFFERENT_MAX_PARALLELISM, false);
     boolean streams =
         given
             .getOptional(ExecutionOptions.RUNTIME_MODE)

@@ -1,10 +1,10 @@
 package io.ingot.job;
 
-import java.time.Duration;
 import static java.util.Objects.requireNonNull;
 
 import io.ingot.core.Messages;
 import io.ingot.sink.KeySpread;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.apache.flink.configuration.ConfigOption;
@@ -13,7 +13,7 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.MemorySize;
 
-/** Ingot's own keys in Flink's configuration. docs/command-line.md and docs/publishing.md describe them. */
+/** Ingot's own keys in Flink's configuration. The manual in docs/ describes each. */
 public final class IngotOptions {
   public static final ConfigOption<String> OUTPUT =
       ConfigOptions.key("ingot.output").stringType().noDefaultValue();
@@ -26,16 +26,50 @@ public final class IngotOptions {
   public static final ConfigOption<MemorySize> SPLIT_SIZE =
       ConfigOptions.key("ingot.split-size").memoryType().noDefaultValue();
 
-  public static final ConfigOption<String> OVERLORD = ConfigOptions.key("ingot.overlord").stringType().noDefaultValue();
-  public static final ConfigOption<Boolean> ALLOW_UNTESTED_DRUID = ConfigOptions.key("ingot.allow-untested-druid").booleanType().defaultValue(false);
-  public static final ConfigOption<Duration> COMMIT_TIMEOUT = ConfigOptions.key("ingot.commit-timeout").durationType().defaultValue(Duration.ofMinutes(10));
-  public static final ConfigOption<Duration> WAIT_TIMEOUT = ConfigOptions.key("ingot.wait-timeout").durationType().defaultValue(Duration.ofMinutes(30));
-  public static final ConfigOption<String> DRUID_USER = ConfigOptions.key("ingot.druid.user").stringType().noDefaultValue();
-  public static final ConfigOption<String> DRUID_PASSWORD = ConfigOptions.key("ingot.druid.password").stringType().noDefaultValue();
-  public static final ConfigOption<String> DRUID_CA_FILE = ConfigOptions.key("ingot.druid.ca-file").stringType().noDefaultValue();
-  public static final ConfigOption<Duration> DRUID_REQUEST_TIMEOUT = ConfigOptions.key("ingot.druid.request-timeout").durationType().defaultValue(Duration.ofMinutes(2));
+  public static final ConfigOption<String> OVERLORD =
+      ConfigOptions.key("ingot.overlord").stringType().noDefaultValue();
+  public static final ConfigOption<Boolean> ALLOW_UNTESTED_DRUID =
+      ConfigOptions.key("ingot.allow-untested-druid").booleanType().defaultValue(false);
+  public static final ConfigOption<Duration> COMMIT_TIMEOUT =
+      ConfigOptions.key("ingot.commit-timeout").durationType().defaultValue(Duration.ofMinutes(10));
+  public static final ConfigOption<Duration> WAIT_TIMEOUT =
+      ConfigOptions.key("ingot.wait-timeout").durationType().defaultValue(Duration.ofMinutes(30));
+  public static final ConfigOption<String> DRUID_USER =
+      ConfigOptions.key("ingot.druid.user").stringType().noDefaultValue();
+  public static final ConfigOption<String> DRUID_PASSWORD =
+      ConfigOptions.key("ingot.druid.password").stringType().noDefaultValue();
+  public static final ConfigOption<String> DRUID_CA_FILE =
+      ConfigOptions.key("ingot.druid.ca-file").stringType().noDefaultValue();
+  public static final ConfigOption<Duration> DRUID_REQUEST_TIMEOUT =
+      ConfigOptions.key("ingot.druid.request-timeout")
+          .durationType()
+          .defaultValue(Duration.ofMinutes(2));
 
-  private static final List<ConfigOption<?>> ALL = List.of(OUTPUT, MEMORY, SLOTS, BLOCK_SIZE, SPLIT_SIZE, OVERLORD, ALLOW_UNTESTED_DRUID, COMMIT_TIMEOUT, WAIT_TIMEOUT, DRUID_USER, DRUID_PASSWORD, DRUID_CA_FILE, DRUID_REQUEST_TIMEOUT);
+  public static final ConfigOption<String> STATE =
+      ConfigOptions.key("ingot.state").stringType().noDefaultValue();
+  public static final ConfigOption<Duration> LATENESS =
+      ConfigOptions.key("ingot.lateness").durationType().defaultValue(Duration.ofMinutes(10));
+  public static final ConfigOption<Duration> PUBLISH_EVERY =
+      ConfigOptions.key("ingot.publish-every").durationType().noDefaultValue();
+
+  private static final List<ConfigOption<?>> ALL =
+      List.of(
+          STATE,
+          LATENESS,
+          PUBLISH_EVERY,
+          OUTPUT,
+          MEMORY,
+          SLOTS,
+          BLOCK_SIZE,
+          SPLIT_SIZE,
+          OVERLORD,
+          ALLOW_UNTESTED_DRUID,
+          COMMIT_TIMEOUT,
+          WAIT_TIMEOUT,
+          DRUID_USER,
+          DRUID_PASSWORD,
+          DRUID_CA_FILE,
+          DRUID_REQUEST_TIMEOUT);
 
   private IngotOptions() {}
 
@@ -50,6 +84,9 @@ public final class IngotOptions {
     }
     try {
       ALL.forEach(config::getOptional);
+      if (config.getOptional(PUBLISH_EVERY).filter(period -> period.toMinutes() < 1).isPresent()) {
+        throw new UsageException(PUBLISH_EVERY.key() + " must be at least a minute");
+      }
       checkRange(MEMORY, config.getOptional(MEMORY).map(MemorySize::getBytes), Long.MAX_VALUE);
       checkRange(
           SPLIT_SIZE, config.getOptional(SPLIT_SIZE).map(MemorySize::getBytes), Long.MAX_VALUE);

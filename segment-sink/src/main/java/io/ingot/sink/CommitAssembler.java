@@ -3,16 +3,15 @@ package io.ingot.sink;
 import io.ingot.core.commit.Commit;
 import io.ingot.core.commit.SegmentFile;
 import io.ingot.core.partition.CommitGroup;
-import io.ingot.state.CommitCodec;
 import io.ingot.state.SegmentFileCodec;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.apache.flink.api.common.accumulators.ListAccumulator;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
 import org.apache.flink.streaming.api.connector.sink2.CommittableSummary;
@@ -22,19 +21,26 @@ import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
 /**
- * Holds finished files until their {@link CommitGroup} is whole, then emits it as one commit. A
- * group is whole when its files stand for exactly the input rows that the parsers counted into it.
- * So shards may finish at different checkpoints, empty shards need not report, and a lost or
+ * Holds finished files until their {@link CommitGroup} is whole, then emits it in the next commit.
+ * A group is whole when its files stand for exactly the input rows that the parsers counted into
+ * it. So shards may finish at different checkpoints, empty shards need not report, and a lost or
  * doubled row stops the job before anything is published. It runs at parallelism 1.
  */
 final class CommitAssembler extends AbstractStreamOperator<CommittableMessage<Commit>>
     implements OneInputStreamOperator<CommittableMessage<SegmentFile>, CommittableMessage<Commit>> {
   private static final long serialVersionUID = 1L;
 
+  private final Target target;
   private transient ListState<SegmentFile> held;
-  
+  private transient ListState<Long> savedSequence;
+  private transient long sequence;
+
   private transient long lastCheckpoint;
   private transient boolean finished;
+
+  CommitAssembler(Target target) {
+    this.target = target;
+  }
 
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
@@ -45,7 +51,13 @@ final class CommitAssembler extends AbstractStreamOperator<CommittableMessage<Co
             .getListState(
                 new ListStateDescriptor<>("held-files", new SegmentFileCodec().typeInfo()));
     lastCheckpoint = context.getRestoredCheckpointId().orElse(0);
-    
+    // Not the checkpoint's id, which starts again after a restore from an older savepoint.
+    savedSequence =
+        context
+            .getOperatorStateStore()
+            .getListState(new ListStateDescriptor<>("sequence", Types.LONG));
+    savedSequence.get().forEach(saved -> sequence = saved);
+    target.resume(sequence);
   }
 
   @Override
@@ -69,9 +81,6 @@ final class CommitAssembler extends AbstractStreamOperator<CommittableMessage<Co
     // The final checkpoint has at least this id. Under a higher one, the commit would never be
     // made.
     release(lastCheckpoint + 1);
-    for (SegmentFile file : held.get()) {
-      throw unbalanced("fewer", file.shard().group());
-    }
   }
 
   private void release(long checkpoint) throws Exception {
@@ -82,7 +91,7 @@ final class CommitAssembler extends AbstractStreamOperator<CommittableMessage<Co
         .forEach(
             file ->
                 groups.computeIfAbsent(file.shard().group(), group -> new ArrayList<>()).add(file));
-    List<Commit> commits = new ArrayList<>();
+    List<SegmentFile> whole = new ArrayList<>();
     List<SegmentFile> incomplete = new ArrayList<>();
     groups.forEach(
         (group, files) -> {
@@ -90,17 +99,28 @@ final class CommitAssembler extends AbstractStreamOperator<CommittableMessage<Co
           if (events > group.events()) {
             throw unbalanced("more", group);
           } else if (events == group.events()) {
-            commits.add(new Commit(files));
+            whole.addAll(files);
           } else {
             incomplete.addAll(files);
           }
         });
+    if (finished && !incomplete.isEmpty()) {
+      throw unbalanced("fewer", incomplete.get(0).shard().group());
+    }
+    List<Commit> commits = new ArrayList<>();
+    if (!whole.isEmpty()) {
+      commits.add(new Commit(++sequence, whole));
+    }
+    if (finished) {
+      commits.add(new Commit(sequence, List.of()));
+    }
     held.update(incomplete);
+    savedSequence.update(List.of(sequence));
+    getRuntimeContext().getLongCounter(SegmentSink.SEGMENTS).add((long) whole.size());
     output.collect(
         new StreamRecord<>(new CommittableSummary<>(0, 1, checkpoint, commits.size(), 0)));
     for (Commit commit : commits) {
       output.collect(new StreamRecord<>(new CommittableWithLineage<>(commit, checkpoint, 0)));
-      
     }
   }
 

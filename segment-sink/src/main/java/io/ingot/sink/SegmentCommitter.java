@@ -3,22 +3,37 @@ package io.ingot.sink;
 import io.ingot.core.commit.Commit;
 import java.io.IOException;
 import java.util.Collection;
+import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.connector.sink2.Committer;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.MetricGroup;
 
 /**
  * Publishes commits in order. Flink repeats them after a failure, which every target must allow.
  */
 final class SegmentCommitter implements Committer<Commit> {
   private final Target target;
+  private final Counter millis;
+  private final Counter segments;
 
-  SegmentCommitter(Target target) {
+  SegmentCommitter(Target target, MetricGroup metrics) {
     this.target = target;
+    millis = metrics.addGroup("ingot").counter("commitMillis");
+    segments = metrics.addGroup("ingot").counter("segmentsPublished");
   }
 
   @Override
   public void commit(Collection<CommitRequest<Commit>> requests) throws IOException {
     for (CommitRequest<Commit> request : requests) {
-      target.publish(request.getCommittable());
+      Commit commit = request.getCommittable();
+      long start = System.nanoTime();
+      if (commit.isEndOfInput()) {
+        target.finish(commit.sequence());
+      } else {
+        target.publish(commit);
+      }
+      millis.inc(TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start));
+      segments.inc(commit.files().size());
     }
   }
 

@@ -8,11 +8,6 @@ import io.ingot.state.CommitCodec;
 import io.ingot.state.SegmentFileCodec;
 import io.ingot.state.ShardBlockCodec;
 import io.ingot.state.WindowKeyCodec;
-import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Objects;
-import org.apache.flink.api.common.JobExecutionResult;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.api.connector.sink2.CommitterInitContext;
 import org.apache.flink.api.connector.sink2.Sink;
@@ -47,7 +42,8 @@ public final class SegmentSink
   /** The accumulator that counts the bytes of rows that have reached a builder. */
   public static final String BYTES_BUILT = "ingot.bytes-built";
 
-  
+  /** The accumulator that counts the segments that were handed to the committer. */
+  public static final String SEGMENTS = "ingot.segments";
 
   private static final long serialVersionUID = 1L;
 
@@ -77,7 +73,7 @@ public final class SegmentSink
 
   @Override
   public SinkWriter<ShardBlock> createWriter(WriterInitContext context) {
-    return new SegmentWriter(schema, target, settings);
+    return new SegmentWriter(schema, target, settings, context.metricGroup());
   }
 
   @Override
@@ -86,7 +82,9 @@ public final class SegmentSink
     return files
         .global()
         .transform(
-            "assemble", CommittableMessageTypeInfo.of(CommitCodec::new), new CommitAssembler())
+            "assemble",
+            CommittableMessageTypeInfo.of(CommitCodec::new),
+            new CommitAssembler(target))
         .uid("assemble")
         .setParallelism(1)
         .setMaxParallelism(1)
@@ -95,7 +93,7 @@ public final class SegmentSink
 
   @Override
   public Committer<Commit> createCommitter(CommitterInitContext context) {
-    return new SegmentCommitter(target);
+    return new SegmentCommitter(target, context.metricGroup());
   }
 
   @Override

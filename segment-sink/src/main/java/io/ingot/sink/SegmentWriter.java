@@ -12,7 +12,10 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.MetricGroup;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,11 +26,13 @@ final class SegmentWriter implements CommittingSinkWriter<ShardBlock, SegmentFil
   private final Target target;
   private final SinkSettings settings;
   private final List<SegmentFile> finished = new ArrayList<>();
+  private final Counter millis;
   private @Nullable Build build;
 
-  private record Build(Shard shard, Scratch scratch, ShardBuilder builder) {}
+  private record Build(Shard shard, Scratch scratch, ShardBuilder builder, long startNanos) {}
 
-  SegmentWriter(Schema schema, Target target, SinkSettings settings) {
+  SegmentWriter(Schema schema, Target target, SinkSettings settings, MetricGroup metrics) {
+    millis = metrics.addGroup("ingot").counter("buildMillis");
     this.schema = schema;
     this.target = target;
     this.settings = settings;
@@ -42,7 +47,10 @@ final class SegmentWriter implements CommittingSinkWriter<ShardBlock, SegmentFil
       Scratch scratch = new Scratch(settings.memory().builder(), Path.of(folder));
       build =
           new Build(
-              block.shard(), scratch, new ShardBuilder(schema, block.shard().window(), scratch));
+              block.shard(),
+              scratch,
+              new ShardBuilder(schema, block.shard().window(), scratch),
+              System.nanoTime());
     } else if (!build.shard.equals(block.shard())) {
       throw new IllegalStateException("rows of " + block.shard() + " arrived amid " + build.shard);
     }
@@ -50,6 +58,7 @@ final class SegmentWriter implements CommittingSinkWriter<ShardBlock, SegmentFil
       build.builder.add(block.block());
     } else {
       finished.add(target.write(build.shard, build.builder.sort()));
+      millis.inc(TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - build.startNanos));
       close();
     }
   }

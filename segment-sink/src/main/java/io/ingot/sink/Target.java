@@ -25,4 +25,13 @@ public interface Target extends Serializable {
    * files or with a new attempt's files for the same rows, and must then add nothing twice.
    */
   void publish(Commit commit) throws IOException;
+
+  /**
+   * Called before a job does anything, with the number of the last commit in its state. It fails if
+   * later ones were made.
+   */
+  default void resume(long sequence) throws IOException {}
+
+  /** Called, maybe more than once, when the input has ended and the last commit is made. */
+  default void finish(long sequence) throws IOException {}
 }

@@ -3,45 +3,84 @@ package io.ingot.sink;
 import io.ingot.core.row.Block;
 import io.ingot.state.Codec;
 import java.io.IOException;
-import java.util.function.Consumer;
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.api.common.state.MapStateDescriptor;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
 import org.apache.flink.api.common.typeinfo.Types;
 
 /**
- * The current key's blocks, in keyed state until their window closes. A map and not a list, because
- * RocksDB reads a list into memory whole.
+ * The current key's blocks, in keyed state until their window closes. They are a queue of numbered
+ * map entries and not a list, because RocksDB reads a list into memory whole.
  */
 public final class WaitingBlocks<T> {
-  /** Rough heap cost of a block apart from its rows. It also keeps every entry's key distinct. */
+  /** Rough cost of a block apart from its rows. */
   private static final int OVERHEAD = 256;
 
+  private static final int FIRST = 0;
+  private static final int NEXT = 1;
+  private static final int BYTES = 2;
+  private static final int BYTES_WHEN_MERGED = 3;
+
   private final MapState<Long, T> blocks;
-  private final ValueState<Long> bytes;
+  private final ValueState<long[]> queue;
+
+  /** Takes a block, and may add others. */
+  @FunctionalInterface
+  public interface Taker<T> {
+    void take(T block) throws Exception;
+  }
 
   public WaitingBlocks(RuntimeContext context, Codec<T> codec) {
     blocks = context.getMapState(new MapStateDescriptor<>("blocks", Types.LONG, codec.typeInfo()));
-    bytes = context.getState(new ValueStateDescriptor<>("block-bytes", Types.LONG));
+    queue =
+        context.getState(
+            new ValueStateDescriptor<>(
+                "block-queue", PrimitiveArrayTypeInfo.LONG_PRIMITIVE_ARRAY_TYPE_INFO));
+  }
+
+  private long[] queue() throws IOException {
+    long[] stored = queue.value();
+    return stored == null ? new long[BYTES_WHEN_MERGED + 1] : stored.clone();
   }
 
   public long bytes() throws IOException {
-    Long held = bytes.value();
-    return held == null ? 0 : held;
+    return queue()[BYTES];
   }
 
+  /** Adds a block that state may keep. */
   public void add(T value, Block block) throws Exception {
-    long held = bytes();
-    blocks.put(held, value);
-    bytes.update(held + block.length() + OVERHEAD);
+    long[] now = queue();
+    blocks.put(now[NEXT]++, value);
+    now[BYTES] += block.length() + OVERHEAD;
+    queue.update(now);
   }
 
-  /** Hands the blocks over in no set order, and leaves nothing in state. */
-  public void drain(Consumer<T> consumer) throws Exception {
-    blocks.values().forEach(consumer);
-    blocks.clear();
-    bytes.clear();
+  /** Whether the blocks have grown, since they were last merged, by a factor and by some bytes. */
+  public boolean hasGrown(int factor, long leastBytes) throws IOException {
+    long[] now = queue();
+    return now[BYTES] > Math.max(leastBytes, now[BYTES_WHEN_MERGED] * factor);
+  }
+
+  public void markMerged() throws IOException {
+    long[] now = queue();
+    now[BYTES_WHEN_MERGED] = now[BYTES];
+    queue.update(now);
+  }
+
+  /** Hands over the blocks that are there now, oldest first. Blocks added meanwhile stay. */
+  public void drain(Taker<T> taker) throws Exception {
+    long[] before = queue();
+    queue.update(new long[] {before[NEXT], before[NEXT], 0, 0});
+    for (long number = before[FIRST]; number < before[NEXT]; number++) {
+      T block = blocks.get(number);
+      blocks.remove(number);
+      taker.take(block);
+    }
+    if (bytes() == 0) {
+      queue.clear();
+    }
   }
 }

@@ -8,7 +8,7 @@ import java.util.List;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 
-/** The files' format version, their number, then each file. */
+/** The sequence number, the files' format version, their number, then each file. */
 public final class CommitCodec extends Codec<Commit> {
   private static final long serialVersionUID = 1L;
 
@@ -19,6 +19,7 @@ public final class CommitCodec extends Codec<Commit> {
   @Override
   public void write(Commit value, DataOutputView out) throws IOException {
     SegmentFileCodec files = new SegmentFileCodec();
+    out.writeLong(value.sequence());
     out.writeInt(files.getVersion());
     out.writeInt(value.files().size());
     for (SegmentFile file : value.files()) {
@@ -29,12 +30,13 @@ public final class CommitCodec extends Codec<Commit> {
   @Override
   public Commit read(int writtenBy, DataInputView in) throws IOException {
     SegmentFileCodec codec = new SegmentFileCodec();
+    long sequence = in.readLong();
     int fileVersion = in.readInt();
     codec.checkReadable(fileVersion);
     List<SegmentFile> files = new ArrayList<>();
     for (int left = in.readInt(); left > 0; left--) {
       files.add(codec.read(fileVersion, in));
     }
-    return new Commit(files);
+    return new Commit(sequence, files);
   }
 }

@@ -27,8 +27,9 @@ public final class ParserNoteCodec extends Codec<ParserNote> {
     } else {
       Reject reject = ((ParserNote.OfReject) value).reject();
       out.writeByte(2);
-      Wire.writeText(reject.file(), out);
-      out.writeLong(reject.line());
+      Wire.writeText(reject.source(), out);
+      out.writeInt(reject.partition());
+      out.writeLong(reject.place());
       Wire.writeText(reject.reason(), out);
       out.writeBoolean(reject.kept());
       Wire.writeText(reject.row(), out);
@@ -44,6 +45,7 @@ public final class ParserNoteCodec extends Codec<ParserNote> {
           new ParserNote.OfReject(
               new Reject(
                   Wire.readText(in),
+                  in.readInt(),
                   in.readLong(),
                   Wire.readText(in),
                   in.readBoolean(),

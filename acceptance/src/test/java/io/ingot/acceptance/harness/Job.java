@@ -1,7 +1,5 @@
 package io.ingot.acceptance.harness;
 
-import java.io.File;
-import java.util.Objects;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,6 +9,7 @@ import io.ingot.job.cli.Console;
 import io.ingot.job.cli.Main;
 import io.ingot.sink.storage.Location;
 import java.io.ByteArrayOutputStream;
+import java.io.File;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
@@ -18,6 +17,8 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -82,6 +83,11 @@ public final class Job {
     return this;
   }
 
+  public Job remove(String place, String key) {
+    ((ObjectNode) spec.at(PLACES.get(place))).remove(key);
+    return this;
+  }
+
   public Job dimensions(String list) {
     return set("parse", "dimensionsSpec: {dimensions: [" + list + "]}");
   }
@@ -132,6 +138,12 @@ public final class Job {
   }
 
   public static Result command(Path directory, String... arguments) {
+    return command(directory, new CompletableFuture<>(), arguments);
+  }
+
+  /** Completing the future is Ctrl-C. */
+  public static Result command(
+      Path directory, CompletableFuture<Void> interrupted, String... arguments) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     ByteArrayOutputStream err = new ByteArrayOutputStream();
     int status =
@@ -140,8 +152,11 @@ public final class Job {
                 directory,
                 new PrintStream(out, true, UTF_8),
                 new PrintStream(err, true, UTF_8),
-                false, false),
- Stream.concat(Stream.of(arguments), Stream.of("-Dingot.wait-timeout=60s")).toArray(String[]::new));
+                false,
+                false,
+                () -> interrupted),
+            Stream.concat(Stream.of(arguments), Stream.of("-Dingot.wait-timeout=60s"))
+                .toArray(String[]::new));
     return new Result(status, out.toString(UTF_8), err.toString(UTF_8));
   }
 
@@ -185,8 +200,14 @@ public final class Job {
   /** The files below a folder whose names match a pattern. Files may come and go meanwhile. */
   public static List<Path> find(Path folder, String pattern) {
     File[] children = Objects.requireNonNullElse(folder.toFile().listFiles(), new File[0]);
-    return Stream.of(children).map(File::toPath)
-        .flatMap(child -> child.getFileName().toString().matches(pattern) ? Stream.of(child) : find(child, pattern).stream())
-        .sorted().toList();
+    return Stream.of(children)
+        .map(File::toPath)
+        .flatMap(
+            child ->
+                child.getFileName().toString().matches(pattern)
+                    ? Stream.of(child)
+                    : find(child, pattern).stream())
+        .sorted()
+        .toList();
   }
 }

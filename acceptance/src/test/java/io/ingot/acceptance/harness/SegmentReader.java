@@ -90,7 +90,11 @@ public final class SegmentReader {
     List<Segment> segments = new ArrayList<>();
     for (String descriptor : descriptors) {
       DataSegment segment = JSON.readValue(descriptor, DataSegment.class);
-      segments.add(read(segment, Json.parse(descriptor), Path.of(segment.getLoadSpec().get("path").toString())));
+      segments.add(
+          read(
+              segment,
+              Json.parse(descriptor),
+              Path.of(segment.getLoadSpec().get("path").toString())));
     }
     return segments;
   }

@@ -1,28 +1,29 @@
 package io.ingot.acceptance.servers;
 
-import java.io.InputStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.time.Duration;
-import java.io.File;
-import java.nio.file.Files;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
-import java.io.IOException;
-import io.ingot.acceptance.harness.Job;
-import io.ingot.acceptance.harness.Json;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import io.ingot.acceptance.harness.Job;
+import io.ingot.acceptance.harness.Json;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import java.net.URI;
 import java.util.UUID;
-import static org.assertj.core.api.Assertions.assertThat;
-/** A real Druid 33 on PostgreSQL: Coordinator with Overlord, Historical, Broker and Indexer. All tests share it. */
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/**
+ * A real Druid 33 on PostgreSQL: Coordinator with Overlord, Historical, Broker and Indexer. All
+ * tests share it.
+ */
 public final class DruidCluster {
   private static DruidCluster shared;
 
@@ -34,21 +35,52 @@ public final class DruidCluster {
   private Process coordinatorProcess;
 
   private DruidCluster() throws IOException {
-    Files.writeString(folder.resolve("zoo.cfg"), "dataDir=zookeeper\nclientPortAddress=127.0.0.1\nclientPort=" + zooKeeper + "\nadmin.enableServer=false\nforceSync=no\npreAllocSize=1024\n");
-    Servers.start("zookeeper", folder, Servers.java("64m", Servers.classPath("druid"), "org.apache.zookeeper.server.ZooKeeperServerMain", "zoo.cfg"));
+    Files.writeString(
+        folder.resolve("zoo.cfg"),
+        "dataDir=zookeeper\nclientPortAddress=127.0.0.1\nclientPort="
+            + zooKeeper
+            + "\nadmin.enableServer=false\nforceSync=no\npreAllocSize=1024\n");
+    Servers.start(
+        "zookeeper",
+        folder,
+        Servers.java(
+            "64m",
+            Servers.classPath("druid"),
+            "org.apache.zookeeper.server.ZooKeeperServerMain",
+            "zoo.cfg"));
     Servers.await("ZooKeeper", () -> Servers.isListening(zooKeeper));
     startCoordinator();
     int historical = Servers.freePort();
     int indexer = Servers.freePort();
-    start("historical", historical, "segmentCache.locations=[{\"path\":\"" + folder + "/cache\",\"maxSize\":\"20g\"}]", "segmentCache.dropSegmentDelayMillis=1000");
-    start("broker", broker, "broker.http.numConnections=8", "sql.planner.metadataRefreshPeriod=PT1S", "sql.planner.useApproximateCountDistinct=false");
-    start("indexer", indexer, "worker.capacity=4", "worker.baseTaskDirs=[\"" + folder + "/tasks\"]", "server.http.numThreads=24", "indexer.task.gracefulShutdownTimeout=PT1S");
+    start(
+        "historical",
+        historical,
+        "segmentCache.locations=[{\"path\":\"" + folder + "/cache\",\"maxSize\":\"20g\"}]",
+        "segmentCache.dropSegmentDelayMillis=1000");
+    start(
+        "broker",
+        broker,
+        "broker.http.numConnections=8",
+        "sql.planner.metadataRefreshPeriod=PT1S",
+        "sql.planner.useApproximateCountDistinct=false");
+    start(
+        "indexer",
+        indexer,
+        "worker.capacity=4",
+        "worker.baseTaskDirs=[\"" + folder + "/tasks\"]",
+        "server.http.numThreads=24",
+        "indexer.task.gracefulShutdownTimeout=PT1S");
     awaitOverlord();
-    for (String ready : List.of(url(historical) + "/druid/historical/v1/readiness", url(broker) + "/druid/broker/v1/readiness", url(indexer) + "/status/health")) {
+    for (String ready :
+        List.of(
+            url(historical) + "/druid/historical/v1/readiness",
+            url(broker) + "/druid/broker/v1/readiness",
+            url(indexer) + "/status/health")) {
       Servers.await(ready, () -> http(ready, null) != null);
     }
     // By default the Coordinator leaves hidden segments alone for its first 15 minutes.
-    http(overlord() + "/druid/coordinator/v1/config", Json.parse("{millisToWaitBeforeDeleting: 0}"));
+    http(
+        overlord() + "/druid/coordinator/v1/config", Json.parse("{millisToWaitBeforeDeleting: 0}"));
   }
 
   public static synchronized DruidCluster shared() throws IOException {
@@ -59,13 +91,27 @@ public final class DruidCluster {
   }
 
   private void startCoordinator() throws IOException {
-    coordinatorProcess = start("coordinator", coordinator, "coordinator.asOverlord.enabled=true", "coordinator.asOverlord.overlordService=druid/overlord",
-        "coordinator.startDelay=PT1S", "coordinator.period=PT0.5S", "manager.segments.pollDuration=PT0.5S", "manager.rules.pollDuration=PT1S",
-        "manager.config.pollDuration=PT1S", "indexer.queue.startDelay=PT1S", "indexer.storage.type=metadata");
+    coordinatorProcess =
+        start(
+            "coordinator",
+            coordinator,
+            "coordinator.asOverlord.enabled=true",
+            "coordinator.asOverlord.overlordService=druid/overlord",
+            "coordinator.startDelay=PT1S",
+            "coordinator.period=PT0.5S",
+            "manager.segments.pollDuration=PT0.5S",
+            "manager.rules.pollDuration=PT1S",
+            "manager.config.pollDuration=PT1S",
+            "indexer.queue.startDelay=PT1S",
+            "indexer.storage.type=metadata");
   }
 
   private void awaitOverlord() {
-    Servers.await("the Overlord", () -> http(overlord() + "/druid/coordinator/v1/isLeader", null) != null && http(overlord() + "/druid/indexer/v1/runningTasks", null) != null);
+    Servers.await(
+        "the Overlord",
+        () ->
+            http(overlord() + "/druid/coordinator/v1/isLeader", null) != null
+                && http(overlord() + "/druid/indexer/v1/runningTasks", null) != null);
   }
 
   /** Stops the Coordinator and Overlord in good order, and starts them again. */
@@ -77,17 +123,44 @@ public final class DruidCluster {
   }
 
   private Process start(String service, int port, String... settings) throws IOException {
-    List<String> properties = new ArrayList<>(List.of("service=druid/" + service, "plaintextPort=" + port, "host=127.0.0.1", "bindOnHost=true",
-        "zk.service.host=127.0.0.1:" + zooKeeper, "extensions.loadList=[]", "metadata.storage.type=postgresql",
-        "metadata.storage.connector.connectURI=" + database.uri(), "metadata.storage.connector.user=" + SqlServer.USER,
-        "metadata.storage.connector.password=" + SqlServer.PASSWORD, "storage.type=local", "storage.storageDirectory=" + deepStorage(),
-        "indexer.logs.directory=" + folder.resolve("task-logs"), "lookup.enableLookupSyncOnStartup=false", "server.http.numThreads=16",
-        "processing.buffer.sizeBytes=32MiB", "processing.numThreads=2", "processing.numMergeBuffers=4"));
+    List<String> properties =
+        new ArrayList<>(
+            List.of(
+                "service=druid/" + service,
+                "plaintextPort=" + port,
+                "host=127.0.0.1",
+                "bindOnHost=true",
+                "zk.service.host=127.0.0.1:" + zooKeeper,
+                "extensions.loadList=[]",
+                "metadata.storage.type=postgresql",
+                "metadata.storage.connector.connectURI=" + database.uri(),
+                "metadata.storage.connector.user=" + SqlServer.USER,
+                "metadata.storage.connector.password=" + SqlServer.PASSWORD,
+                "storage.type=local",
+                "storage.storageDirectory=" + deepStorage(),
+                "indexer.logs.directory=" + folder.resolve("task-logs"),
+                "lookup.enableLookupSyncOnStartup=false",
+                "server.http.numThreads=16",
+                "processing.buffer.sizeBytes=32MiB",
+                "processing.numThreads=2",
+                "processing.numMergeBuffers=4"));
     properties.addAll(List.of(settings));
     Path configuration = Files.createDirectories(folder.resolve(service));
-    Files.write(configuration.resolve("runtime.properties"), properties.stream().map(property -> "druid." + property).toList());
-    return Servers.start(service, folder, Servers.java("768m", configuration + File.pathSeparator + Servers.classPath("druid"), "-XX:MaxDirectMemorySize=512m",
-        "--add-opens=jdk.management/com.sun.management.internal=ALL-UNNAMED", "-Djava.io.tmpdir=" + configuration, "org.apache.druid.cli.Main", "server", service));
+    Files.write(
+        configuration.resolve("runtime.properties"),
+        properties.stream().map(property -> "druid." + property).toList());
+    return Servers.start(
+        service,
+        folder,
+        Servers.java(
+            "768m",
+            configuration + File.pathSeparator + Servers.classPath("druid"),
+            "-XX:MaxDirectMemorySize=512m",
+            "--add-opens=jdk.management/com.sun.management.internal=ALL-UNNAMED",
+            "-Djava.io.tmpdir=" + configuration,
+            "org.apache.druid.cli.Main",
+            "server",
+            service));
   }
 
   private static String url(int port) {
@@ -109,7 +182,9 @@ public final class DruidCluster {
 
   /** A job for a new datasource, which writes to this cluster's deep storage. */
   public Job job(Path directory, String dataSource) {
-    return new Job(directory).set("data", "dataSource: '" + dataSource + "'").set("io", "segmentOutputPath: '" + deepStorage() + "'");
+    return new Job(directory)
+        .set("data", "dataSource: '" + dataSource + "'")
+        .set("io", "segmentOutputPath: '" + deepStorage() + "'");
   }
 
   public static String newName() {
@@ -117,23 +192,42 @@ public final class DruidCluster {
   }
 
   public List<JsonNode> sql(String query) throws IOException {
-    return http(url(broker) + "/druid/v2/sql", JsonNodeFactory.instance.objectNode().put("query", query)).valueStream().toList();
+    return http(
+            url(broker) + "/druid/v2/sql",
+            JsonNodeFactory.instance.objectNode().put("query", query))
+        .valueStream()
+        .toList();
   }
 
   /** How often each value of {@code d} is counted. */
   public Map<String, Long> counts(String dataSource) throws IOException {
-    return sql("SELECT d, SUM(\"count\") AS n FROM \"" + dataSource + "\" GROUP BY d LIMIT 100000000").stream()
+    return sql(
+            "SELECT d, SUM(\"count\") AS n FROM \"" + dataSource + "\" GROUP BY d LIMIT 100000000")
+        .stream()
         .collect(Collectors.toMap(row -> row.path("d").asText(), row -> row.path("n").asLong()));
   }
 
   /** How many segments the Broker sends a query with this filter to. */
   public int segmentsQueried(String dataSource, String filter) throws IOException {
-    return http(url(broker) + "/druid/v2", Json.parse("""
-        {queryType: 'timeseries', dataSource: '%s', intervals: ['1000/3000'], granularity: 'all', filter: %s, context: {bySegment: true}}""".formatted(dataSource, filter))).size();
+    return http(
+            url(broker) + "/druid/v2",
+            Json.parse(
+                """
+        {queryType: 'timeseries', dataSource: '%s', intervals: ['1000/3000'], granularity: 'all', filter: %s, context: {bySegment: true}}"""
+                    .formatted(dataSource, filter)))
+        .size();
   }
 
   public boolean isLoaded(String dataSource) throws IOException {
-    return http(overlord() + "/druid/coordinator/v1/datasources/" + dataSource + "/loadstatus?forceMetadataRefresh=true&interval=1000_3000", null).path(dataSource).asDouble() == 100;
+    return http(
+                overlord()
+                    + "/druid/coordinator/v1/datasources/"
+                    + dataSource
+                    + "/loadstatus?forceMetadataRefresh=true&interval=1000_3000",
+                null)
+            .path(dataSource)
+            .asDouble()
+        == 100;
   }
 
   public JsonNode indexer(String path, JsonNode body) throws IOException {
@@ -149,14 +243,27 @@ public final class DruidCluster {
   }
 
   public List<String> activeTasks(String dataSource) throws IOException {
-    return indexer("/tasks?datasource=" + dataSource, null).valueStream().filter(task -> task.path("statusCode").asText().equals("RUNNING")).map(task -> task.path("id").asText()).toList();
+    return indexer("/tasks?datasource=" + dataSource, null)
+        .valueStream()
+        .filter(task -> task.path("statusCode").asText().equals("RUNNING"))
+        .map(task -> task.path("id").asText())
+        .toList();
   }
 
   /** Takes a lock in the name of a new task, and returns that task. */
   public String lock(String dataSource, String interval, int priority) throws IOException {
-    String task = "{type: 'noop', id: 'holder_%s', dataSource: '%s', runTime: 300000, context: {priority: %d}}".formatted(UUID.randomUUID(), dataSource, priority);
+    String task =
+        "{type: 'noop', id: 'holder_%s', dataSource: '%s', runTime: 300000, context: {priority: %d}}"
+            .formatted(UUID.randomUUID(), dataSource, priority);
     String id = submit(task);
-    assertThat(indexer("/action", Json.parse("{task: %s, action: {type: 'lockTryAcquire', lockType: 'EXCLUSIVE', interval: '%s'}}".formatted(task, interval))).hasNonNull("result")).isTrue();
+    assertThat(
+            indexer(
+                    "/action",
+                    Json.parse(
+                        "{task: %s, action: {type: 'lockTryAcquire', lockType: 'EXCLUSIVE', interval: '%s'}}"
+                            .formatted(task, interval)))
+                .hasNonNull("result"))
+        .isTrue();
     return id;
   }
 
@@ -165,11 +272,13 @@ public final class DruidCluster {
   }
 
   public boolean isMerging(String task) throws IOException {
-    return Job.find(folder.resolve("tasks"), Pattern.quote(task)).stream().anyMatch(own -> !Job.find(own.resolve("work/persist"), ".*").isEmpty());
+    return Job.find(folder.resolve("tasks"), Pattern.quote(task)).stream()
+        .anyMatch(own -> !Job.find(own.resolve("work/persist"), ".*").isEmpty());
   }
 
   private static JsonNode http(String url, JsonNode body) throws IOException {
-    java.net.HttpURLConnection connection = (java.net.HttpURLConnection) URI.create(url).toURL().openConnection();
+    java.net.HttpURLConnection connection =
+        (java.net.HttpURLConnection) URI.create(url).toURL().openConnection();
     connection.setReadTimeout(60_000);
     connection.setRequestProperty("Accept", "application/json");
     if (body != null) {

@@ -1,27 +1,29 @@
 package io.ingot.acceptance.servers;
 
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.net.http.HttpClient;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.sun.net.httpserver.HttpExchange;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.util.List;
-import java.nio.file.Path;
 import java.net.URI;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
 import java.security.KeyStore;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 
 /** Stands before a real Overlord, so that a test can lose, delay or answer any request. */
 public final class OverlordProxy implements AutoCloseable {
-  private static final HttpClient HTTP = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private static final HttpClient HTTP =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
   private final String target;
   private final HttpServer server;
@@ -53,13 +55,18 @@ public final class OverlordProxy implements AutoCloseable {
     }
 
     public boolean isCommit() {
-      return body.contains("\"segmentTransactional");
+      return body.contains("\"segmentTransactionalAppend")
+          || body.contains("\"segmentTransactionalReplace");
     }
 
     /** Sends it to the Overlord, and keeps the answer from the caller. */
     public HttpResponse<String> deliver() throws IOException, InterruptedException {
-      return HTTP.send(HttpRequest.newBuilder(URI.create(target + path())).header("Content-Type", "application/json")
-          .method(exchange.getRequestMethod(), HttpRequest.BodyPublishers.ofString(body)).build(), HttpResponse.BodyHandlers.ofString());
+      return HTTP.send(
+          HttpRequest.newBuilder(URI.create(target + path()))
+              .header("Content-Type", "application/json")
+              .method(exchange.getRequestMethod(), HttpRequest.BodyPublishers.ofString(body))
+              .build(),
+          HttpResponse.BodyHandlers.ofString());
     }
 
     public void pass() throws IOException, InterruptedException {
@@ -87,13 +94,15 @@ public final class OverlordProxy implements AutoCloseable {
     this.target = target;
     this.server = server;
     server.setExecutor(threads);
-    server.createContext("/", exchange -> {
-      try (exchange) {
-        rule.handle(new Call(exchange));
-      } catch (Exception e) {
-        throw new IOException(e);
-      }
-    });
+    server.createContext(
+        "/",
+        exchange -> {
+          try (exchange) {
+            rule.handle(new Call(exchange));
+          } catch (Exception e) {
+            throw new IOException(e);
+          }
+        });
     server.start();
   }
 
@@ -101,8 +110,35 @@ public final class OverlordProxy implements AutoCloseable {
   public static OverlordProxy withTls(String target, Path folder) throws Exception {
     String keytool = Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
     char[] password = "made-up".toCharArray();
-    Servers.run("keytool", folder, List.of(keytool, "-genkeypair", "-keyalg", "EC", "-dname", "CN=test", "-ext", "san=ip:127.0.0.1", "-keystore", "keys.p12", "-storepass", "made-up"));
-    Servers.run("keytool", folder, List.of(keytool, "-exportcert", "-rfc", "-file", "ca.pem", "-keystore", "keys.p12", "-storepass", "made-up"));
+    Servers.run(
+        "keytool",
+        folder,
+        List.of(
+            keytool,
+            "-genkeypair",
+            "-keyalg",
+            "EC",
+            "-dname",
+            "CN=test",
+            "-ext",
+            "san=ip:127.0.0.1",
+            "-keystore",
+            "keys.p12",
+            "-storepass",
+            "made-up"));
+    Servers.run(
+        "keytool",
+        folder,
+        List.of(
+            keytool,
+            "-exportcert",
+            "-rfc",
+            "-file",
+            "ca.pem",
+            "-keystore",
+            "keys.p12",
+            "-storepass",
+            "made-up"));
     KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
     keys.init(KeyStore.getInstance(folder.resolve("keys.p12").toFile(), password), password);
     SSLContext context = SSLContext.getInstance("TLS");
@@ -113,7 +149,10 @@ public final class OverlordProxy implements AutoCloseable {
   }
 
   public String url() {
-    return (server instanceof HttpsServer ? "https://" : "http://") + Servers.LOOPBACK + ":" + server.getAddress().getPort();
+    return (server instanceof HttpsServer ? "https://" : "http://")
+        + Servers.LOOPBACK
+        + ":"
+        + server.getAddress().getPort();
   }
 
   public String option() {

@@ -1,22 +1,23 @@
 package io.ingot.acceptance.servers;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.File;
+import java.io.IOException;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.Deque;
+import java.util.List;
+import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.Deque;
-import java.time.Duration;
-import java.io.File;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.time.Instant;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.net.Socket;
-import java.nio.file.attribute.PosixFilePermissions;
 
 /** Starts real servers on 127.0.0.1, and ends them when the tests do. */
 public final class Servers {
@@ -26,17 +27,22 @@ public final class Servers {
   private static final Deque<Process> STARTED = new java.util.concurrent.ConcurrentLinkedDeque<>();
   private static final List<Path> FOLDERS = new CopyOnWriteArrayList<>();
   private static final Path LOGS = Path.of("target/server-logs");
-  private static final AtomicInteger NEXT_PORT = new AtomicInteger(20_000 + new Random().nextInt(9_000));
+  private static final AtomicInteger NEXT_PORT =
+      new AtomicInteger(20_000 + new Random().nextInt(9_000));
 
   static {
-    Runtime.getRuntime().addShutdownHook(new Thread(() -> {
-      for (Process process : STARTED) {
-        List<ProcessHandle> children = process.descendants().toList();
-        process.destroyForcibly().onExit().join();
-        children.forEach(ProcessHandle::destroyForcibly);
-      }
-      FOLDERS.forEach(folder -> org.apache.commons.io.FileUtils.deleteQuietly(folder.toFile()));
-    }));
+    Runtime.getRuntime()
+        .addShutdownHook(
+            new Thread(
+                () -> {
+                  for (Process process : STARTED) {
+                    List<ProcessHandle> children = process.descendants().toList();
+                    process.destroyForcibly().onExit().join();
+                    children.forEach(ProcessHandle::destroyForcibly);
+                  }
+                  FOLDERS.forEach(
+                      folder -> org.apache.commons.io.FileUtils.deleteQuietly(folder.toFile()));
+                }));
   }
 
   private Servers() {}
@@ -44,11 +50,14 @@ public final class Servers {
   /** A folder that another user, such as postgres, can enter. */
   public static Path folder(String name) throws IOException {
     Path folder = Files.createTempDirectory("ingot-" + name);
-    FOLDERS.add(Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxr-xr-x")));
+    FOLDERS.add(
+        Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxr-xr-x")));
     return folder;
   }
 
-  /** Below the range that outgoing connections use, so that it stays free until its server is up. */
+  /**
+   * Below the range that outgoing connections use, so that it stays free until its server is up.
+   */
   public static int freePort() {
     int port = NEXT_PORT.incrementAndGet();
     return isListening(port) ? freePort() : port;
@@ -62,22 +71,48 @@ public final class Servers {
     }
   }
 
-  public static Process start(String name, Path directory, List<String> command) throws IOException {
-    Process process = new ProcessBuilder(command).directory(directory.toFile()).redirectErrorStream(true)
-        .redirectOutput(ProcessBuilder.Redirect.appendTo(Files.createDirectories(LOGS).resolve(name + ".log").toFile())).start();
+  public static Process start(String name, Path directory, List<String> command)
+      throws IOException {
+    Process process =
+        new ProcessBuilder(command)
+            .directory(directory.toFile())
+            .redirectErrorStream(true)
+            .redirectOutput(
+                ProcessBuilder.Redirect.appendTo(
+                    Files.createDirectories(LOGS).resolve(name + ".log").toFile()))
+            .start();
     STARTED.push(process);
     return process;
   }
 
   public static void run(String name, Path directory, List<String> command) throws IOException {
-    assertThat(start(name, directory, command).onExit().join().exitValue()).as("%s; see %s", command, LOGS).isZero();
+    assertThat(start(name, directory, command).onExit().join().exitValue())
+        .as("%s; see %s", command, LOGS)
+        .isZero();
   }
 
   /** A Java command that is tuned to start quickly. */
   public static List<String> java(String heap, String classPath, String... rest) {
-    List<String> command = new ArrayList<>(List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-Xmx" + heap,
-        "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Duser.timezone=UTC", "-Dfile.encoding=UTF-8", "-Djava.net.preferIPv4Stack=true", "-cp", classPath));
-    Stream.of("java.lang", "java.util", "java.io", "java.nio", "sun.nio.ch", "jdk.internal.ref", "jdk.internal.misc")
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx" + heap,
+                "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=1",
+                "-Duser.timezone=UTC",
+                "-Dfile.encoding=UTF-8",
+                "-Djava.net.preferIPv4Stack=true",
+                "-cp",
+                classPath));
+    Stream.of(
+            "java.lang",
+            "java.util",
+            "java.io",
+            "java.nio",
+            "sun.nio.ch",
+            "jdk.internal.ref",
+            "jdk.internal.misc")
         .forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
     command.addAll(List.of(rest));
     return command;
@@ -86,7 +121,9 @@ public final class Servers {
   /** The class path of a module under {@code servers/}. */
   public static String classPath(String server) throws IOException {
     Path target = Path.of("servers", server, "target").toAbsolutePath();
-    return target.resolve("classes") + File.pathSeparator + Files.readString(target.resolve("classpath")).strip();
+    return target.resolve("classes")
+        + File.pathSeparator
+        + Files.readString(target.resolve("classpath")).strip();
   }
 
   /** Polls until a condition holds. An exception counts as "not yet". */
@@ -103,10 +140,12 @@ public final class Servers {
       }
       sleep(100);
     }
-    throw new AssertionError("timed out waiting for " + what + "; see " + LOGS.toAbsolutePath(), last);
+    throw new AssertionError(
+        "timed out waiting for " + what + "; see " + LOGS.toAbsolutePath(), last);
   }
 
   public static void sleep(long millis) {
-    com.google.common.util.concurrent.Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(millis));
+    com.google.common.util.concurrent.Uninterruptibles.sleepUninterruptibly(
+        Duration.ofMillis(millis));
   }
 }

@@ -1,9 +1,9 @@
 package io.ingot.core.aggregate;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.bytes.ByteSink;
+import io.ingot.core.bytes.Bytes;
 import io.ingot.core.bytes.Cells;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Expression;
@@ -11,6 +11,7 @@ import io.ingot.core.field.Field;
 import io.ingot.core.field.FieldRow;
 import io.ingot.core.field.Numbers;
 import io.ingot.core.schema.ColumnType;
+import java.math.BigInteger;
 import java.util.Locale;
 import java.util.function.Consumer;
 
@@ -94,11 +95,21 @@ final class ArithmeticAggregator implements Aggregator.OfNumber {
             ? !NumberAccumulator.hasCarry(length)
             : Double.isFinite(type == ColumnType.FLOAT ? (float) real : real);
     if (!fits) {
-      throw new IngotException(
+      String sum =
+          type == ColumnType.LONG
+              ? BigInteger.valueOf(Bytes.getLong(state, from + Long.BYTES))
+                  .shiftLeft(Long.SIZE)
+                  .add(BigInteger.valueOf(value))
+                  .toString()
+              : String.valueOf(real);
+      throw new OverflowException(
           "overflow: a sum in the metric "
               + Messages.quote(json.path("name").asText())
               + " is too large for a "
               + type.name().toLowerCase(Locale.ROOT)
+              + " (it is "
+              + sum
+              + ")"
               + (type == ColumnType.DOUBLE ? "" : "; use doubleSum, or a finer queryGranularity"));
     }
     return value;

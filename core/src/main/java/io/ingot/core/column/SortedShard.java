@@ -1,7 +1,10 @@
 package io.ingot.core.column;
 
+import static java.util.Objects.requireNonNull;
+
 import io.ingot.core.aggregate.Accumulator;
 import io.ingot.core.aggregate.Aggregator;
+import io.ingot.core.aggregate.OverflowException;
 import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.bytes.Cells;
 import io.ingot.core.schema.ColumnType;
@@ -12,6 +15,8 @@ import io.ingot.core.scratch.Scratch;
 import io.ingot.core.time.Window;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A shard's rows, sorted by time and then by each dimension, to be read one column at a time. Rows
@@ -35,6 +40,7 @@ public final class SortedShard {
 
   private final int rows;
   private final long events;
+  private @Nullable BiConsumer<Integer, String> onOverflow;
 
   /** Takes a metric's final state for one row. A length of 0 stands for null. */
   @FunctionalInterface
@@ -123,14 +129,31 @@ public final class SortedShard {
     return numbers.finish(column.dimension().type());
   }
 
+  /**
+   * From now on a sum that does not fit its column is null, and is reported with its row's number.
+   * Else it is an error.
+   */
+  public void storeNullOnOverflow(BiConsumer<Integer, String> report) {
+    onOverflow = report;
+  }
+
   /** A numeric metric's values. Each metric can be read once. */
   public NumberValues numbers(int metric, Aggregator.OfNumber aggregator) {
     NumberCollector numbers = new NumberCollector();
     forEachState(
         metric,
         aggregator,
-        (state, from, length) ->
-            numbers.add(length == 0, length == 0 ? 0 : aggregator.finish(state, from, length)));
+        (state, from, length) -> {
+          try {
+            numbers.add(length == 0, length == 0 ? 0 : aggregator.finish(state, from, length));
+          } catch (OverflowException e) {
+            if (onOverflow == null) {
+              throw e;
+            }
+            onOverflow.accept(numbers.row, requireNonNull(e.getMessage()));
+            numbers.add(true, 0);
+          }
+        });
     return numbers.finish(aggregator.type());
   }
 

@@ -7,8 +7,14 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
-/** Files that become visible together, ordered by window and shard. */
-public record Commit(List<SegmentFile> files) {
+/**
+ * Files that become visible together, ordered by window and shard.
+ *
+ * @param sequence the commit's number in its job's state, from 1
+ * @param files none to say that the input has ended, and that the commit of this number was the
+ *     last
+ */
+public record Commit(long sequence, List<SegmentFile> files) {
 
   public Commit {
     files =
@@ -17,6 +23,10 @@ public record Commit(List<SegmentFile> files) {
                 Comparator.comparing((SegmentFile file) -> file.shard().window())
                     .thenComparing(file -> file.shard().index()))
             .toList();
+  }
+
+  public boolean isEndOfInput() {
+    return files.isEmpty();
   }
 
   /** Each window's files. Shards without rows are simply not there. */

@@ -28,6 +28,7 @@ public final class Summarizer {
   private final Map<Window, Integer> tags = new HashMap<>();
   private long rowNumber;
   private long bytes;
+  private long firstFiringTime = Long.MAX_VALUE;
   private @Nullable Window lastWindow;
   private int lastTag;
 
@@ -56,11 +57,17 @@ public final class Summarizer {
   private int open(Window window) {
     summaries.add(new WindowSummary(window));
     bytes += BYTES_PER_WINDOW;
+    firstFiringTime = Math.min(firstFiringTime, window.firingTime());
     return summaries.size() - 1;
   }
 
   public Window window(int tag) {
     return summaries.get(tag).window();
+  }
+
+  /** When the first of the windows closes, or Long.MAX_VALUE if there is none. */
+  public long firstFiringTime() {
+    return firstFiringTime;
   }
 
   public int windows() {
@@ -98,5 +105,6 @@ public final class Summarizer {
     tags.clear();
     lastWindow = null;
     bytes = 0;
+    firstFiringTime = Long.MAX_VALUE;
   }
 }

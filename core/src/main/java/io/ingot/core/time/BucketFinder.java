@@ -69,4 +69,12 @@ public final class BucketFinder {
     }
     return queryStart;
   }
+
+  /** The last instant that rolls up with a time. */
+  public long lastOfQueryBucket(long time) {
+    long start = truncate(time);
+    return truncates
+        ? Math.max(time, (queryEnd > start ? queryEnd : query.increment(start)) - 1)
+        : time;
+  }
 }

@@ -1,19 +1,19 @@
 package io.ingot.job.cli;
 
-import java.util.ArrayList;
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import java.util.concurrent.Callable;
-import io.ingot.druid.publish.Cleaner;
-import java.time.Duration;
-import java.io.IOException;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import java.util.List;
-import io.ingot.sink.storage.Location;
-import io.ingot.core.Messages;
-import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.ingot.core.Messages;
+import io.ingot.druid.publish.Cleaner;
 import io.ingot.job.UsageException;
+import io.ingot.sink.storage.Location;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
 import org.apache.flink.util.TimeUtils;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -28,16 +28,29 @@ import picocli.CommandLine.Option;
       "A run that fails or is killed leaves its unfinished work behind. This finds it. It never touches a committed file, a file that Ingot did not write, or one of a run that may still be going. For runs that published to Druid, it needs to ask that Druid.",
       ""
     },
-    footer = {"", "Examples:", "  ingot clean segments", "  ingot clean segments --overlord http://localhost:8081 --delete"})
+    footer = {
+      "",
+      "Examples:",
+      "  ingot clean segments",
+      "  ingot clean segments --overlord http://localhost:8081 --delete"
+    })
 final class CleanCommand implements Callable<Integer> {
   private final Console console;
 
   @Mixin FolderArguments arguments = new FolderArguments();
 
-  @Option(names = "--delete", order = 1, description = "Delete the files. Without it they are only listed.")
+  @Option(
+      names = "--delete",
+      order = 1,
+      description = "Delete the files. Without it they are only listed.")
   boolean delete;
 
-  @Option(names = "--older-than", paramLabel = "AGE", order = 6, description = "Take a run that started this long ago (such as 2d) for dead, where its process cannot be seen from here.")
+  @Option(
+      names = "--older-than",
+      paramLabel = "AGE",
+      order = 6,
+      description =
+          "Take a run that started this long ago (such as 2d) for dead, where its process cannot be seen from here.")
   @Nullable String olderThan;
 
   CleanCommand(Console console) {
@@ -48,7 +61,10 @@ final class CleanCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     Duration age;
     try {
-      age = olderThan == null ? null : TimeUtils.parseDuration(olderThan.matches("\\d+") ? "" : olderThan);
+      age =
+          olderThan == null
+              ? null
+              : TimeUtils.parseDuration(olderThan.matches("\\d+") ? "" : olderThan);
     } catch (IllegalArgumentException e) {
       throw new UsageException("--older-than must be a number and a unit, such as 12h or 2d");
     }
@@ -64,10 +80,22 @@ final class CleanCommand implements Callable<Integer> {
     long bytes = leftovers.stream().mapToLong(Location.Entry::bytes).sum();
     if (console.outIsTerminal()) {
       leftovers.forEach(file -> console.out().println(file.location()));
-      console.out().println(leftovers.isEmpty() ? "Nothing to clean."
-          : Messages.count(leftovers.size(), "file") + ", " + Report.size(bytes) + (delete ? ", deleted." : ". Add --delete to delete them."));
+      console
+          .out()
+          .println(
+              leftovers.isEmpty()
+                  ? "Nothing to clean."
+                  : Messages.count(leftovers.size(), "file")
+                      + ", "
+                      + Report.size(bytes)
+                      + (delete ? ", deleted." : ". Add --delete to delete them."));
     } else {
-      ObjectNode json = JsonNodeFactory.instance.objectNode().put("deleted", delete).put("bytes", bytes).put("undecidedRuns", undecided);
+      ObjectNode json =
+          JsonNodeFactory.instance
+              .objectNode()
+              .put("deleted", delete)
+              .put("bytes", bytes)
+              .put("undecidedRuns", undecided);
       ArrayNode files = json.putArray("files");
       leftovers.forEach(file -> files.add(file.location().toString()));
       console.out().println(json);

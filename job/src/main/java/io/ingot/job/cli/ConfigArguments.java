@@ -1,13 +1,13 @@
 package io.ingot.job.cli;
 
-import java.io.IOException;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import io.ingot.job.UsageException;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.YamlParserUtils;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +36,11 @@ final class ConfigArguments {
       try {
         addAll("", YamlParserUtils.loadYamlFile(path.toFile()), config);
       } catch (Exception e) {
-        throw new UsageException("cannot read the configuration " + path + ": " + (e instanceof IOException ? e.getMessage() : "it is not valid YAML" + line(e)));
+        throw new UsageException(
+            "cannot read the configuration "
+                + path
+                + ": "
+                + (e instanceof IOException ? e.getMessage() : "it is not valid YAML" + line(e)));
       }
     }
     settings.forEach(config::setString);

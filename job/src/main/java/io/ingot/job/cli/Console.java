@@ -2,21 +2,24 @@ package io.ingot.job.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.ingot.sink.storage.Location;
 import java.io.PrintStream;
 import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
 /**
  * Where a command runs and talks.
  *
  * @param directory where relative paths start
+ * @param interrupts starts to watch for Ctrl-C, for a command that stops in its own way
  */
 public record Console(
     Path directory,
     PrintStream out,
     PrintStream err,
     boolean outIsTerminal,
-    boolean errIsTerminal) {
+    boolean errIsTerminal,
+    Supplier<CompletableFuture<Void>> interrupts) {
 
   /**
    * This process's own. Java cannot tell which of its streams is a terminal, so the launcher says.
@@ -27,7 +30,8 @@ public record Console(
         new PrintStream(System.out, true, UTF_8),
         new PrintStream(System.err, true, UTF_8),
         Boolean.getBoolean("ingot.terminal.out"),
-        Boolean.getBoolean("ingot.terminal.err"));
+        Boolean.getBoolean("ingot.terminal.err"),
+        Interrupts::watch);
   }
 
   void warn(String warning) {

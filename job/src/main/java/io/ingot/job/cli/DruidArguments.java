@@ -1,20 +1,21 @@
 package io.ingot.job.cli;
 
-import org.apache.flink.configuration.Configuration;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.ingot.core.Secret;
+import io.ingot.druid.overlord.DruidAccess;
+import io.ingot.druid.overlord.Overlord;
+import io.ingot.druid.publish.LivePublisher;
+import io.ingot.job.IngotOptions;
+import io.ingot.job.UsageException;
 import io.ingot.job.spec.Destination;
 import io.ingot.job.spec.DestinationReader;
-import io.ingot.druid.overlord.DruidAccess;
-import java.time.Duration;
-import java.nio.file.Files;
 import java.io.IOException;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import io.ingot.job.IngotOptions;
-import io.ingot.druid.publish.LivePublisher;
-import org.jspecify.annotations.Nullable;
-import io.ingot.druid.overlord.Overlord;
-import io.ingot.core.Secret;
 import java.net.URI;
-import io.ingot.job.UsageException;
+import java.nio.file.Files;
+import java.time.Duration;
+import org.apache.flink.configuration.Configuration;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options that name a live Druid. */
@@ -25,24 +26,47 @@ final class DruidArguments {
   /** A lease outlasts the longest commit by this much. */
   private static final Duration LEASE_MARGIN = Duration.ofMinutes(5);
 
-  @Option(names = "--overlord", paramLabel = "URL", order = 2,
-      description = "Druid's Overlord, such as http://localhost:8081. A login comes from " + USER_VARIABLE + " and " + PASSWORD_VARIABLE + ".")
+  @Option(
+      names = "--overlord",
+      paramLabel = "URL",
+      order = 2,
+      description =
+          "Druid's Overlord, such as http://localhost:8081. A login comes from "
+              + USER_VARIABLE
+              + " and "
+              + PASSWORD_VARIABLE
+              + ".")
   @Nullable String overlord;
 
-  @Option(names = "--allow-untested-druid", order = 9, description = "Accept a Druid older than 33 or newer than 37.")
+  @Option(
+      names = "--allow-untested-druid",
+      order = 9,
+      description = "Accept a Druid older than 33 or newer than 37.")
   boolean allowUntested;
 
-  /** The publisher for the Overlord, or else for the spec's metadata store; null if there is neither. */
-  @Nullable LivePublisher publisher(Console console, Configuration config, Destination destination) {
+  /**
+   * The publisher for the Overlord, or else for the spec's metadata store; null if there is
+   * neither.
+   */
+  @Nullable LivePublisher publisher(
+      Console console, Configuration config, Destination destination) {
     String url = overlordUrl(config);
     Duration patience = config.get(IngotOptions.COMMIT_TIMEOUT);
     if (url == null) {
-      return destination.metadataStore() == null ? null : new LivePublisher(destination.metadataStore(), patience);
+      return destination.metadataStore() == null
+          ? null
+          : new LivePublisher(destination.metadataStore(), patience);
     }
     if (destination.metadataStore() != null) {
       console.warn("metadataUpdateSpec is not used, as the Overlord publishes");
     }
-    return new LivePublisher(new Overlord(url, access(console, config), allowUntested || config.get(IngotOptions.ALLOW_UNTESTED_DRUID), patience.plus(LEASE_MARGIN)), patience);
+    return new LivePublisher(
+        new Overlord(
+            url,
+            access(console, config),
+            allowUntested || config.get(IngotOptions.ALLOW_UNTESTED_DRUID),
+            patience.plus(LEASE_MARGIN)),
+        patience);
   }
 
   @Nullable String overlordUrl(Configuration config) {
@@ -52,11 +76,15 @@ final class DruidArguments {
 
   static String serviceUrl(String option, String text) {
     if (text.contains("@")) {
-      throw new UsageException(option + " must not hold a login; set " + USER_VARIABLE + " and " + PASSWORD_VARIABLE);
+      throw new UsageException(
+          option + " must not hold a login; set " + USER_VARIABLE + " and " + PASSWORD_VARIABLE);
     }
     try {
       URI uri = URI.create(text);
-      if (text.matches("https?://.+") && uri.getHost() != null && uri.getQuery() == null && uri.getFragment() == null) {
+      if (text.matches("https?://.+")
+          && uri.getHost() != null
+          && uri.getQuery() == null
+          && uri.getFragment() == null) {
         return text.replaceAll("/+$", "");
       }
     } catch (IllegalArgumentException e) {
@@ -71,14 +99,28 @@ final class DruidArguments {
 
   static DruidAccess access(Console console, Configuration config) {
     String user = config.getOptional(IngotOptions.DRUID_USER).orElse(System.getenv(USER_VARIABLE));
-    Secret password = config.getOptional(IngotOptions.DRUID_PASSWORD)
-        .map(text -> DestinationReader.password(IngotOptions.DRUID_PASSWORD.key(), text))
-        .orElse(user == null ? Secret.NONE : Secret.inVariable(PASSWORD_VARIABLE));
+    Secret password =
+        config
+            .getOptional(IngotOptions.DRUID_PASSWORD)
+            .map(text -> DestinationReader.password(IngotOptions.DRUID_PASSWORD.key(), text))
+            .orElse(user == null ? Secret.NONE : Secret.inVariable(PASSWORD_VARIABLE));
     String authorities = config.get(IngotOptions.DRUID_CA_FILE);
     try {
-      return new DruidAccess(user, password, authorities == null ? null : Files.readString(console.directory().resolve(authorities), ISO_8859_1), config.get(IngotOptions.DRUID_REQUEST_TIMEOUT));
+      return new DruidAccess(
+          user,
+          password,
+          authorities == null
+              ? null
+              : Files.readString(console.directory().resolve(authorities), ISO_8859_1),
+          config.get(IngotOptions.DRUID_REQUEST_TIMEOUT));
     } catch (IOException e) {
-      throw new UsageException("cannot read " + IngotOptions.DRUID_CA_FILE.key() + " " + authorities + ": " + e.getClass().getSimpleName());
+      throw new UsageException(
+          "cannot read "
+              + IngotOptions.DRUID_CA_FILE.key()
+              + " "
+              + authorities
+              + ": "
+              + e.getClass().getSimpleName());
     }
   }
 }

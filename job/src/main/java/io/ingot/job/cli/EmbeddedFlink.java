@@ -1,5 +1,6 @@
 package io.ingot.job.cli;
 
+import io.ingot.sink.storage.Location;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,7 +12,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import org.apache.flink.api.common.JobExecutionResult;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.accumulators.AccumulatorHelper;
 import org.apache.flink.configuration.Configuration;
@@ -121,31 +121,70 @@ final class EmbeddedFlink implements AutoCloseable {
     return Configuration.fromMap(settings);
   }
 
-  StreamExecutionEnvironment environment() {
-    return new StreamExecutionEnvironment(config);
+  /** An environment for one job, with settings of its own. */
+  StreamExecutionEnvironment environment(Configuration own) {
+    Configuration all = new Configuration(config);
+    all.addAll(own);
+    return new StreamExecutionEnvironment(all);
   }
 
   /** Runs a job to its end, and meanwhile reports its accumulators. */
-  void execute(
-      StreamExecutionEnvironment env, String name, Consumer<Map<String, Object>> progress)
+  void execute(StreamExecutionEnvironment env, String name, Consumer<Map<String, Object>> progress)
       throws Exception {
+    JobID id = submit(env, name);
+    CompletableFuture<JobResult> result = cluster.requestJobResult(id);
+    while (reportsProgress && !result.isDone()) {
+      report(id, progress, result);
+    }
+    result
+        .get()
+        .toJobExecutionResult(getClass().getClassLoader()); // throws what the job failed with
+  }
+
+  /** Runs a job to its end, or until it is asked to stop, which it does with a savepoint. */
+  void executeUntil(
+      StreamExecutionEnvironment env,
+      String name,
+      Consumer<Map<String, Object>> progress,
+      CompletableFuture<Void> stop,
+      Location savepoints)
+      throws Exception {
+    JobID id = submit(env, name);
+    CompletableFuture<JobResult> result = cluster.requestJobResult(id);
+    CompletableFuture<String> stopping = null;
+    while (!result.isDone()) {
+      // Flink refuses until every task runs. Without draining, as that would close the open
+      // windows.
+      if (stop.isDone() && (stopping == null || stopping.isCompletedExceptionally())) {
+        stopping =
+            cluster.stopWithSavepoint(
+                id,
+                savepoints.uri(),
+                false,
+                org.apache.flink.core.execution.SavepointFormatType.CANONICAL);
+      }
+      report(id, progress, result);
+    }
+    result.get().toJobExecutionResult(getClass().getClassLoader());
+  }
+
+  private JobID submit(StreamExecutionEnvironment env, String name) throws Exception {
     StreamGraph graph = env.getStreamGraph();
     graph.setJobName(name);
     JobGraph job = graph.getJobGraph();
     started.get();
-    JobID id = cluster.submitJob(job).get().getJobID();
-    CompletableFuture<JobResult> result = cluster.requestJobResult(id);
-    ClassLoader loader = getClass().getClassLoader();
-    while (reportsProgress && !result.isDone()) {
-      progress.accept(
-          AccumulatorHelper.deserializeAndUnwrapAccumulators(
-              cluster.getExecutionGraph(id).get().getAccumulatorsSerialized(), loader));
-      result
-          .thenAccept(done -> {})
-          .completeOnTimeout(null, POLL_MILLIS, TimeUnit.MILLISECONDS)
-          .get();
-    }
-    result.get().toJobExecutionResult(loader); // throws what the job failed with
+    return cluster.submitJob(job).get().getJobID();
+  }
+
+  /** Reports once, then waits a moment for the result. */
+  private void report(
+      JobID id, Consumer<Map<String, Object>> progress, CompletableFuture<JobResult> result)
+      throws Exception {
+    progress.accept(
+        AccumulatorHelper.deserializeAndUnwrapAccumulators(
+            cluster.getExecutionGraph(id).get().getAccumulatorsSerialized(),
+            getClass().getClassLoader()));
+    result.thenAccept(done -> {}).completeOnTimeout(null, POLL_MILLIS, TimeUnit.MILLISECONDS).get();
   }
 
   @Override

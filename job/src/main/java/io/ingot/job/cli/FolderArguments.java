@@ -1,27 +1,34 @@
 package io.ingot.job.cli;
 
-import org.apache.flink.configuration.Configuration;
-import io.ingot.job.spec.Destination;
-import java.io.IOException;
-import io.ingot.job.IngotOptions;
-import java.util.List;
 import io.ingot.druid.publish.LivePublisher;
-import io.ingot.sink.storage.Location;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.ingot.druid.record.Run;
-import io.ingot.job.spec.SpecReader;
+import io.ingot.job.IngotOptions;
 import io.ingot.job.UsageException;
+import io.ingot.job.spec.Destination;
+import io.ingot.job.spec.SpecReader;
+import io.ingot.sink.storage.Location;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.configuration.Configuration;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The arguments of the commands that work on earlier runs' output. */
 final class FolderArguments {
-  @Parameters(paramLabel = "DIR", description = "The output of earlier runs, or one datasource's folder in it.")
+  @Parameters(
+      paramLabel = "DIR",
+      description = "The output of earlier runs, or one datasource's folder in it.")
   String directory = "";
 
-  @Option(names = "--spec", paramLabel = "FILE", order = 5, description = "A spec whose metadataUpdateSpec and jobProperties say how to reach the database and the storage.")
+  @Option(
+      names = "--spec",
+      paramLabel = "FILE",
+      order = 5,
+      description =
+          "A spec whose metadataUpdateSpec and jobProperties say how to reach the database and the storage.")
   @Nullable String spec;
 
   @Mixin DruidArguments druid = new DruidArguments();
@@ -34,7 +41,11 @@ final class FolderArguments {
   Opened open(Console console) throws IOException {
     Configuration config = settings.read(console);
     IngotOptions.validate(config);
-    Destination destination = spec == null ? Destination.NONE : SpecReader.read(new Storage(console, config, Map.of()).locate(spec), warning -> {}).destination();
+    Destination destination =
+        spec == null
+            ? Destination.NONE
+            : SpecReader.read(new Storage(console, config, Map.of()).locate(spec), warning -> {})
+                .destination();
     Location root = new Storage(console, config, destination.jobProperties()).locate(directory);
     List<Location> folders = Run.dataSourceFolders(root);
     if (folders.isEmpty()) {

@@ -46,7 +46,9 @@ public final class Main {
   /** Runs a command, and returns its exit status. */
   public static int execute(Console console, String... args) {
     return new CommandLine(new Main())
-        .addSubcommand(new RunCommand(console)).addSubcommand(new PublishCommand(console)).addSubcommand(new CleanCommand(console))
+        .addSubcommand(new RunCommand(console))
+        .addSubcommand(new PublishCommand(console))
+        .addSubcommand(new CleanCommand(console))
         .setExpandAtFiles(false)
         .setOut(new PrintWriter(console.out(), true, UTF_8))
         .setErr(new PrintWriter(console.err(), true, UTF_8))
@@ -54,10 +56,14 @@ public final class Main {
         .execute(args);
   }
 
+  /** The cause that has a message for users, if any. */
+  static Optional<IngotException> known(Throwable failure) {
+    return ExceptionUtils.findSerializedThrowable(
+        failure, IngotException.class, Main.class.getClassLoader());
+  }
+
   private static int explain(Throwable failure, PrintStream err) {
-    Optional<IngotException> known =
-        ExceptionUtils.findSerializedThrowable(
-            failure, IngotException.class, Main.class.getClassLoader());
+    Optional<IngotException> known = known(failure);
     if (known.isPresent()) {
       err.println("error: " + known.get().getMessage());
       return known.get() instanceof UsageException ? BAD_USAGE : FAILED;

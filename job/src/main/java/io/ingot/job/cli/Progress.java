@@ -1,28 +1,29 @@
 package io.ingot.job.cli;
 
+import io.ingot.job.operator.FileParseOperator;
+import io.ingot.job.operator.KafkaParseOperator;
 import io.ingot.job.operator.ParseOperator;
 import io.ingot.job.operator.RollupFunction;
 import io.ingot.sink.SegmentSink;
-import io.ingot.sink.storage.Location;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
 /** A progress bar on one line of a terminal. */
 final class Progress implements AutoCloseable {
   private static final int WIDTH = 30;
-  private static final String CLEAR_LINE = "\r\033[K";
+  static final String CLEAR_LINE = "\r\033[K";
 
   private final Console console;
-  private final long inputBytes;
+  private final long inputSize;
   private final Instant started = Instant.now();
   private boolean shown;
 
-  Progress(Console console, List<Location.Entry> files) {
+  /** The input's size is in bytes for files, and in records for a topic. */
+  Progress(Console console, long inputSize) {
     this.console = console;
-    inputBytes = files.stream().mapToLong(Location.Entry::bytes).sum();
+    this.inputSize = inputSize;
   }
 
   void show(Map<String, Object> counters) {
@@ -33,7 +34,11 @@ final class Progress implements AutoCloseable {
     } else if (merged > 0) {
       draw("2/3 rolling up", merged, count(counters, ParseOperator.BYTES_EMITTED));
     } else {
-      draw("1/3 reading", count(counters, ParseOperator.BYTES_READ), inputBytes);
+      draw(
+          "1/3 reading",
+          count(counters, FileParseOperator.BYTES_READ)
+              + count(counters, KafkaParseOperator.RECORDS_READ),
+          inputSize);
     }
   }
 
@@ -54,7 +59,7 @@ final class Progress implements AutoCloseable {
     shown = true;
   }
 
-  private static long count(Map<String, Object> counters, String name) {
+  static long count(Map<String, Object> counters, String name) {
     return counters.get(name) instanceof Long count ? count : 0;
   }
 

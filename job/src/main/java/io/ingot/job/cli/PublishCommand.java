@@ -1,17 +1,17 @@
 package io.ingot.job.cli;
 
-import java.util.ArrayList;
-import io.ingot.druid.publish.Backlog;
-import java.util.concurrent.Callable;
-import java.io.IOException;
-import io.ingot.core.IngotException;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import java.util.List;
-import io.ingot.druid.publish.LivePublisher;
+import io.ingot.core.IngotException;
 import io.ingot.druid.overlord.LoadWaiter;
-import io.ingot.sink.storage.Location;
+import io.ingot.druid.publish.Backlog;
+import io.ingot.druid.publish.LivePublisher;
 import io.ingot.druid.publish.Publisher;
 import io.ingot.job.UsageException;
+import io.ingot.sink.storage.Location;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -25,7 +25,11 @@ import picocli.CommandLine.Mixin;
       "Each run replaces or appends, as its spec said, oldest first. What Druid already has is left alone, so a second call changes nothing. It also finishes a run that failed while publishing.",
       ""
     },
-    footer = {"", "Example:", "  ingot publish s3://bucket/segments --overlord http://localhost:8081 --wait"})
+    footer = {
+      "",
+      "Example:",
+      "  ingot publish s3://bucket/segments --overlord http://localhost:8081 --wait"
+    })
 final class PublishCommand implements Callable<Integer> {
   private final Console console;
 
@@ -42,7 +46,8 @@ final class PublishCommand implements Callable<Integer> {
     FolderArguments.Opened opened = arguments.open(console);
     LivePublisher publisher = opened.publisher();
     if (publisher == null) {
-      throw new UsageException("say where to publish, with --overlord URL or a --spec that has a metadataUpdateSpec");
+      throw new UsageException(
+          "say where to publish, with --overlord URL or a --spec that has a metadataUpdateSpec");
     }
     LoadWaiter waiter = waiting.waiter(console, opened.config(), arguments.druid, true);
     List<Publisher.Outcome> outcomes = new ArrayList<>();
@@ -50,7 +55,10 @@ final class PublishCommand implements Callable<Integer> {
       outcomes.addAll(Backlog.publish(folder, publisher, console::warn));
     }
     if (outcomes.isEmpty()) {
-      throw new IngotException("no run in " + arguments.directory + " got as far as its commit, so there is nothing to publish");
+      throw new IngotException(
+          "no run in "
+              + arguments.directory
+              + " got as far as its commit, so there is nothing to publish");
     }
     for (Publisher.Outcome outcome : outcomes) {
       if (waiter != null) {
@@ -58,7 +66,13 @@ final class PublishCommand implements Callable<Integer> {
       }
     }
     Published published = new Published(publisher.address(), outcomes);
-    console.out().println(console.outIsTerminal() ? published.text() : published.addTo(JsonNodeFactory.instance.objectNode().put("segments", published.segments())));
+    console
+        .out()
+        .println(
+            console.outIsTerminal()
+                ? published.text()
+                : published.addTo(
+                    JsonNodeFactory.instance.objectNode().put("segments", published.segments())));
     return 0;
   }
 }

@@ -1,20 +1,24 @@
 package io.ingot.job.cli;
 
-import io.ingot.druid.publish.Descriptors;
-import java.util.List;
-import io.ingot.core.Messages;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.ingot.core.Messages;
+import io.ingot.druid.publish.Descriptors;
 import io.ingot.druid.publish.Publisher;
 import io.ingot.druid.record.Receipt;
-import java.util.stream.Stream;
+import java.util.List;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
+
 /** What some commits did at a target, for a report. */
 record Published(String target, List<Publisher.Outcome> outcomes) {
   private static final int REPLACED_SHOWN = 10;
 
   /** The files that this command made visible. */
   long segments() {
-    return fresh().flatMap(receipt -> receipt.segments().stream()).filter(segment -> !Descriptors.isTombstone(segment)).count();
+    return fresh()
+        .flatMap(receipt -> receipt.segments().stream())
+        .filter(segment -> !Descriptors.isTombstone(segment))
+        .count();
   }
 
   private boolean nothingNew() {
@@ -41,10 +45,18 @@ record Published(String target, List<Publisher.Outcome> outcomes) {
     }
     List<String> replaced = replaced();
     StringJoiner text = new StringJoiner("\n  ");
-    text.add("Published " + Messages.count(segments(), "segment") + " to " + target + (replaced.isEmpty() ? "" : ", replacing " + Messages.number(replaced.size()) + ":"));
+    text.add(
+        "Published "
+            + Messages.count(segments(), "segment")
+            + " to "
+            + target
+            + (replaced.isEmpty() ? "" : ", replacing " + Messages.number(replaced.size()) + ":"));
     replaced.stream().limit(REPLACED_SHOWN).forEach(text::add);
     if (replaced.size() > REPLACED_SHOWN) {
-      text.add("and " + Messages.number(replaced.size() - REPLACED_SHOWN) + " more, named in the run's receipt");
+      text.add(
+          "and "
+              + Messages.number(replaced.size() - REPLACED_SHOWN)
+              + " more, named in the run's receipt");
     }
     return text.toString();
   }

@@ -1,25 +1,26 @@
 package io.ingot.job.cli;
 
-import io.ingot.job.operator.Books;
-import java.time.Instant;
-import io.ingot.druid.record.StagedSegment;
-import io.ingot.druid.publish.StoragePublisher;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.Messages;
-import io.ingot.core.audit.Tally;
-import io.ingot.core.commit.Commit;
-import io.ingot.core.commit.SegmentFile;
 import io.ingot.core.partition.Partitioning;
+import io.ingot.druid.publish.StoragePublisher;
+import io.ingot.druid.record.StagedSegment;
+import io.ingot.job.operator.Books;
 import io.ingot.sink.storage.Location;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.StringJoiner;
 
 /** What a finished job did: a table for a person, or one line of JSON for a script. */
-record Report(Books books, List<StagedSegment> segments, Location folder, Published published, Instant started) {
+record Report(
+    Books books,
+    List<StagedSegment> segments,
+    Location folder,
+    Published published,
+    Instant started) {
 
   /** A shard this many times its target has a key too frequent to split. */
   private static final int OVERSIZED = 2;
@@ -29,10 +30,9 @@ record Report(Books books, List<StagedSegment> segments, Location folder, Publis
   void print(Console console, Partitioning partitioning) {
     books.warnings().forEach(console::warn);
     warnOfLargeShards(console, partitioning);
-    long bad = books.processedWithError() + books.unparseable();
- if (bad > 0) {
+    if (books.bad() > 0) {
       console.warn(
-          Messages.count(bad, "bad row")
+          Messages.count(books.bad(), "bad row")
               + ", with place and reason in "
               + String.join(", ", books.rejects()));
     }
@@ -72,22 +72,17 @@ record Report(Books books, List<StagedSegment> segments, Location folder, Publis
   }
 
   private long intervals() {
- return segments.stream().map(StagedSegment::interval).distinct().count();
- }
+    return segments.stream().map(StagedSegment::interval).distinct().count();
+  }
 
- private long bytes() {
+  private long bytes() {
     return segments.stream().mapToLong(StagedSegment::bytes).sum();
   }
 
   private String json() {
     ObjectNode json =
-        JsonNodeFactory.instance
-            .objectNode()
-            .put("read", books.read())
-            .put("processed", books.processed())
-            .put("processedWithError", books.processedWithError())
-            .put("thrownAway", books.thrownAway())
-            .put("unparseable", books.unparseable())
+        books
+            .counters()
             .put("rowsAfterRollup", rows())
             .put("segments", segments.size())
             .put("intervals", intervals())
@@ -99,7 +94,9 @@ record Report(Books books, List<StagedSegment> segments, Location folder, Publis
   }
 
   private String table() {
- if (segments.isEmpty()) { return published.text(); }
+    if (segments.isEmpty()) {
+      return published.text();
+    }
     List<Long> sizes = segments.stream().map(StagedSegment::bytes).sorted().toList();
     StringJoiner table = new StringJoiner("\n");
     table.add(line("Rows read", Messages.number(books.read()), ""));
@@ -139,7 +136,9 @@ record Report(Books books, List<StagedSegment> segments, Location folder, Publis
                 : size(sizes.get(0)) + " to " + size(sizes.get(sizes.size() - 1)) + " each"));
     table.add(line("Time", String.format(Locale.ROOT, "%.1f s", seconds()), ""));
     table.add("Written to " + folder);
- return published.target().equals(StoragePublisher.ADDRESS) ? table.toString() : table.add(published.text()).toString();
+    return published.target().equals(StoragePublisher.ADDRESS)
+        ? table.toString()
+        : table.add(published.text()).toString();
   }
 
   private static String line(String label, String value, String remark) {

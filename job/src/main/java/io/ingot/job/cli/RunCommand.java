@@ -1,37 +1,29 @@
 package io.ingot.job.cli;
 
-import io.ingot.druid.publish.Descriptors;
-import io.ingot.druid.record.Intent;
-import io.ingot.druid.publish.LivePublisher;
-import io.ingot.druid.overlord.LoadWaiter;
-import java.util.Map;
+import static java.util.Objects.requireNonNull;
+
 import io.ingot.druid.jdbc.MetadataStore;
+import io.ingot.druid.overlord.LoadWaiter;
 import io.ingot.druid.overlord.Overlord;
+import io.ingot.druid.publish.Descriptors;
+import io.ingot.druid.publish.LivePublisher;
 import io.ingot.druid.publish.Publisher;
 import io.ingot.druid.publish.StoragePublisher;
-import static java.util.Objects.requireNonNull;
-import io.ingot.druid.DruidTarget;
-import io.ingot.job.IngotJob;
+import io.ingot.druid.record.Intent;
 import io.ingot.job.IngotOptions;
 import io.ingot.job.UsageException;
-import io.ingot.job.operator.AuditOperator;
 import io.ingot.job.source.InputLister;
 import io.ingot.job.spec.JobSpec;
 import io.ingot.job.spec.SpecReader;
-import io.ingot.sink.SegmentSink;
-import io.ingot.sink.Target;
+import io.ingot.job.stream.StateFolder;
 import io.ingot.sink.storage.Location;
-import java.time.Duration;
+import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
-import java.util.Objects;
-import java.util.UUID;
+import java.util.Map;
 import java.util.concurrent.Callable;
-import org.apache.druid.java.util.common.DateTimes;
-import org.apache.flink.api.common.JobExecutionResult;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -45,7 +37,7 @@ import picocli.CommandLine.Parameters;
     header = "Run a spec and write its segments.",
     description = {
       "",
-      "SPEC is a Druid index_hadoop spec, unchanged. Relative paths in it start at the working directory.",
+      "SPEC is a Druid index_hadoop or Kafka supervisor spec, unchanged. Relative paths in it start at the working directory.",
       "",
       "Each segment becomes an index.zip under OUTPUT/DATASOURCE/. When all are written, a descriptor.json appears beside each; a job that fails leaves none.",
       ""
@@ -54,7 +46,8 @@ import picocli.CommandLine.Parameters;
       "",
       "Examples:",
       "  ingot run spec.json --output segments",
- "  ingot run spec.json --output s3://bucket/segments --overlord http://localhost:8081 --wait",
+      "  ingot run spec.json --output s3://bucket/segments --overlord http://localhost:8081 --wait",
+      "  ingot run supervisor.json --output segments --overlord http://localhost:8081 --state state",
       "  INGOT_JAVA_OPTS=-Xmx8g ingot run spec.json --parallelism 4 > report.json",
       "",
       "A bad row stops the job and is named by file and line. To set such rows aside and go on, put \"ignoreInvalidRows\": true in the spec's tuningConfig.",
@@ -71,7 +64,8 @@ final class RunCommand implements Callable<Integer> {
       names = "--output",
       paramLabel = "URI",
       order = 1,
-      description = "Where segments go: a folder, s3://... or hdfs://... Overrides the spec's segmentOutputPath.")
+      description =
+          "Where segments go: a folder, s3://... or hdfs://... Overrides the spec's segmentOutputPath.")
   @Nullable String output;
 
   @Option(
@@ -81,11 +75,15 @@ final class RunCommand implements Callable<Integer> {
       description = "How many tasks work at once. Default: one for each core.")
   @Nullable Integer parallelism;
 
-  @Option(names = "--again", order = 5, description = "Append although the same spec has appended the same files before.")
+  @Option(
+      names = "--again",
+      order = 5,
+      description = "Append although the same spec has appended the same files before.")
   boolean again;
 
   @Mixin DruidArguments druid = new DruidArguments();
 
+  @Mixin StreamArguments stream = new StreamArguments();
   @Mixin WaitArguments waiting = new WaitArguments();
 
   @Mixin ConfigArguments settings = new ConfigArguments();
@@ -105,33 +103,73 @@ final class RunCommand implements Callable<Integer> {
       config.set(CoreOptions.DEFAULT_PARALLELISM, parallelism);
     }
     IngotOptions.validate(config);
-    try (EmbeddedFlink flink = EmbeddedFlink.start(Storage.withoutCredentials(config), console.errIsTerminal())) {
-      JobSpec spec = SpecReader.read(new Storage(console, config, Map.of()).locate(specFile), console::warn);
+    try (EmbeddedFlink flink =
+        EmbeddedFlink.start(Storage.withoutCredentials(config), console.errIsTerminal())) {
+      JobSpec spec =
+          SpecReader.read(new Storage(console, config, Map.of()).locate(specFile), console::warn);
       Storage storage = new Storage(console, config, spec.destination().jobProperties());
       Location folder = outputOf(spec, config, storage).child(spec.druid().dataSource());
       LivePublisher live = druid.publisher(console, config, spec.destination());
-      Intent intent = intentOf(spec, live);
+      stream.check(spec.stream() != null);
       LoadWaiter waiter = waiting.waiter(console, config, druid, live != null);
-      List<Location.Entry> files = new InputLister(storage::locateInSpec, folder, console::warn).list(spec.inputs());
-
-      Report report = new BatchRun(console, spec, intent, live == null ? new StoragePublisher() : live, folder, files).execute(flink, started);
-      for (Publisher.Outcome outcome : report.published().outcomes()) {
-        if (waiter != null) {
-          waiter.await(outcome.receipt().segments());
+      Publisher publisher = live == null ? new StoragePublisher() : live;
+      if (spec.stream() == null) {
+        Intent intent = intentOf(spec, live);
+        List<Location.Entry> files =
+            new InputLister(storage::locateInSpec, folder, console::warn).list(spec.inputs());
+        print(
+            new BatchRun(console, spec, intent, publisher, folder, BatchRun.Input.of(files))
+                .execute(flink, started),
+            spec,
+            waiter);
+        return 0;
+      }
+      if (again || (live != null && !(live.catalog() instanceof Overlord))) {
+        throw new UsageException(
+            again ? "--again is for a batch spec with appendToExisting" : MetadataStore.NO_APPEND);
+      }
+      try (StateFolder state = StateFolder.lock(stream.stateFolder(console, config))) {
+        StreamRun run =
+            new StreamRun(
+                console,
+                config,
+                spec,
+                state,
+                folder,
+                live == null ? null : (Overlord) live.catalog());
+        if (stream.reprocess == null) {
+          run.execute(flink, stream, waiter).print(console);
+        } else {
+          print(
+              Reprocessing.of(
+                      console, spec, publisher, folder, stream.reprocess, run.drainedOffsets())
+                  .execute(flink, started),
+              spec,
+              waiter);
         }
       }
-      report.print(console, spec.read().partitioning());
     }
     return 0;
+  }
+
+  private void print(Report report, JobSpec spec, @Nullable LoadWaiter waiter) throws IOException {
+    for (Publisher.Outcome outcome : report.published().outcomes()) {
+      if (waiter != null) {
+        waiter.await(outcome.receipt().segments());
+      }
+    }
+    report.print(console, spec.read().partitioning());
   }
 
   private static Location outputOf(JobSpec spec, Configuration config, Storage storage) {
     String given = config.get(IngotOptions.OUTPUT);
     String inSpec = spec.destination().output();
     if (given == null && inSpec == null) {
-      throw new UsageException("say where the segments go, with --output DIR or the spec's ioConfig.segmentOutputPath");
+      throw new UsageException(
+          "say where the segments go, with --output DIR or the spec's ioConfig.segmentOutputPath");
     }
-    Location output = given == null ? storage.locateInSpec(requireNonNull(inSpec)) : storage.locate(given);
+    Location output =
+        given == null ? storage.locateInSpec(requireNonNull(inSpec)) : storage.locate(given);
     if (!Descriptors.isDeepStorage(output)) {
       throw new UsageException("the output " + output + " is not on local disk, S3 or HDFS");
     }
@@ -141,14 +179,22 @@ final class RunCommand implements Callable<Integer> {
   private Intent intentOf(JobSpec spec, @Nullable LivePublisher live) {
     Intent intent = spec.intent();
     if (again && !intent.append()) {
-      throw new UsageException("--again is for a spec with appendToExisting; a replacing job can simply be run again");
+      throw new UsageException(
+          "--again is for a spec with appendToExisting; a replacing job can simply be run again");
     } else if (live == null && (intent.append() || !intent.dropIntervals().isEmpty())) {
-      console.warn((intent.append() ? "appendToExisting" : "dropExisting") + " takes effect with --overlord or ingot publish; until then the descriptors show a plain new version");
+      console.warn(
+          (intent.append() ? "appendToExisting" : "dropExisting")
+              + " takes effect with --overlord or ingot publish; until then the descriptors show a plain new version");
     } else if (live != null && live.catalog() instanceof Overlord && intent.version() != null) {
       console.warn("tuningConfig.version is not used, as the Overlord chooses versions");
     } else if (live != null && live.catalog() instanceof MetadataStore && intent.append()) {
       throw new UsageException(MetadataStore.NO_APPEND);
     }
-    return new Intent(intent.append(), again, intent.version(), intent.segmentGranularity(), intent.dropIntervals());
+    return new Intent(
+        intent.append(),
+        again,
+        intent.version(),
+        intent.segmentGranularity(),
+        intent.dropIntervals());
   }
 }

@@ -1,33 +1,54 @@
 package io.ingot.job.cli;
 
-import org.apache.flink.configuration.Configuration;
-import org.apache.flink.core.fs.FileSystem;
+import io.ingot.job.UsageException;
 import io.ingot.sink.storage.Location;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.regex.Pattern;
-import io.ingot.job.UsageException;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ConfigurationUtils;
+import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.plugin.PluginUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sets up Flink's file systems for S3 and HDFS, from the configuration and a spec's {@code
  * jobProperties}. Their keys go to the file systems alone, never into a job or its web UI.
  */
 final class Storage {
-  private static final Pattern OWN_KEYS = Pattern.compile("(s3|s3a|fs\\.s3a|flink\\.hadoop|ingot\\.druid)\\..*");
-  private static final Pattern FOR_HDFS = Pattern.compile("(dfs|ipc|hadoop\\.(security|rpc)|fs\\.viewfs)\\..*|fs\\.defaultFS|fs\\.default\\.name");
+  private static final Pattern OWN_KEYS =
+      Pattern.compile("(s3|s3a|fs\\.s3a|flink\\.hadoop|ingot\\.druid)\\..*");
+  private static final Pattern FOR_HDFS =
+      Pattern.compile(
+          "(dfs|ipc|hadoop\\.(security|rpc)|fs\\.viewfs)\\..*|fs\\.defaultFS|fs\\.default\\.name");
 
   /** The names that Hadoop's older S3 clients had. */
-  private static final Map<String, String> RENAMED = Map.of(
-      "fs.s3.awsAccessKeyId", "fs.s3a.access.key", "fs.s3n.awsAccessKeyId", "fs.s3a.access.key", "fs.s3a.awsAccessKeyId", "fs.s3a.access.key",
-      "fs.s3.awsSecretAccessKey", "fs.s3a.secret.key", "fs.s3n.awsSecretAccessKey", "fs.s3a.secret.key", "fs.s3a.awsSecretAccessKey", "fs.s3a.secret.key");
+  private static final Map<String, String> RENAMED =
+      Map.of(
+          "fs.s3.awsAccessKeyId",
+          "fs.s3a.access.key",
+          "fs.s3n.awsAccessKeyId",
+          "fs.s3a.access.key",
+          "fs.s3a.awsAccessKeyId",
+          "fs.s3a.access.key",
+          "fs.s3.awsSecretAccessKey",
+          "fs.s3a.secret.key",
+          "fs.s3n.awsSecretAccessKey",
+          "fs.s3a.secret.key",
+          "fs.s3a.awsSecretAccessKey",
+          "fs.s3a.secret.key");
 
   /** Hadoop's own settings take a quarter of an hour to report a wrong address. */
-  private static final Map<String, String> DEFAULTS = Map.of(
-      "fs.s3a.attempts.maximum", "4", "fs.s3a.retry.limit", "3", "fs.s3a.connection.establish.timeout", "5000",
-      "flink.hadoop.ipc.client.connect.max.retries.on.timeouts", "3");
+  private static final Map<String, String> DEFAULTS =
+      Map.of(
+          "fs.s3a.attempts.maximum",
+          "4",
+          "fs.s3a.retry.limit",
+          "3",
+          "fs.s3a.connection.establish.timeout",
+          "5000",
+          "flink.hadoop.ipc.client.connect.max.retries.on.timeouts",
+          "3");
 
   private final Console console;
   private final Configuration settings = Configuration.fromMap(DEFAULTS);
@@ -37,19 +58,28 @@ final class Storage {
   Storage(Console console, Configuration config, Map<String, String> jobProperties) {
     this.console = console;
     settings.setString("fs.s3a.buffer.dir", ConfigurationUtils.parseTempDirectories(config)[0]);
-    jobProperties.forEach((key, value) -> {
-      String name = RENAMED.getOrDefault(key, key);
-      if (name.startsWith("fs.s3a.") && !name.equals("fs.s3a.impl")) {
-        settings.setString(name, value);
-      } else if (FOR_HDFS.matcher(name).matches()) {
-        settings.setString("flink.hadoop." + name, value);
-      }
-    });
+    jobProperties.forEach(
+        (key, value) -> {
+          String name = RENAMED.getOrDefault(key, key);
+          if (name.startsWith("fs.s3a.") && !name.equals("fs.s3a.impl")) {
+            settings.setString(name, value);
+          } else if (FOR_HDFS.matcher(name).matches()) {
+            settings.setString("flink.hadoop." + name, value);
+          }
+        });
     // Flink has several spellings for each S3 key. With one, the configuration wins over the spec.
-    config.toMap().forEach((key, value) -> settings.setString(
-        key.replaceFirst("^s3a?\\.", "fs.s3a.").replaceFirst("^(fs\\.s3a\\.(access|secret))-key$", "$1.key").replace("fs.s3a.path-style-access", "fs.s3a.path.style.access"), value));
+    config
+        .toMap()
+        .forEach(
+            (key, value) ->
+                settings.setString(
+                    key.replaceFirst("^s3a?\\.", "fs.s3a.")
+                        .replaceFirst("^(fs\\.s3a\\.(access|secret))-key$", "$1.key")
+                        .replace("fs.s3a.path-style-access", "fs.s3a.path.style.access"),
+                    value));
     String named = jobProperties.getOrDefault("fs.defaultFS", jobProperties.get("fs.default.name"));
-    defaultFileSystem = named == null || !Location.hasScheme(named) || named.startsWith("file:") ? null : named;
+    defaultFileSystem =
+        named == null || !Location.hasScheme(named) || named.startsWith("file:") ? null : named;
   }
 
   /** A copy of the configuration for a Flink cluster, which shows it to anyone who asks. */
@@ -65,8 +95,8 @@ final class Storage {
       return Location.of(console.directory().resolve(text));
     }
     if (Location.holdsLogin(text)) {
- throw new UsageException("a path " + Location.NO_LOGIN);
- }
+      throw new UsageException("a path " + Location.NO_LOGIN);
+    }
     // Hadoop has dropped its s3n client, which read the same objects as its others do.
     Location location = Location.of(text.replaceFirst("^s3n:", "s3:"));
     if (!location.isLocal() && !ready) {
@@ -81,7 +111,12 @@ final class Storage {
     if (defaultFileSystem == null || Location.hasScheme(text)) {
       return locate(text);
     }
-    String user = Objects.requireNonNullElse(System.getenv("HADOOP_USER_NAME"), System.getProperty("user.name"));
-    return locate(defaultFileSystem.replaceAll("/+$", "") + (text.startsWith("/") ? "" : "/user/" + user + "/") + text);
+    String user =
+        Objects.requireNonNullElse(
+            System.getenv("HADOOP_USER_NAME"), System.getProperty("user.name"));
+    return locate(
+        defaultFileSystem.replaceAll("/+$", "")
+            + (text.startsWith("/") ? "" : "/user/" + user + "/")
+            + text);
   }
 }

@@ -1,11 +1,11 @@
 package io.ingot.job.cli;
 
-import org.apache.flink.configuration.Configuration;
-import java.io.IOException;
-import io.ingot.job.IngotOptions;
 import io.ingot.druid.overlord.LoadWaiter;
-import org.jspecify.annotations.Nullable;
+import io.ingot.job.IngotOptions;
 import io.ingot.job.UsageException;
+import java.io.IOException;
+import org.apache.flink.configuration.Configuration;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options that make a command wait for Druid to serve what it has published. */
@@ -13,19 +13,34 @@ final class WaitArguments {
   @Option(names = "--wait", order = 3, description = "Return once Druid serves the new segments.")
   boolean wait;
 
-  @Option(names = "--coordinator", paramLabel = "URL", order = 4, description = "Whom --wait asks. Default: the Overlord's address.")
+  @Option(
+      names = "--coordinator",
+      paramLabel = "URL",
+      order = 4,
+      description = "Whom --wait asks. Default: the Overlord's address.")
   @Nullable String coordinator;
 
   /** A waiter that is known to work, or null if the command does not wait. */
-  @Nullable LoadWaiter waiter(Console console, Configuration config, DruidArguments druid, boolean live) throws IOException {
+  @Nullable LoadWaiter waiter(
+      Console console, Configuration config, DruidArguments druid, boolean live)
+      throws IOException {
     if (!wait) {
       return null;
     }
-    String url = coordinator == null ? druid.overlordUrl(config) : DruidArguments.serviceUrl("--coordinator", coordinator);
+    String url =
+        coordinator == null
+            ? druid.overlordUrl(config)
+            : DruidArguments.serviceUrl("--coordinator", coordinator);
     if (url == null || !live) {
-      throw new UsageException("--wait needs --overlord, or a metadataUpdateSpec and --coordinator");
+      throw new UsageException(
+          "--wait needs --overlord, or a metadataUpdateSpec and --coordinator");
     }
-    LoadWaiter waiter = new LoadWaiter(url, DruidArguments.access(console, config), config.get(IngotOptions.WAIT_TIMEOUT), console::warn);
+    LoadWaiter waiter =
+        new LoadWaiter(
+            url,
+            DruidArguments.access(console, config),
+            config.get(IngotOptions.WAIT_TIMEOUT),
+            console::warn);
     waiter.check();
     return waiter;
   }

@@ -3,14 +3,19 @@ package io.ingot.job.operator;
 import io.ingot.sink.storage.Location;
 import java.io.Serializable;
 import java.util.UUID;
+
 /**
  * Where a run's audit writes.
  *
  * @param rejectsPrefix the start of each rejects file's name
+ * @param ofStream whether the job may run for ever, and may end without a row
  */
-public record AuditFiles(Location books, Location rejectsFolder, String rejectsPrefix) implements Serializable {
+public record AuditFiles(
+    Location books, Location rejectsFolder, String rejectsPrefix, boolean ofStream)
+    implements Serializable {
 
   Location newRejectsFile() {
-    return rejectsFolder.child(rejectsPrefix + UUID.randomUUID().toString().substring(0, 8) + ".jsonl");
+    return rejectsFolder.child(
+        rejectsPrefix + UUID.randomUUID().toString().substring(0, 8) + ".jsonl");
   }
 }

@@ -1,6 +1,5 @@
 package io.ingot.job.operator;
 
-import java.util.ArrayList;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.audit.ParserNote;
@@ -11,9 +10,8 @@ import io.ingot.job.parse.ReadSpec;
 import io.ingot.sink.storage.Location;
 import io.ingot.state.TallyCodec;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
-import org.apache.flink.api.common.JobExecutionResult;
 import org.apache.flink.api.common.accumulators.ListAccumulator;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
@@ -32,8 +30,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class AuditOperator extends AbstractStreamOperator<WindowSummary>
     implements OneInputStreamOperator<ParserNote, WindowSummary> {
+  /** The accumulator that lists the warnings so far. */
+  public static final String WARNINGS = "ingot.warnings";
+
   private static final long serialVersionUID = 1L;
-  
 
   private final ReadSpec spec;
   private final AuditFiles files;
@@ -41,6 +41,7 @@ public final class AuditOperator extends AbstractStreamOperator<WindowSummary>
   private transient ListState<String> rejectsFiles;
   private transient Tally tally;
   private transient long summarized;
+  private transient ListAccumulator<String> warnings;
   private transient @Nullable RejectsFile rejects;
   private transient @Nullable Reject firstReject;
 
@@ -60,6 +61,8 @@ public final class AuditOperator extends AbstractStreamOperator<WindowSummary>
         context
             .getOperatorStateStore()
             .getListState(new ListStateDescriptor<>("rejects-files", Types.STRING));
+    warnings = new ListAccumulator<>();
+    getRuntimeContext().addAccumulator(WARNINGS, warnings);
     tally = new Tally();
     savedTally.get().forEach(tally::add);
     // Parsers send both before each barrier, so at a checkpoint the two agree.
@@ -72,6 +75,9 @@ public final class AuditOperator extends AbstractStreamOperator<WindowSummary>
       summarized += note.summary().events();
       output.collect(new StreamRecord<>(note.summary()));
     } else if (record.getValue() instanceof ParserNote.OfTally note) {
+      note.tally().warnings().stream()
+          .filter(warning -> !tally.warnings().contains(warning))
+          .forEach(warnings::add);
       tally.add(note.tally());
       if (tally.bad() > spec.maxBadRows() && firstReject != null) {
         throw spec.tooManyBadRows(tally.bad(), firstReject);
@@ -82,22 +88,32 @@ public final class AuditOperator extends AbstractStreamOperator<WindowSummary>
   }
 
   private void reject(Reject reject) {
-    firstReject = firstReject == null ? reject : firstReject;
+    if (firstReject == null) {
+      firstReject = reject;
+      warnings.add(
+          "bad rows go to "
+              + files.rejectsFolder().child(files.rejectsPrefix() + "*")
+              + ". The first: "
+              + reject.describe());
+    }
     try {
       if (rejects == null) {
-        rejects =
-            new RejectsFile(files.newRejectsFile());
+        rejects = new RejectsFile(files.newRejectsFile());
       }
       rejects.add(reject);
     } catch (IOException e) {
       throw new IngotException(
-          "cannot write the rejects file in " + files.rejectsFolder() + ": " + Messages.cause(e), e);
+          "cannot write the rejects file in " + files.rejectsFolder() + ": " + Messages.cause(e),
+          e);
     }
   }
 
   private void finishRejects() throws Exception {
     if (rejects != null) {
-      rejectsFiles.add(rejects.finish().toString());
+      Location finished = rejects.finish();
+      if (!files.ofStream()) {
+        rejectsFiles.add(finished.toString());
+      }
       rejects = null;
     }
   }
@@ -131,7 +147,7 @@ public final class AuditOperator extends AbstractStreamOperator<WindowSummary>
               + summarized
               + " planned");
     }
-    if (tally.stored() == 0) {
+    if (tally.stored() == 0 && !files.ofStream()) {
       throw new IngotException(TallyText.noRowSurvived(tally, spec.bucketing(), firstReject));
     }
     finishRejects();

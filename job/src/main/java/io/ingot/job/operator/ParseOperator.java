@@ -2,6 +2,7 @@ package io.ingot.job.operator;
 
 import io.ingot.core.audit.ParserNote;
 import io.ingot.core.audit.Reject;
+import io.ingot.core.audit.Tally;
 import io.ingot.core.partition.SlotBlock;
 import io.ingot.core.partition.Summarizer;
 import io.ingot.core.row.Block;
@@ -11,9 +12,13 @@ import io.ingot.core.row.Rows;
 import io.ingot.core.time.Window;
 import io.ingot.job.parse.ReadSpec;
 import io.ingot.job.parse.RowReader;
-import io.ingot.job.source.Chunk;
 import io.ingot.state.ParserNoteCodec;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.apache.flink.api.common.accumulators.LongCounter;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
@@ -22,17 +27,14 @@ import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 import org.apache.flink.util.OutputTag;
 
 /**
- * Parses chunks, combines equal keys, and emits blocks by window and slot. Summaries, rejects and
- * tallies go to a side output. It keeps no state: all that it holds is emitted before each
- * checkpoint barrier and each watermark.
+ * Parses input, combines equal keys, and emits blocks by window and slot. Summaries, rejects and
+ * tallies go to a side output. It keeps no rows in state: all that it holds is emitted before each
+ * checkpoint barrier, and before any watermark that closes one of its windows.
  */
-public final class ParseOperator extends AbstractStreamOperator<SlotBlock>
-    implements OneInputStreamOperator<Chunk, SlotBlock> {
+public abstract class ParseOperator<T> extends AbstractStreamOperator<SlotBlock>
+    implements OneInputStreamOperator<T, SlotBlock> {
   public static final OutputTag<ParserNote> NOTES =
       new OutputTag<>("notes", new ParserNoteCodec().typeInfo());
-
-  /** The accumulator that counts how much of the input files was read. */
-  public static final String BYTES_READ = "ingot.bytes-read";
 
   /** The accumulator that counts the bytes of rows that were emitted. */
   public static final String BYTES_EMITTED = "ingot.bytes-parsed";
@@ -46,19 +48,44 @@ public final class ParseOperator extends AbstractStreamOperator<SlotBlock>
   private transient Summarizer summarizer;
   private transient Combiner combiner;
   private transient BlockBuffers blocks;
-  private transient LongCounter bytesRead;
   private transient LongCounter bytesEmitted;
+  private transient Map<Tally.Outcome, Counter> outcomes;
+  private transient long emittedWatermark;
 
-  public ParseOperator(ReadSpec spec, Tuning tuning) {
+  ParseOperator(ReadSpec spec, Tuning tuning) {
     this.spec = spec;
     this.tuning = tuning;
+  }
+
+  abstract void read(T input, RowReader rows) throws Exception;
+
+  /** Whether a row of this time is wanted at all. */
+  boolean accepts(long time) {
+    return true;
+  }
+
+  /** The window of a row in a segment's interval. */
+  Window place(Window bucket, long time) {
+    return bucket;
   }
 
   @Override
   public void open() throws Exception {
     super.open();
-    bytesRead = getRuntimeContext().getLongCounter(BYTES_READ);
+    emittedWatermark = Long.MIN_VALUE;
     bytesEmitted = getRuntimeContext().getLongCounter(BYTES_EMITTED);
+    MetricGroup metrics = getMetricGroup().addGroup("ingot");
+    outcomes =
+        Arrays.stream(Tally.Outcome.values())
+            .collect(
+                Collectors.toMap(
+                    outcome -> outcome,
+                    outcome ->
+                        metrics.counter(
+                            "rows"
+                                + com.google.common.base.CaseFormat.UPPER_UNDERSCORE.to(
+                                    com.google.common.base.CaseFormat.UPPER_CAMEL,
+                                    outcome.name()))));
     summarizer =
         new Summarizer(
             spec.schema(),
@@ -71,8 +98,13 @@ public final class ParseOperator extends AbstractStreamOperator<SlotBlock>
             spec,
             new RowReader.Output() {
               @Override
-              public void row(Window window, byte[] row, long keyHash) {
-                int tag = summarizer.tag(window);
+              public boolean accepts(long time) {
+                return ParseOperator.this.accepts(time);
+              }
+
+              @Override
+              public void row(Window bucket, long time, byte[] row, long keyHash) {
+                int tag = summarizer.tag(place(bucket, time));
                 summarizer.add(tag, row, keyHash, combiner.add(tag, row, 0));
               }
 
@@ -84,9 +116,8 @@ public final class ParseOperator extends AbstractStreamOperator<SlotBlock>
   }
 
   @Override
-  public void processElement(StreamRecord<Chunk> chunk) {
-    reader.read(chunk.getValue());
-    bytesRead.add(chunk.getValue().storedBytes());
+  public void processElement(StreamRecord<T> input) throws Exception {
+    read(input.getValue(), reader);
     if (summarizer.bytes() > tuning.memory().blocks()
         || (long) summarizer.windows() * tuning.slots() > MOST_BUFFERS) {
       flush();
@@ -117,7 +148,20 @@ public final class ParseOperator extends AbstractStreamOperator<SlotBlock>
     combiner.flush();
     blocks.flush();
     summarizer.drain(summary -> note(new ParserNote.OfSummary(summary)));
-    note(new ParserNote.OfTally(reader.takeTally()));
+    Tally tally = reader.takeTally();
+    outcomes.forEach((outcome, counter) -> counter.inc(tally.count(outcome)));
+    note(new ParserNote.OfTally(tally));
+  }
+
+  /** Moves event time on. */
+  final void advanceTo(long watermark) throws Exception {
+    if (watermark > emittedWatermark) {
+      if (summarizer.firstFiringTime() <= watermark) {
+        flush();
+      }
+      emittedWatermark = watermark;
+      super.processWatermark(new Watermark(watermark));
+    }
   }
 
   @Override
@@ -125,15 +169,19 @@ public final class ParseOperator extends AbstractStreamOperator<SlotBlock>
     flush();
   }
 
-  @Override
-  public void processWatermark(Watermark watermark) throws Exception {
-    flush();
-    super.processWatermark(watermark);
-  }
-
   /**
-   * Idleness stops here. Past this point it would let a window fire before its plan has arrived.
+   * A source's watermarks and idleness stop here: either could let a window fire before its plan
+   * has arrived.
    */
   @Override
+  public void processWatermark(Watermark watermark) {}
+
+  @Override
   public void processWatermarkStatus(WatermarkStatus status) {}
+
+  /** The end of the input closes every window, also where the source was idle by then. */
+  @Override
+  public void finish() throws Exception {
+    advanceTo(Long.MAX_VALUE);
+  }
 }

@@ -48,6 +48,7 @@ public final class PlanOperator extends AbstractStreamOperator<ShardPlan>
                 new ListStateDescriptor<>("open-windows", new WindowSummaryCodec().typeInfo()));
     open = new TreeMap<>();
     saved.get().forEach(this::add);
+    getMetricGroup().addGroup("ingot").gauge("openWindows", () -> open.size());
   }
 
   @Override

@@ -9,7 +9,8 @@ import org.apache.flink.core.fs.FSDataOutputStream;
 
 /**
  * A file of tolerated bad rows, as JSON lines of {@code file}, {@code line}, {@code reason}, {@code
- * kept} and {@code row}.
+ * kept} and {@code row}. A Kafka record has {@code topic}, {@code partition} and {@code offset} for
+ * the first two.
  */
 final class RejectsFile {
   private final Location location;
@@ -24,8 +25,14 @@ final class RejectsFile {
 
   void add(Reject reject) throws IOException {
     json.writeStartObject();
-    json.writeStringField("file", reject.file());
-    json.writeNumberField("line", reject.line());
+    if (reject.partition() == Reject.IN_FILE) {
+      json.writeStringField("file", reject.source());
+      json.writeNumberField("line", reject.place());
+    } else {
+      json.writeStringField("topic", reject.source());
+      json.writeNumberField("partition", reject.partition());
+      json.writeNumberField("offset", reject.place());
+    }
     json.writeStringField("reason", reject.reason());
     json.writeBooleanField("kept", reject.kept());
     json.writeStringField("row", reject.row());

@@ -19,7 +19,9 @@ import io.ingot.sink.WaitingBlocks;
 import io.ingot.state.ShardPlanCodec;
 import io.ingot.state.SlotBlockCodec;
 import io.ingot.state.WindowCodec;
+import java.util.ArrayList;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.accumulators.LongCounter;
 import org.apache.flink.api.common.functions.OpenContext;
@@ -35,7 +37,9 @@ import org.apache.flink.util.Collector;
  *
  * <p>Memory stays bounded without spilling. A full table is sent on as it is, and the segment
  * builder merges what that leaves apart. In BATCH, where state is on the heap but every plan is
- * known and a slot's blocks come together, a full slot goes into the table early.
+ * known and a slot's blocks come together, a full slot goes into the table early. In a stream, a
+ * slot's blocks are merged and put back each time they have doubled, so state grows with the
+ * output.
  */
 public final class RollupFunction
     extends KeyedBroadcastProcessFunction<WindowKey, SlotBlock, ShardPlan, ShardBlock> {
@@ -46,6 +50,11 @@ public final class RollupFunction
   public static final String BYTES_EMITTED = "ingot.bytes-routed";
 
   private static final long serialVersionUID = 1L;
+
+  /** Each row is then merged about twice, and state is at most twice its merged size. */
+  private static final int GROWTH_BETWEEN_MERGES = 2;
+
+  private static final long LEAST_BYTES_TO_MERGE = 256 << 10;
 
   private final MapStateDescriptor<Window, ShardPlan> plans =
       new MapStateDescriptor<>(
@@ -59,6 +68,8 @@ public final class RollupFunction
   private transient LongCounter bytesMerged;
   private transient LongCounter bytesEmitted;
   private transient long plansCleanedAt;
+  private transient long eventsOut;
+  private transient long rowsOut;
 
   public RollupFunction(Schema schema, Target target, Tuning tuning) {
     this.schema = schema;
@@ -78,6 +89,10 @@ public final class RollupFunction
     bytesMerged = getRuntimeContext().getLongCounter(BYTES_MERGED);
     bytesEmitted = getRuntimeContext().getLongCounter(BYTES_EMITTED);
     plansCleanedAt = Long.MIN_VALUE;
+    getRuntimeContext()
+        .getMetricGroup()
+        .addGroup("ingot")
+        .gauge("rollupRatio", () -> (double) eventsOut / (double) Math.max(1, rowsOut));
   }
 
   @Override
@@ -105,7 +120,36 @@ public final class RollupFunction
     context.timerService().registerEventTimeTimer(block.window().firingTime());
     if (tuning.sink().isFull(waiting.bytes())) {
       merge(block.window(), context.getBroadcastState(plans), out, false);
+    } else if (schema.rollup()
+        && !tuning.sink().sortedInput()
+        && waiting.hasGrown(GROWTH_BETWEEN_MERGES, LEAST_BYTES_TO_MERGE)) {
+      mergeInState(block.window(), block.slot());
     }
+  }
+
+  private void mergeInState(Window window, int slot) throws Exception {
+    List<Block> merged = new ArrayList<>();
+    BlockBuffers buffer =
+        new BlockBuffers(
+            tuning.blockBytes(),
+            tuning.memory().blocks(),
+            (only, block) -> merged.add(block.copy()));
+    waiting.drain(
+        block -> {
+          add(block.block(), buffer::add);
+          putBack(window, slot, merged);
+        });
+    table.drain(buffer::add);
+    buffer.flush();
+    putBack(window, slot, merged);
+    waiting.markMerged();
+  }
+
+  private void putBack(Window window, int slot, List<Block> blocks) throws Exception {
+    for (Block block : blocks) {
+      waiting.add(new SlotBlock(window, slot, block), block);
+    }
+    blocks.clear();
   }
 
   @Override
@@ -130,8 +174,11 @@ public final class RollupFunction
               bytesEmitted.add(block.length());
             });
     RowConsumer route =
-        (tag, bytes, row) ->
-            shards.add(plan.shards() == 1 ? 0 : router.shardOf(plan, bytes, row), bytes, row);
+        (tag, bytes, row) -> {
+          shards.add(plan.shards() == 1 ? 0 : router.shardOf(plan, bytes, row), bytes, row);
+          rowsOut++;
+          eventsOut += Rows.events(bytes, row);
+        };
     waiting.drain(block -> add(block.block(), route));
     if (last) {
       table.drain(route);

@@ -12,7 +12,6 @@ import io.ingot.core.bytes.Utf8;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
 import io.ingot.core.field.Fields;
-import io.ingot.job.source.Chunk;
 import io.ingot.job.source.Framing;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -65,11 +64,11 @@ final class DelimitedText extends RecordParser {
   }
 
   @Override
-  void begin(Chunk chunk) {
-    if (Arrays.equals(header, chunk.header())) {
+  void begin(byte[] given, Object name) {
+    if (Arrays.equals(header, given)) {
       return;
     }
-    header = chunk.header();
+    header = given;
     headerLength = header.length == 0 ? 0 : Framing.textEnd(header, 0, header.length);
     try {
       List<String> names = header.length == 0 ? List.of() : readHeader(Bytes.withSlack(header));
@@ -83,7 +82,7 @@ final class DelimitedText extends RecordParser {
         }
       }
     } catch (BadValueException e) {
-      throw new IngotException("cannot use the header of " + chunk.file() + ": " + e.reason());
+      throw new IngotException("cannot use the header of " + name + ": " + e.reason());
     }
   }
 

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.ingot.core.Messages;
+import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.bytes.Bytes;
 import io.ingot.core.bytes.Utf8;
 import io.ingot.core.field.BadValueException;
@@ -49,6 +50,18 @@ final class JsonLines extends RecordParser {
         .forEach(name -> listener.accept(name, flattener.field(name)));
     if (format.discoverRoots()) {
       discoverAll(roots, wanted, listener);
+    }
+  }
+
+  /** A record may be pretty-printed. JSON takes a carriage return as white space too. */
+  @Override
+  void frame(byte[] value, ByteSink out) {
+    super.frame(value, out);
+    byte[] bytes = out.array();
+    for (int at = Bytes.indexOf(bytes, 0, value.length, '\n');
+        at < value.length;
+        at = Bytes.indexOf(bytes, at, value.length, '\n')) {
+      bytes[at] = '\r';
     }
   }
 

@@ -14,12 +14,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * All that it takes to turn records into binary rows.
  *
+ * @param kafkaColumns null unless fields come from around a Kafka record's value
  * @param transforms expressions by the name of the field that they make
  * @param filter Druid's JSON, or null to keep every row
  * @param maxBadRows how many bad rows the whole job tolerates
  */
 public record ReadSpec(
     InputFormat format,
+    @Nullable KafkaColumns kafkaColumns,
     TimeColumn timeColumn,
     Map<String, String> transforms,
     @Nullable String filter,

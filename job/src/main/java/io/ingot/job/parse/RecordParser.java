@@ -1,9 +1,9 @@
 package io.ingot.job.parse;
 
+import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
 import io.ingot.core.field.Fields;
-import io.ingot.job.source.Chunk;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 
@@ -12,11 +12,32 @@ abstract class RecordParser {
   /** Where the next record starts. {@link #parse} sets it, also when it throws. */
   int next;
 
+  /**
+   * Creates the parser of a format.
+   *
+   * @param skipsEmptyRows see {@link DelimitedText}
+   */
+  static RecordParser of(InputFormat format, InputFields fields, boolean skipsEmptyRows) {
+    if (format instanceof InputFormat.Json json) {
+      return new JsonLines(json, fields);
+    }
+    return format instanceof InputFormat.Delimited delimited
+        ? new DelimitedText(delimited, fields, skipsEmptyRows)
+        : new RegexLines((InputFormat.Regex) format, fields);
+  }
+
   /** The fields that a record offers to the spec. */
   abstract Fields fields();
 
-  /** Starts on a chunk. */
-  void begin(Chunk chunk) {}
+  /** Starts on records under a header, which may be empty. The name is for errors. */
+  void begin(byte[] header, Object name) {}
+
+  /** Makes a Kafka record's bytes look like lines of a file. */
+  void frame(byte[] value, ByteSink out) {
+    out.clear();
+    out.write(value, 0, value.length);
+    out.writeByte('\n');
+  }
 
   /**
    * Reads the record at a place into fields that were all null.

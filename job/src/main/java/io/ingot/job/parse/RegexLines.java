@@ -7,7 +7,6 @@ import io.ingot.core.bytes.Utf8;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
 import io.ingot.core.field.Fields;
-import io.ingot.job.source.Chunk;
 import io.ingot.job.source.Framing;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -42,7 +41,7 @@ final class RegexLines extends RecordParser {
   }
 
   @Override
-  void begin(Chunk chunk) {
+  void begin(byte[] header, Object name) {
     List<String> names = format.columns();
     columns =
         new Field

@@ -1,10 +1,13 @@
 package io.ingot.job.parse;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
+import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.audit.Reject;
 import io.ingot.core.audit.Tally;
+import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
 import io.ingot.core.partition.PartitionCells;
@@ -20,16 +23,23 @@ import io.ingot.job.source.LineFinder;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
-/** Takes each record of a chunk all the way to a binary row, and keeps the books on every one. */
+/**
+ * Takes each record of a file or a topic all the way to a binary row, and keeps the books on every
+ * one.
+ */
 public final class RowReader {
   private static final int MOST_REJECT_BYTES = 64 << 10;
 
   /** Takes what the records become. */
   public interface Output {
+    /** Whether a row of this time is wanted at all. */
+    boolean accepts(long time);
+
     /** Takes the row at the start of an array that is only lent. */
-    void row(Window window, byte[] row, long keyHash);
+    void row(Window bucket, long time, byte[] row, long keyHash);
 
     void reject(Reject reject);
   }
@@ -49,6 +59,14 @@ public final class RowReader {
   /** Set for as long as lists in the partition dimensions are still worth looking for. */
   private @Nullable PartitionCells partitionCells;
 
+  private final @Nullable KafkaFields kafkaFields;
+  private final ByteSink framed = new ByteSink();
+
+  /** What is being read: one of the two. */
+  private @Nullable Chunk chunk;
+
+  private @Nullable ConsumerRecord<byte[], byte[]> message;
+
   private Tally tally = new Tally();
   private long badRows;
 
@@ -57,13 +75,8 @@ public final class RowReader {
     this.output = output;
     Consumer<String> warnings = warning -> tally.warnings().add(warning);
     boolean needsTimestamp = spec.timeColumn().missingValue() == null;
-    if (spec.format() instanceof InputFormat.Json json) {
-      parser = new JsonLines(json, fields);
-    } else if (spec.format() instanceof InputFormat.Delimited delimited) {
-      parser = new DelimitedText(delimited, fields, needsTimestamp);
-    } else {
-      parser = new RegexLines((InputFormat.Regex) spec.format(), fields);
-    }
+    parser = RecordParser.of(spec.format(), fields, needsTimestamp);
+    kafkaFields = spec.kafkaColumns() == null ? null : new KafkaFields(spec.kafkaColumns(), fields);
     transforms = new Transforms(spec, parser.fields(), warnings);
     encoder = new RowEncoder(spec.schema(), transforms.row(), warnings);
     // With a missingValue, a timestamp column that no row has is the usual way to give all one
@@ -86,22 +99,45 @@ public final class RowReader {
     }
   }
 
-  public void read(Chunk chunk) {
-    if (chunk.oversized()) {
-      tally.addRead(1);
-      reject(
-          chunk,
-          0,
-          chunk.length(),
-          "the row is longer than the limit of " + (Framing.MOST_RECORD_BYTES >> 20) + " MB",
-          false);
+  public void read(Chunk next) {
+    chunk = next;
+    if (next.oversized()) {
+      rejectOversized(next.bytes(), next.length());
       return;
     }
-    parser.begin(chunk);
-    for (int at = 0; at < chunk.length(); at = parser.next) {
-      readRecord(chunk, at);
+    parser.begin(next.header(), next.file());
+    readRecords(next.bytes(), next.length());
+    lines.pass(next);
+  }
+
+  /** A record without a value marks a deletion, and is no row. */
+  public void read(ConsumerRecord<byte[], byte[]> next) {
+    if (message == null) {
+      parser.begin(new byte[0], next.topic());
     }
-    lines.pass(chunk);
+    message = next;
+    if (next.value() != null && next.value().length > Framing.MOST_RECORD_BYTES) {
+      rejectOversized(next.value(), next.value().length);
+    } else if (next.value() != null) {
+      parser.frame(next.value(), framed);
+      readRecords(framed.array(), framed.size());
+    }
+  }
+
+  private void rejectOversized(byte[] bytes, int length) {
+    tally.addRead(1);
+    reject(
+        bytes,
+        0,
+        length,
+        "the row is longer than the limit of " + (Framing.MOST_RECORD_BYTES >> 20) + " MB",
+        false);
+  }
+
+  private void readRecords(byte[] bytes, int length) {
+    for (int at = 0; at < length; at = parser.next) {
+      readRecord(bytes, at, length);
+    }
   }
 
   /** The books since the last call. */
@@ -113,22 +149,39 @@ public final class RowReader {
     return taken;
   }
 
-  private void readRecord(Chunk chunk, int at) {
+  private void readRecord(byte[] bytes, int at, int end) {
     fields.clear();
     BadValueException flaw;
     try {
-      if (!parser.parse(chunk.bytes(), at, chunk.length())) {
+      if (!parse(bytes, at, end)) {
         return;
       }
       flaw = store();
     } catch (BadValueException e) {
       tally.addRead(1);
-      reject(chunk, at, parser.next, e.reason(), false);
+      reject(bytes, at, parser.next, e.reason(), false);
       return;
     }
     tally.addRead(1);
     if (flaw != null) {
-      reject(chunk, at, parser.next, flaw.reason(), true);
+      reject(bytes, at, parser.next, flaw.reason(), true);
+    }
+  }
+
+  private boolean parse(byte[] bytes, int at, int end) throws BadValueException {
+    if (message == null) {
+      return parser.parse(bytes, at, end);
+    }
+    parser.next = end;
+    try {
+      if (kafkaFields != null) {
+        kafkaFields.fill(message);
+      }
+      return parser.parse(bytes, at, end);
+    } catch (IngotException e) {
+      // Such as one discovered column too many. A topic cannot be edited, so this must not stop it.
+      parser.next = end;
+      throw new BadValueException(requireNonNull(e.getMessage()));
     }
   }
 
@@ -136,7 +189,7 @@ public final class RowReader {
   private @Nullable BadValueException store() throws BadValueException {
     long time = transforms.time(readTimestamp());
     tally.addTimes(time, time);
-    Window window = buckets.windowOf(time);
+    Window window = output.accepts(time) ? buckets.windowOf(time) : null;
     if (window == null || !transforms.passesFilter()) {
       tally.add(window == null ? Tally.Outcome.OUTSIDE_INTERVALS : Tally.Outcome.FILTERED, 1);
       return null;
@@ -146,7 +199,7 @@ public final class RowReader {
     if (partitionCells != null) {
       checkPartitionValues(partitionCells);
     }
-    output.row(window, encoder.bytes(), encoder.keyHash());
+    output.row(window, time, encoder.bytes(), encoder.keyHash());
     if (transformFlaw == null && valueFlaw == null) {
       tally.add(Tally.Outcome.PROCESSED, 1);
     }
@@ -192,12 +245,21 @@ public final class RowReader {
     partitionCells = null;
   }
 
-  private void reject(Chunk chunk, int from, int to, String reason, boolean kept) {
+  private void reject(byte[] bytes, int from, int to, String reason, boolean kept) {
     tally.add(kept ? Tally.Outcome.PROCESSED_WITH_ERROR : Tally.Outcome.UNPARSEABLE, 1);
-    int end = chunk.bytes()[to - 1] == '\n' ? Framing.textEnd(chunk.bytes(), from, to) : to;
-    String text = new String(chunk.bytes(), from, Math.min(end - from, MOST_REJECT_BYTES), UTF_8);
+    int end = bytes[to - 1] == '\n' ? Framing.textEnd(bytes, from, to) : to;
+    String text = new String(bytes, from, Math.min(end - from, MOST_REJECT_BYTES), UTF_8);
     Reject reject =
-        new Reject(chunk.file().toString(), lines.lineAt(chunk, from), reason, kept, text);
+        message == null
+            ? new Reject(
+                requireNonNull(chunk).file().toString(),
+                Reject.IN_FILE,
+                lines.lineAt(chunk, from),
+                reason,
+                kept,
+                text)
+            : new Reject(
+                message.topic(), message.partition(), message.offset(), reason, kept, text);
     if (++badRows > spec.maxBadRows()) {
       throw spec.tooManyBadRows(badRows, reject);
     }

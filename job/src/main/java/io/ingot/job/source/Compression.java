@@ -1,6 +1,5 @@
 package io.ingot.job.source;
 
-import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import io.ingot.core.IngotException;
 import io.ingot.sink.storage.Location;
 import java.io.BufferedInputStream;

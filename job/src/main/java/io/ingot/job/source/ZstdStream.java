@@ -1,17 +1,17 @@
 package io.ingot.job.source;
 
-import java.nio.ByteBuffer;
-import java.nio.channels.Channels;
+import com.github.luben.zstd.ZstdDecompressCtx;
+import com.github.luben.zstd.ZstdException;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import com.github.luben.zstd.ZstdDecompressCtx;
-import com.github.luben.zstd.ZstdException;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.channels.ReadableByteChannel;
 
 /**
- * Decompresses zstd, and fails if the input ends inside a frame. The library's own streams take that
- * for the end of the file when an earlier frame ended shortly before.
+ * Decompresses zstd, and fails if the input ends inside a frame. The library's own streams take
+ * that for the end of the file when an earlier frame ended shortly before.
  */
 final class ZstdStream extends InputStream {
   private static final int BUFFER = 64 << 10;

@@ -1,15 +1,19 @@
 package io.ingot.job.spec;
 
-import java.util.Map;
 import io.ingot.druid.jdbc.MetadataStore;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
+
 /**
  * What a spec says about storage and publishing.
  *
  * @param output its {@code segmentOutputPath}
  * @param jobProperties Hadoop's settings, which may hold secrets
  */
-public record Destination(@Nullable String output, @Nullable MetadataStore metadataStore, Map<String, String> jobProperties) {
+public record Destination(
+    @Nullable String output,
+    @Nullable MetadataStore metadataStore,
+    Map<String, String> jobProperties) {
   public static final Destination NONE = new Destination(null, null, Map.of());
 
   /** Leaves the secrets out. */

@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import org.joda.time.DateTime;
 
-/** Reads the format and the timestamp of a {@code parseSpec}. */
+/** Reads the format and the timestamp of a {@code parseSpec} or an {@code inputFormat}. */
 final class FormatReader {
   private static final Pattern PLAIN_PATH = Pattern.compile("\\$(\\.[A-Za-z_]\\w*+)++");
   private static final List<String> FEATURES =
@@ -27,8 +27,19 @@ final class FormatReader {
 
   private FormatReader() {}
 
-  static InputFormat format(SpecNode spec) {
-    return switch (spec.require("format").choice("", List.of("json", "csv", "tsv", "regex"))) {
+  /** The format of Kafka's records, which have no header. */
+  static InputFormat recordFormat(SpecNode spec, String typeKey) {
+    spec.ignore("assumeNewlineDelimited", "useJsonNodeReader");
+    InputFormat format = format(spec, typeKey);
+    if (format instanceof InputFormat.Delimited
+        && !format.layout().equals(new FileLayout(format.layout().framing(), 0, false))) {
+      throw spec.error("cannot have header rows in a topic; list the columns");
+    }
+    return format;
+  }
+
+  static InputFormat format(SpecNode spec, String typeKey) {
+    return switch (spec.require(typeKey).choice("", List.of("json", "csv", "tsv", "regex"))) {
       case "json" -> json(spec);
       case "csv" -> delimited(spec, Framing.CSV, ",");
       case "tsv" -> delimited(spec, Framing.LINES, delimiter(spec.get("delimiter"), "\t"));

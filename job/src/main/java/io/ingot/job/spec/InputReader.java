@@ -1,11 +1,11 @@
 package io.ingot.job.spec;
 
-import io.ingot.sink.storage.Location;
 import io.ingot.core.DruidJson;
 import io.ingot.core.Messages;
 import io.ingot.core.time.Bucketing;
 import io.ingot.job.source.Glob;
 import io.ingot.job.source.InputSpec;
+import io.ingot.sink.storage.Location;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;

@@ -1,8 +1,5 @@
 package io.ingot.job.spec;
 
-import io.ingot.druid.record.Intent;
-import com.fasterxml.jackson.databind.json.JsonMapper;
-import java.io.UncheckedIOException;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
@@ -11,6 +8,8 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.Messages;
 import io.ingot.core.field.Expression;
 import io.ingot.core.field.Field;
@@ -19,27 +18,30 @@ import io.ingot.core.schema.Schema;
 import io.ingot.core.time.Bucketing;
 import io.ingot.core.time.TimeColumn;
 import io.ingot.druid.DruidSettings;
+import io.ingot.druid.record.Intent;
 import io.ingot.job.UsageException;
+import io.ingot.job.parse.InputFormat;
+import io.ingot.job.parse.KafkaColumns;
 import io.ingot.job.parse.ReadSpec;
 import io.ingot.sink.storage.Location;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.apache.druid.common.utils.IdUtils;
 import org.apache.druid.query.filter.DimFilter;
 import org.jspecify.annotations.Nullable;
 
-/** Reads an {@code index_hadoop} spec, as leniently as Druid does but never in silence. */
+/**
+ * Reads an {@code index_hadoop} or Kafka supervisor spec, as leniently as Druid does but never in
+ * silence.
+ */
 public final class SpecReader {
   private static final int MOST_BYTES = 16 << 20;
   private static final int MOST_DEPTH = 200;
-
 
   /** They tune Hadoop's memory, spills and housekeeping, and no row depends on them. */
   private static final String[] HADOOP_TUNING = {
@@ -112,8 +114,14 @@ public final class SpecReader {
     }
   }
 
+  /** Reads what {@link StreamSpec#withoutConnection} gave. The result cannot reach Kafka. */
+  public static JobSpec ofStream(JsonNode kept) {
+    ObjectNode json = kept.deepCopy();
+    json.withObject("/ioConfig/consumerProperties").put("bootstrap.servers", "");
+    return read(new SpecNode(json, "", warning -> {}));
+  }
+
   private static JobSpec read(SpecNode root) {
-    root.get("type").choice("index_hadoop", List.of("index_hadoop"));
     root.ignore(
         "id",
         "groupId",
@@ -122,19 +130,27 @@ public final class SpecReader {
         "hadoopCoordinates",
         "hadoopDependencyCoordinates",
         "classpathPrefix");
-    SpecNode spec = root.json().has("dataSchema") ? root : root.require("spec");
+    boolean streams =
+        root.get("type").choice("index_hadoop", List.of("index_hadoop", "kafka")).equals("kafka");
+    // A supervisor that Druid has exported holds its parts twice, and Druid reads those in "spec".
+    boolean flat = root.json().has("dataSchema") && !(streams && root.json().has("spec"));
+    SpecNode spec = flat ? root : root.require("spec");
     spec.ignore("uniqueId", "context");
     SpecNode data = spec.require("dataSchema");
     SpecNode io = spec.require("ioConfig");
     SpecNode tuning = spec.get("tuningConfig");
-    io.get("type").choice("hadoop", List.of("hadoop"));
-    tuning.get("type").choice("hadoop", List.of("hadoop"));
-    tuning.ignore(HADOOP_TUNING);
-    if (tuning.get("shardSpecs").json().size() > 0) {
-      throw tuning.get("shardSpecs").error("is not supported; use partitionsSpec");
+    String type = streams ? "kafka" : "hadoop";
+    io.get("type").choice(type, List.of(type));
+    tuning.get("type").choice(type, List.of(type));
+    if (streams) {
+      root.ignore("dataSchema", "ioConfig", "tuningConfig", "suspended");
+    } else {
+      tuning.ignore(HADOOP_TUNING);
+      if (tuning.get("shardSpecs").json().size() > 0) {
+        throw tuning.get("shardSpecs").error("is not supported; use partitionsSpec");
+      }
     }
-
-    ReadSpec read = readSpec(data, tuning);
+    ReadSpec read = readSpec(data, streams ? io.get("inputFormat") : null, tuning);
     DruidSettings druid =
         new DruidSettings(
             dataSource(data.require("dataSource")),
@@ -143,26 +159,55 @@ public final class SpecReader {
             read.timeColumn(),
             read.partitioning(),
             IndexSpecReader.read(tuning.get("indexSpec")),
-            tuning.get("forceExtendableShardSpecs").flag(false));
-    
-    Intent intent = DestinationReader.intent(io, tuning, read.bucketing());
-    return new JobSpec(read, druid, InputReader.read(io.require("inputSpec"), read.bucketing()), intent, DestinationReader.read(io, tuning), canonical(data.json()) + " " + intent.append());
+            streams || tuning.get("forceExtendableShardSpecs").flag(false));
+    Intent intent =
+        streams
+            ? new Intent(true, false, null, read.bucketing().segmentGranularity(), List.of())
+            : DestinationReader.intent(io, tuning, read.bucketing());
+    return new JobSpec(
+        read,
+        druid,
+        streams ? List.of() : InputReader.read(io.require("inputSpec"), read.bucketing()),
+        streams ? SupervisorReader.read(spec) : null,
+        intent,
+        DestinationReader.read(io, tuning),
+        canonical(data.json()) + " " + intent.append());
   }
 
   /** The same text whatever the order of the keys. */
   private static String canonical(JsonNode json) {
     try {
-      return JsonMapper.builder().enable(com.fasterxml.jackson.databind.cfg.JsonNodeFeature.WRITE_PROPERTIES_SORTED).build().writeValueAsString(json);
+      return JsonMapper.builder()
+          .enable(com.fasterxml.jackson.databind.cfg.JsonNodeFeature.WRITE_PROPERTIES_SORTED)
+          .build()
+          .writeValueAsString(json);
     } catch (JsonProcessingException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  private static ReadSpec readSpec(SpecNode data, SpecNode tuning) {
-    SpecNode parser = data.require("parser");
+  /** Only a supervisor spec has a place for an input format, and may use it or a parser. */
+  private static ReadSpec readSpec(SpecNode data, @Nullable SpecNode inputFormat, SpecNode tuning) {
+    boolean streams = inputFormat != null;
+    boolean hasParser =
+        inputFormat == null || (!inputFormat.exists() && data.get("parser").exists());
+    SpecNode parser = hasParser ? data.require("parser") : data.get("parser");
     parser.get("type").choice("string", List.of("string", "hadoopyString"));
     parser.get("encoding").choice("UTF-8", List.of("UTF-8", "UTF8"));
-    SpecNode parse = parser.require("parseSpec");
+    SpecNode parse = hasParser ? parser.require("parseSpec") : parser.get("parseSpec");
+    KafkaColumns columns = null;
+    InputFormat format;
+    if (inputFormat == null || hasParser) {
+      format =
+          streams
+              ? FormatReader.recordFormat(parse, "format")
+              : FormatReader.format(parse, "format");
+    } else {
+      columns = SupervisorReader.columns(inputFormat);
+      format =
+          FormatReader.recordFormat(
+              columns == null ? inputFormat : inputFormat.require("valueFormat"), "type");
+    }
     SpecNode granularity = data.get("granularitySpec");
     Bucketing bucketing = GranularityReader.read(granularity);
     TimeColumn time = FormatReader.timeColumn(either(parse, data, "timestampSpec"), bucketing);
@@ -176,17 +221,32 @@ public final class SpecReader {
       throw data.get("projections").error("is not supported");
     }
     SpecNode transform = data.get("transformSpec");
-    long tolerated = tuning.get("ignoreInvalidRows").flag(false) ? Long.MAX_VALUE : 0;
+    boolean strict =
+        streams
+            ? tuning.get("reportParseExceptions").flag(false)
+            : !tuning.get("ignoreInvalidRows").flag(false);
     SpecNode limit = tuning.get("maxParseExceptions");
     return new ReadSpec(
-        FormatReader.format(parse),
+        format,
+        columns,
         time,
         transforms(transform.get("transforms")),
         filter(transform.get("filter")),
         schema,
         bucketing,
-        PartitionsReader.read(tuning.get("partitionsSpec"), schema),
-        limit.exists() ? limit.number(0, 0, Integer.MAX_VALUE) : tolerated);
+        streams
+            ? SupervisorReader.partitioning(tuning)
+            : PartitionsReader.read(tuning.get("partitionsSpec"), schema),
+        mostBadRows(limit, strict, streams));
+  }
+
+  /**
+   * Druid exports "no limit" as the largest int, and in a supervisor lets reportParseExceptions
+   * win.
+   */
+  private static long mostBadRows(SpecNode limit, boolean strict, boolean streams) {
+    int most = limit.number(strict ? 0 : Integer.MAX_VALUE, 0, Integer.MAX_VALUE);
+    return strict && streams ? 0 : most == Integer.MAX_VALUE ? Long.MAX_VALUE : most;
   }
 
   /** Newer specs hold these beside the parser, not in it. */
@@ -231,6 +291,4 @@ public final class SpecReader {
     }
     return name;
   }
-
-
 }

@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
  *     s3://bucket/key}
  */
 public record Location(String uri) implements Serializable, Comparable<Location> {
-  public static final String NO_LOGIN = "must not hold a login; give S3 keys in jobProperties, or in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY";
+  public static final String NO_LOGIN =
+      "must not hold a login; give S3 keys in jobProperties, or in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY";
 
   private static final String LOCAL = "file:";
   private static final Pattern LOGIN = Pattern.compile("://[^/@:]++:(?!\\d++/)[^@,]*+@");
@@ -49,7 +50,10 @@ public record Location(String uri) implements Serializable, Comparable<Location>
     return new Location(LOCAL + local.toAbsolutePath().normalize());
   }
 
-  /** Whether text has a URI with a user and a password, which every message that names it would leak. */
+  /**
+   * Whether text has a URI with a user and a password, which every message that names it would
+   * leak.
+   */
   public static boolean holdsLogin(String text) {
     return LOGIN.matcher(text).find();
   }
@@ -149,7 +153,9 @@ public record Location(String uri) implements Serializable, Comparable<Location>
     return fileSystem().create(path(), FileSystem.WriteMode.NO_OVERWRITE);
   }
 
-  /** Ends a file that {@link #create} began: makes it durable, checks its size, and returns that. */
+  /**
+   * Ends a file that {@link #create} began: makes it durable, checks its size, and returns that.
+   */
   public long finish(FSDataOutputStream out) throws IOException {
     long written = out.getPos();
     if (isLocal()) {
@@ -160,12 +166,17 @@ public record Location(String uri) implements Serializable, Comparable<Location>
     return written;
   }
 
-  /** Writes a small file so that readers see all of it or nothing. On S3 an upload is that by itself. */
+  /**
+   * Writes a small file so that readers see all of it or nothing. On S3 an upload is that by
+   * itself.
+   */
   public void writeWhole(byte[] contents) throws IOException {
     boolean uploads = scheme().startsWith("s3");
-    Location draft = uploads ? this : parent().child("." + name() + "." + UUID.randomUUID() + ".tmp");
+    Location draft =
+        uploads ? this : parent().child("." + name() + "." + UUID.randomUUID() + ".tmp");
     try {
-      try (FSDataOutputStream out = draft.fileSystem().create(draft.path(), FileSystem.WriteMode.OVERWRITE)) {
+      try (FSDataOutputStream out =
+          draft.fileSystem().create(draft.path(), FileSystem.WriteMode.OVERWRITE)) {
         out.write(contents);
         draft.finish(out);
       }

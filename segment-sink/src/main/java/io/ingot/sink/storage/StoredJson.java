@@ -1,15 +1,16 @@
 package io.ingot.sink.storage;
 
-import java.util.zip.CRC32;
-import java.io.IOException;
-import io.ingot.core.IngotException;
-import com.fasterxml.jackson.databind.JsonNode;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
-import java.util.List;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import com.fasterxml.jackson.databind.DeserializationFeature;
+import io.ingot.core.IngotException;
+import java.io.IOException;
+import java.util.List;
+import java.util.zip.CRC32;
 
 /**
  * The small files that Ingot keeps beside segments. Each is two lines of JSON:
@@ -21,13 +22,15 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
  */
 public final class StoredJson {
   private static final int FORMAT = 1;
-  private static final ObjectMapper JSON = new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+  private static final ObjectMapper JSON =
+      new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
 
   private StoredJson() {}
 
   public static void write(Location file, String kind, Object contents) throws IOException {
     String body = JSON.writeValueAsString(contents);
-    ObjectNode header = JSON.createObjectNode().put("ingot", kind).put("format", FORMAT).put("crc32", crc32(body));
+    ObjectNode header =
+        JSON.createObjectNode().put("ingot", kind).put("format", FORMAT).put("crc32", crc32(body));
     file.writeWhole((header + "\n" + body + "\n").getBytes(UTF_8));
   }
 
@@ -42,7 +45,13 @@ public final class StoredJson {
     if (!header.path("ingot").asText().equals(kind)) {
       throw new IngotException(file + " is not one of Ingot's " + kind + " files");
     } else if (header.path("format").asInt() > FORMAT) {
-      throw new IngotException(file + " has format " + header.path("format") + ", and this release reads up to " + FORMAT + "; use a later one");
+      throw new IngotException(
+          file
+              + " has format "
+              + header.path("format")
+              + ", and this release reads up to "
+              + FORMAT
+              + "; use a later one");
     } else if (lines.size() != 2 || crc32(lines.get(1)) != header.path("crc32").asLong()) {
       throw new IngotException(file + " is damaged: its checksum does not match");
     }

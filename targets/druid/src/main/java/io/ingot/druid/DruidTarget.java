@@ -1,26 +1,33 @@
 package io.ingot.druid;
 
-import io.ingot.core.commit.Commit;
-import io.ingot.druid.record.CommitRecord;
-import org.apache.flink.core.fs.FSDataOutputStream;
-import java.io.IOException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.ingot.core.IngotException;
-import io.ingot.druid.record.Intent;
-import io.ingot.sink.storage.Location;
 import io.ingot.core.Messages;
-import io.ingot.druid.publish.Publisher;
-import io.ingot.druid.record.Run;
+import io.ingot.core.column.SortedShard;
+import io.ingot.core.commit.Commit;
 import io.ingot.core.commit.SegmentFile;
-import io.ingot.druid.format.SegmentFormat;
 import io.ingot.core.partition.Shard;
 import io.ingot.core.partition.ShardRouter;
-import io.ingot.core.column.SortedShard;
+import io.ingot.core.row.Rows;
+import io.ingot.druid.format.SegmentFormat;
+import io.ingot.druid.publish.Ledger;
+import io.ingot.druid.record.SegmentPaths;
 import io.ingot.sink.Target;
-/** Druid, for one run: its shard hash, its segment format, and a publisher. */
-public record DruidTarget(DruidSettings settings, Run run, Intent intent, Publisher publisher) implements Target {
+import io.ingot.sink.storage.Location;
+import java.io.IOException;
+import org.apache.flink.core.fs.FSDataOutputStream;
+
+/** Druid, for one job: its shard hash, its segment format, and a ledger. */
+public record DruidTarget(DruidSettings settings, Ledger ledger) implements Target {
 
   @Override
   public ShardRouter router() {
+    if (ledger.isStream()) {
+      // Appended segments are plain numbered ones, so any even spread will do.
+      return (plan, bytes, row) -> Math.floorMod(Rows.hash(bytes, row), plan.shards());
+    }
     return settings.partitioning().isRange()
         ? ShardRouter.byRange(settings.schema(), settings.partitioning())
         : new DruidShardHash(settings.schema(), settings.partitioning().dimensions());
@@ -28,7 +35,22 @@ public record DruidTarget(DruidSettings settings, Run run, Intent intent, Publis
 
   @Override
   public SegmentFile write(Shard shard, SortedShard rows) {
-    Location zip = run.folder().child(run.newSegmentPath(shard.window(), shard.index()));
+    Location zip =
+        ledger.folder().child(SegmentPaths.fresh(shard.window(), shard.index(), ledger.key()));
+    StringBuilder overflows = new StringBuilder();
+    if (ledger.isStream()) {
+      rows.storeNullOnOverflow(
+          (row, reason) ->
+              overflows
+                  .append(
+                      JsonNodeFactory.instance
+                          .objectNode()
+                          .put("segment", zip.toString())
+                          .put("rowNumber", row)
+                          .put("reason", reason)
+                          .put("kept", true))
+                  .append('\n'));
+    }
     try {
       long zipped;
       long unzipped;
@@ -36,7 +58,14 @@ public record DruidTarget(DruidSettings settings, Run run, Intent intent, Publis
         unzipped = new SegmentFormat(settings).write(shard.window(), rows, out);
         zipped = zip.finish(out);
       }
-      return new SegmentFile(shard, zip.uri(), zipped, rows.rows(), rows.events(), Staging.details(rows, unzipped));
+      if (!overflows.isEmpty()) {
+        ledger
+            .folder()
+            .child("rejects-" + ledger.key() + "-" + SegmentPaths.random(8) + ".jsonl")
+            .writeWhole(overflows.toString().getBytes(UTF_8));
+      }
+      return new SegmentFile(
+          shard, zip.uri(), zipped, rows.rows(), rows.events(), Staging.details(rows, unzipped));
     } catch (IOException e) {
       zip.parent().discard(e);
       throw new IngotException("cannot write " + zip + ": " + Messages.cause(e), e);
@@ -49,9 +78,20 @@ public record DruidTarget(DruidSettings settings, Run run, Intent intent, Publis
   @Override
   public void publish(Commit commit) {
     try {
-      publisher.publish(run, new CommitRecord(settings.dataSource(), intent, new Staging(settings, run.folder()).segments(commit)));
+      ledger.commit(commit.sequence(), new Staging(settings, ledger.folder()).segments(commit));
     } catch (IOException e) {
-      throw new IngotException("cannot record the commit in " + run.folder() + ": " + Messages.cause(e), e);
+      throw new IngotException(
+          "cannot record the commit in " + ledger.folder() + ": " + Messages.cause(e), e);
     }
+  }
+
+  @Override
+  public void resume(long sequence) throws IOException {
+    ledger.resume(sequence);
+  }
+
+  @Override
+  public void finish(long sequence) throws IOException {
+    ledger.finish(sequence);
   }
 }

@@ -1,22 +1,23 @@
 package io.ingot.druid.jdbc;
 
-import java.io.IOException;
 import io.ingot.core.IngotException;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import java.util.Properties;
 import io.ingot.core.Secret;
+import java.io.IOException;
 import java.io.Serializable;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
+import java.util.Properties;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Druid's metadata database.
  *
  * @param uri as the spec gives it, perhaps with a password in it
  */
-public record Database(boolean postgres, Secret uri, @Nullable String user, Secret password) implements Serializable {
+public record Database(boolean postgres, Secret uri, @Nullable String user, Secret password)
+    implements Serializable {
   /** A lost connection, a conflict with another transaction, a lack of resources, a restart. */
   private static final Pattern PASSING_STATES = Pattern.compile("(08|40|53|57P).*");
 
@@ -39,9 +40,11 @@ public record Database(boolean postgres, Secret uri, @Nullable String user, Secr
     properties.setProperty("connectTimeout", postgres ? "10" : "10000");
     properties.setProperty("socketTimeout", postgres ? "300" : "300000");
     Driver driver = postgres ? new org.postgresql.Driver() : new org.mariadb.jdbc.Driver();
-    Connection connection = driver.connect(uri.reveal().replaceFirst("^jdbc:mysql:", "jdbc:mariadb:"), properties);
+    Connection connection =
+        driver.connect(uri.reveal().replaceFirst("^jdbc:mysql:", "jdbc:mariadb:"), properties);
     if (connection == null) {
-      throw new IngotException("the connectURI " + address() + " is not one of " + (postgres ? "PostgreSQL" : "MySQL"));
+      throw new IngotException(
+          "the connectURI " + address() + " is not one of " + (postgres ? "PostgreSQL" : "MySQL"));
     }
     return connection;
   }
@@ -55,12 +58,14 @@ public record Database(boolean postgres, Secret uri, @Nullable String user, Secr
   }
 
   /**
-   * Returns an error that is worth another try, and throws one that is not. The cause is left behind,
-   * as drivers quote the URI.
+   * Returns an error that is worth another try, and throws one that is not. The cause is left
+   * behind, as drivers quote the URI.
    */
   IOException failure(SQLException e) {
-    String message = password.scrub(String.valueOf(e.getMessage()).replace(uri.reveal(), address()));
-    for (String inUri : PASSWORD_PARAMETER.matcher(uri.reveal()).results().map(found -> found.group(1)).toList()) {
+    String message =
+        password.scrub(String.valueOf(e.getMessage()).replace(uri.reveal(), address()));
+    for (String inUri :
+        PASSWORD_PARAMETER.matcher(uri.reveal()).results().map(found -> found.group(1)).toList()) {
       message = Secret.of(inUri).scrub(message);
     }
     if (PASSING_STATES.matcher(String.valueOf(e.getSQLState())).matches()) {

@@ -1,38 +1,39 @@
 package io.ingot.druid.jdbc;
 
-import java.util.ArrayList;
-import io.ingot.druid.publish.Backoff;
-import io.ingot.druid.publish.Catalog;
-import java.util.stream.Collectors;
-import io.ingot.druid.record.CommitRecord;
-import java.util.function.Consumer;
-import org.apache.druid.java.util.common.DateTimes;
-import io.ingot.druid.publish.Descriptors;
-import io.ingot.core.DruidJson;
-import java.util.HashMap;
-import java.io.IOException;
-import io.ingot.core.IngotException;
-import io.ingot.druid.record.Intent;
-import org.joda.time.Interval;
-import org.apache.druid.java.util.common.Intervals;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Locale;
-import io.ingot.sink.storage.Location;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Objects;
-import java.util.regex.Pattern;
-import io.ingot.druid.publish.Replacement;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.ingot.core.DruidJson;
+import io.ingot.core.IngotException;
+import io.ingot.druid.publish.Backoff;
+import io.ingot.druid.publish.Catalog;
+import io.ingot.druid.publish.Descriptors;
+import io.ingot.druid.publish.Replacement;
+import io.ingot.druid.record.CommitRecord;
+import io.ingot.druid.record.Intent;
+import io.ingot.sink.storage.Location;
+import java.io.IOException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.apache.druid.java.util.common.DateTimes;
+import org.apache.druid.java.util.common.Intervals;
+import org.joda.time.Interval;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Publishes straight into Druid's segment table, as the standalone Hadoop indexer did. SQL cannot
@@ -41,18 +42,23 @@ import java.sql.Statement;
  * @param segmentTable a plain SQL name
  * @param lockTable likewise, or null if the database has no tasks
  */
-public record MetadataStore(Database database, String segmentTable, @Nullable String lockTable) implements Catalog {
+public record MetadataStore(Database database, String segmentTable, @Nullable String lockTable)
+    implements Catalog {
   /** The names go into SQL unquoted, as they do in Druid, so they are held to this. */
   private static final Pattern TABLE_NAME = Pattern.compile("[A-Za-z_]\\w*(\\.[A-Za-z_]\\w*)?");
 
-  public static final String NO_APPEND = "appending through the metadata store can lose rows without an error; publish with --overlord";
+  public static final String NO_APPEND =
+      "appending through the metadata store can lose rows without an error; publish with --overlord";
 
- private static final int LONGEST_ID = 255;
-  private static final List<String> NEEDED_COLUMNS = List.of("id", "datasource", "start", "end", "version", "used", "payload");
+  private static final int LONGEST_ID = 255;
+  private static final List<String> NEEDED_COLUMNS =
+      List.of("id", "datasource", "start", "end", "version", "used", "payload");
 
   public MetadataStore {
-    if (!TABLE_NAME.matcher(segmentTable).matches() || (lockTable != null && !TABLE_NAME.matcher(lockTable).matches())) {
-      throw new IllegalArgumentException("a table's name may hold only letters, digits and _, after an optional schema");
+    if (!TABLE_NAME.matcher(segmentTable).matches()
+        || (lockTable != null && !TABLE_NAME.matcher(lockTable).matches())) {
+      throw new IllegalArgumentException(
+          "a table's name may hold only letters, digits and _, after an optional schema");
     }
   }
 
@@ -79,14 +85,17 @@ public record MetadataStore(Database database, String segmentTable, @Nullable St
     if (intent.append()) {
       throw new IngotException(NO_APPEND);
     }
-    connected(connection -> {
-      columns(connection);
-      checkNoLock(connection, dataSource, List.of());
-      return connection;
-    });
+    connected(
+        connection -> {
+          columns(connection);
+          checkNoLock(connection, dataSource, List.of());
+          return connection;
+        });
   }
 
-  /** A transaction dies with its connection, and one that still lands only repeats a replacement. */
+  /**
+   * A transaction dies with its connection, and one that still lands only repeats a replacement.
+   */
   @Override
   public void fence(String dataSource, String job) {}
 
@@ -104,7 +113,9 @@ public record MetadataStore(Database database, String segmentTable, @Nullable St
   public Session open(String dataSource, String job) {
     return new Session() {
       @Override
-      public void commit(Location folder, CommitRecord record, Backoff waiting, Consumer<List<String>> replaced) throws IOException {
+      public void commit(
+          Location folder, CommitRecord record, Backoff waiting, Consumer<List<String>> replaced)
+          throws IOException {
         connected(connection -> replace(connection, folder, record, replaced));
       }
 
@@ -113,14 +124,21 @@ public record MetadataStore(Database database, String segmentTable, @Nullable St
     };
   }
 
-  private Replacement replace(Connection connection, Location folder, CommitRecord record, Consumer<List<String>> replaced) throws SQLException, IOException {
+  private Replacement replace(
+      Connection connection, Location folder, CommitRecord record, Consumer<List<String>> replaced)
+      throws SQLException, IOException {
     connection.setAutoCommit(false);
     // So that the second look at the locks sees one that was taken after the first.
     connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
     checkNoLock(connection, record.dataSource(), record.intervals());
     String now = DateTimes.nowUtc().toString();
     String version = Objects.requireNonNullElse(record.intent().version(), now);
-    Replacement replacement = Replacement.of(folder, record, select(connection, record.dataSource(), record.intervals(), true), interval -> version);
+    Replacement replacement =
+        Replacement.of(
+            folder,
+            record,
+            select(connection, record.dataSource(), record.intervals(), true),
+            interval -> version);
     replaced.accept(replacement.replaced());
     insert(connection, replacement.descriptors(), now);
     checkNoLock(connection, record.dataSource(), record.intervals());
@@ -128,11 +146,20 @@ public record MetadataStore(Database database, String segmentTable, @Nullable St
     return replacement;
   }
 
-  private void insert(Connection connection, List<ObjectNode> descriptors, String now) throws SQLException {
+  private void insert(Connection connection, List<ObjectNode> descriptors, String now)
+      throws SQLException {
     Map<String, String> columns = columns(connection);
-    List<String> filled = row(descriptors.get(0), now).keySet().stream().filter(columns::containsKey).toList();
-    String sql = "INSERT INTO " + segmentTable + filled.stream().map(column -> database.quote(requireNonNull(columns.get(column)))).collect(Collectors.joining(", ", " (", ")"))
-        + filled.stream().map(column -> "?").collect(Collectors.joining(", ", " VALUES (", ")"));
+    List<String> filled =
+        row(descriptors.get(0), now).keySet().stream().filter(columns::containsKey).toList();
+    String sql =
+        "INSERT INTO "
+            + segmentTable
+            + filled.stream()
+                .map(column -> database.quote(requireNonNull(columns.get(column))))
+                .collect(Collectors.joining(", ", " (", ")"))
+            + filled.stream()
+                .map(column -> "?")
+                .collect(Collectors.joining(", ", " VALUES (", ")"));
     try (PreparedStatement insert = connection.prepareStatement(sql)) {
       for (ObjectNode descriptor : descriptors) {
         Map<String, Object> row = row(descriptor, now);
@@ -149,33 +176,70 @@ public record MetadataStore(Database database, String segmentTable, @Nullable St
   private static Map<String, Object> row(ObjectNode descriptor, String now) {
     String id = Descriptors.id(descriptor);
     if (id.length() > LONGEST_ID) {
-      throw new IngotException("the segment id " + id + " is longer than the " + LONGEST_ID + " characters that Druid stores");
+      throw new IngotException(
+          "the segment id "
+              + id
+              + " is longer than the "
+              + LONGEST_ID
+              + " characters that Druid stores");
     }
     Interval interval = Descriptors.interval(descriptor);
-    return Map.of("id", id, "datasource", descriptor.path("dataSource").asText(), "start", interval.getStart().toString(), "end", interval.getEnd().toString(),
-        "version", Descriptors.version(descriptor), "partitioned", true, "used", true, "created_date", now, "used_status_last_updated", now,
-        "payload", descriptor.toString().getBytes(UTF_8));
+    return Map.of(
+        "id",
+        id,
+        "datasource",
+        descriptor.path("dataSource").asText(),
+        "start",
+        interval.getStart().toString(),
+        "end",
+        interval.getEnd().toString(),
+        "version",
+        Descriptors.version(descriptor),
+        "partitioned",
+        true,
+        "used",
+        true,
+        "created_date",
+        now,
+        "used_status_last_updated",
+        now,
+        "payload",
+        descriptor.toString().getBytes(UTF_8));
   }
 
   /** The table's real column names, by their names in lower case. */
   private Map<String, String> columns(Connection connection) throws SQLException {
     Map<String, String> columns = new HashMap<>();
-    try (Statement statement = connection.createStatement(); ResultSet none = statement.executeQuery("SELECT * FROM " + segmentTable + " WHERE 1 = 0")) {
+    try (Statement statement = connection.createStatement();
+        ResultSet none = statement.executeQuery("SELECT * FROM " + segmentTable + " WHERE 1 = 0")) {
       ResultSetMetaData table = none.getMetaData();
       for (int i = 1; i <= table.getColumnCount(); i++) {
         columns.put(table.getColumnName(i).toLowerCase(Locale.ROOT), table.getColumnName(i));
       }
     }
     if (!columns.keySet().containsAll(NEEDED_COLUMNS)) {
-      throw new IngotException(segmentTable + " is not Druid's segment table: it must have the columns " + String.join(", ", NEEDED_COLUMNS));
+      throw new IngotException(
+          segmentTable
+              + " is not Druid's segment table: it must have the columns "
+              + String.join(", ", NEEDED_COLUMNS));
     }
     return columns;
   }
 
-  private List<JsonNode> select(Connection connection, String dataSource, List<Interval> intervals, boolean used) throws SQLException, IOException {
-    // Times are text, which sorts as they do only for years of four digits. The exact test comes after.
+  private List<JsonNode> select(
+      Connection connection, String dataSource, List<Interval> intervals, boolean used)
+      throws SQLException, IOException {
+    // Times are text, which sorts as they do only for years of four digits. The exact test comes
+    // after.
     String end = database.quote("end");
-    String sql = "SELECT payload FROM " + segmentTable + " WHERE dataSource = ? AND used = ? AND (start < ? OR start LIKE '-%') AND (" + end + " > ? OR LENGTH(" + end + ") <> 24)";
+    String sql =
+        "SELECT payload FROM "
+            + segmentTable
+            + " WHERE dataSource = ? AND used = ? AND (start < ? OR start LIKE '-%') AND ("
+            + end
+            + " > ? OR LENGTH("
+            + end
+            + ") <> 24)";
     Interval all = org.apache.druid.java.util.common.JodaUtils.umbrellaInterval(intervals);
     boolean comparable = Intervals.canCompareEndpointsAsStrings(all);
     List<JsonNode> segments = new ArrayList<>();
@@ -196,29 +260,42 @@ public record MetadataStore(Database database, String segmentTable, @Nullable St
     return segments;
   }
 
-  private void checkNoLock(Connection connection, String dataSource, List<Interval> intervals) throws SQLException, IOException {
+  private void checkNoLock(Connection connection, String dataSource, List<Interval> intervals)
+      throws SQLException, IOException {
     if (lockTable == null) {
       return;
     }
-    try (Statement statement = connection.createStatement(); ResultSet locks = statement.executeQuery("SELECT task_id, lock_payload FROM " + lockTable)) {
+    try (Statement statement = connection.createStatement();
+        ResultSet locks =
+            statement.executeQuery("SELECT task_id, lock_payload FROM " + lockTable)) {
       while (locks.next()) {
         JsonNode lock = DruidJson.mapper().readTree(locks.getBytes(2));
         if (!lock.path("revoked").asBoolean() && concerns(lock, dataSource, intervals)) {
-          throw new IngotException("the Druid task " + locks.getString(1) + " holds a lock on " + Descriptors.interval(lock)
-              + ", and its rows or these would be lost; wait for it to end, or publish with --overlord");
+          throw new IngotException(
+              "the Druid task "
+                  + locks.getString(1)
+                  + " holds a lock on "
+                  + Descriptors.interval(lock)
+                  + ", and its rows or these would be lost; wait for it to end, or publish with --overlord");
         }
       }
     } catch (SQLException e) {
       if (Database.isMissingTable(e)) {
-        throw new IngotException("cannot check for Druid's locks, as " + database.address() + " has no table " + lockTable
-            + "; name the table in metadataUpdateSpec.taskLockTable, or set that to \"\" if no Overlord uses this database");
+        throw new IngotException(
+            "cannot check for Druid's locks, as "
+                + database.address()
+                + " has no table "
+                + lockTable
+                + "; name the table in metadataUpdateSpec.taskLockTable, or set that to \"\" if no Overlord uses this database");
       }
       throw e;
     }
   }
 
   /** MySQL may compare names without their case, so the name is checked again here. */
-  private static boolean concerns(JsonNode segmentOrLock, String dataSource, List<Interval> intervals) {
-    return segmentOrLock.path("dataSource").asText().equals(dataSource) && intervals.stream().anyMatch(Descriptors.interval(segmentOrLock)::overlaps);
+  private static boolean concerns(
+      JsonNode segmentOrLock, String dataSource, List<Interval> intervals) {
+    return segmentOrLock.path("dataSource").asText().equals(dataSource)
+        && intervals.stream().anyMatch(Descriptors.interval(segmentOrLock)::overlaps);
   }
 }

@@ -1,9 +1,10 @@
 package io.ingot.druid.overlord;
 
-import java.time.Duration;
-import org.jspecify.annotations.Nullable;
 import io.ingot.core.Secret;
 import java.io.Serializable;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
 /**
  * How to talk to Druid's services.
  *
@@ -11,4 +12,9 @@ import java.io.Serializable;
  * @param trustedCertificates PEM text, or null for the authorities that Java trusts
  * @param requestTimeout how long to wait for one answer
  */
-public record DruidAccess(@Nullable String user, Secret password, @Nullable String trustedCertificates, Duration requestTimeout) implements Serializable {}
+public record DruidAccess(
+    @Nullable String user,
+    Secret password,
+    @Nullable String trustedCertificates,
+    Duration requestTimeout)
+    implements Serializable {}

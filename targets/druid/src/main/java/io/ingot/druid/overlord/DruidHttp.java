@@ -1,41 +1,34 @@
 package io.ingot.druid.overlord;
 
-import java.io.InputStream;
-import io.ingot.druid.publish.Backoff;
-import java.util.Base64;
-import java.io.ByteArrayInputStream;
-import io.ingot.core.DruidJson;
-import java.time.Duration;
-import org.apache.flink.util.ExceptionUtils;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
-import java.io.IOException;
-import io.ingot.core.IngotException;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import io.ingot.core.Messages;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
-import java.net.URI;
-import java.net.URLEncoder;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.ingot.core.DruidJson;
+import io.ingot.core.IngotException;
+import io.ingot.core.Messages;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.net.ConnectException;
 import java.net.HttpRetryException;
 import java.net.HttpURLConnection;
+import java.net.URI;
+import java.net.URLEncoder;
 import java.net.UnknownHostException;
-import javax.net.ssl.HttpsURLConnection;
-import javax.net.ssl.SSLSocketFactory;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
+import java.time.Duration;
+import java.util.Base64;
+import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLSocketFactory;
 import javax.net.ssl.TrustManagerFactory;
+import org.apache.flink.util.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * JSON over HTTP to one Druid service. What a later try may get past is an IOException, and a
@@ -76,7 +69,9 @@ final class DruidHttp {
     return expectSuccess(path, send(path, body));
   }
 
-  /** A GET, or with a body a POST. A service that is not the leader redirects to the one that is. */
+  /**
+   * A GET, or with a body a POST. A service that is not the leader redirects to the one that is.
+   */
   Reply send(String path, @Nullable JsonNode body) throws IOException {
     URI uri = URI.create(base + path);
     for (int redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
@@ -86,7 +81,8 @@ final class DruidHttp {
       }
       uri = uri.resolve(reply.location);
       if (base.startsWith("https:") && !"https".equals(uri.getScheme())) {
-        throw new IngotException(base + " redirects to " + uri.getHost() + " without TLS, which is not followed");
+        throw new IngotException(
+            base + " redirects to " + uri.getHost() + " without TLS, which is not followed");
       }
     }
     throw new IOException("it keeps redirecting, so it has no leader");
@@ -100,7 +96,8 @@ final class DruidHttp {
     }
     connection.setInstanceFollowRedirects(false);
     connection.setConnectTimeout((int) CONNECT_TIMEOUT.toMillis());
-    connection.setReadTimeout((int) Math.min(Integer.MAX_VALUE, access.requestTimeout().toMillis()));
+    connection.setReadTimeout(
+        (int) Math.min(Integer.MAX_VALUE, access.requestTimeout().toMillis()));
     connection.setRequestProperty("Accept", "application/json");
     if (access.user() != null) {
       connection.setRequestProperty("Authorization", "Basic " + credentials());
@@ -115,41 +112,78 @@ final class DruidHttp {
         connection.getOutputStream().write(bytes);
       }
       int status = connection.getResponseCode();
-      try (InputStream in = status < 400 ? connection.getInputStream() : connection.getErrorStream()) {
-        return new Reply(status, in == null ? "" : new String(in.readAllBytes(), UTF_8), connection.getHeaderField("Location"));
+      try (InputStream in =
+          status < 400 ? connection.getInputStream() : connection.getErrorStream()) {
+        return new Reply(
+            status,
+            in == null ? "" : new String(in.readAllBytes(), UTF_8),
+            connection.getHeaderField("Location"));
       }
     } catch (HttpRetryException e) {
       return new Reply(e.responseCode(), "", e.getLocation());
     } catch (IOException e) {
       connection.disconnect();
       if (ExceptionUtils.findThrowable(e, CertificateException.class).isPresent()) {
-        throw new IngotException("the certificate of " + base + " is not trusted (" + Messages.cause(e) + "); name its authority with ingot.druid.ca-file", e);
+        throw new IngotException(
+            "the certificate of "
+                + base
+                + " is not trusted ("
+                + Messages.cause(e)
+                + "); name its authority with ingot.druid.ca-file",
+            e);
       }
-      throw new IOException((e instanceof ConnectException || e instanceof UnknownHostException ? "cannot connect to " : "no answer from ") + uri.getAuthority() + " (" + Messages.cause(e) + ")", e);
+      throw new IOException(
+          (e instanceof ConnectException || e instanceof UnknownHostException
+                  ? "cannot connect to "
+                  : "no answer from ")
+              + uri.getAuthority()
+              + " ("
+              + Messages.cause(e)
+              + ")",
+          e);
     }
   }
 
   private String credentials() {
-    return Base64.getEncoder().encodeToString((access.user() + ":" + access.password().reveal()).getBytes(UTF_8));
+    return Base64.getEncoder()
+        .encodeToString((access.user() + ":" + access.password().reveal()).getBytes(UTF_8));
   }
 
   JsonNode expectSuccess(String path, Reply reply) throws IOException {
     if (reply.status == 401) {
-      throw new IngotException(base + (access.user() == null ? " wants a login" : " refuses the login of " + Messages.quote(access.user()))
-          + "; set INGOT_DRUID_USER and INGOT_DRUID_PASSWORD");
+      throw new IngotException(
+          base
+              + (access.user() == null
+                  ? " wants a login"
+                  : " refuses the login of " + Messages.quote(access.user()))
+              + "; set INGOT_DRUID_USER and INGOT_DRUID_PASSWORD");
     } else if (reply.status == 403) {
-      throw new IngotException(base + " forbids " + path + " to this user; docs/publishing.md lists the permissions");
+      throw new IngotException(
+          base + " forbids " + path + " to this user; docs/publishing.md lists the permissions");
     } else if (reply.status < 300) {
       try {
         return reply.json();
       } catch (com.fasterxml.jackson.core.io.JsonEOFException e) {
         throw new IOException("the answer to " + path + " is cut off", e);
       } catch (JsonProcessingException e) {
-        throw new IngotException(base + path + " does not answer with JSON; is it a Druid service?", e);
+        throw new IngotException(
+            base + path + " does not answer with JSON; is it a Druid service?", e);
       }
     }
-    String text = access.user() == null ? reply.body : access.password().scrub(reply.body.replace(credentials(), access.password().toString()));
-    String problem = "HTTP " + reply.status + " for " + path + ": " + text.substring(0, Math.min(text.length(), SHOWN_OF_ERROR)).replaceAll("[\\s\\p{Cntrl}]+", " ");
+    String text =
+        access.user() == null
+            ? reply.body
+            : access
+                .password()
+                .scrub(reply.body.replace(credentials(), access.password().toString()));
+    String problem =
+        "HTTP "
+            + reply.status
+            + " for "
+            + path
+            + ": "
+            + text.substring(0, Math.min(text.length(), SHOWN_OF_ERROR))
+                .replaceAll("[\\s\\p{Cntrl}]+", " ");
     if (reply.status >= 500 || reply.status == 429 || reply.status == 408) {
       throw new IOException(problem);
     }
@@ -160,16 +194,20 @@ final class DruidHttp {
     try {
       KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
       store.load(null, null);
-      for (Certificate certificate : CertificateFactory.getInstance("X.509").generateCertificates(new ByteArrayInputStream(pem.getBytes(UTF_8)))) {
+      for (Certificate certificate :
+          CertificateFactory.getInstance("X.509")
+              .generateCertificates(new ByteArrayInputStream(pem.getBytes(UTF_8)))) {
         store.setCertificateEntry("certificate-" + store.size(), certificate);
       }
-      TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+      TrustManagerFactory trust =
+          TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
       trust.init(store);
       SSLContext context = SSLContext.getInstance("TLS");
       context.init(null, trust.getTrustManagers(), null);
       return context;
     } catch (GeneralSecurityException | IOException e) {
-      throw new IngotException("ingot.druid.ca-file does not hold certificates in PEM: " + Messages.cause(e), e);
+      throw new IngotException(
+          "ingot.druid.ca-file does not hold certificates in PEM: " + Messages.cause(e), e);
     }
   }
 }

@@ -1,28 +1,31 @@
 package io.ingot.druid.overlord;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import io.ingot.druid.publish.Catalog;
-import java.time.Duration;
-import java.io.IOException;
-import io.ingot.core.IngotException;
-import io.ingot.druid.record.Intent;
-import org.joda.time.Interval;
-import org.apache.druid.java.util.common.Intervals;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.ingot.core.IngotException;
+import io.ingot.core.Messages;
+import io.ingot.druid.publish.Catalog;
+import io.ingot.druid.record.Intent;
+import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.regex.Matcher;
-import io.ingot.core.Messages;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.regex.Pattern;
+import org.apache.druid.java.util.common.Intervals;
 import org.apache.druid.java.util.common.JodaUtils;
+import org.joda.time.Interval;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Druid's Overlord, through the task actions that its own tasks commit with. They are an internal
  * API: each request here agrees with the source of Druid 33 and 37.
  */
 public final class Overlord implements Catalog {
+  /** In place of a marker, where the datasource has none. */
+  public static final String NO_MARKER = "";
+
   static final String API = "/druid/indexer/v1";
 
   private static final long serialVersionUID = 1L;
@@ -34,6 +37,22 @@ public final class Overlord implements Catalog {
   private final boolean allowUntested;
   private final Duration leaseTime;
   private transient @Nullable DruidHttp http;
+
+  /** A compare-and-set of the text that Druid keeps for a datasource's stream. */
+  public record MarkerMove(String from, String to) {
+    ObjectNode addTo(ObjectNode action, String dataSource) {
+      action
+          .putObject("startMetadata")
+          .put("type", "object")
+          .put("object", from.equals(NO_MARKER) ? null : from);
+      action
+          .putObject("endMetadata")
+          .put("type", "object")
+          .put("object", to.equals(NO_MARKER) ? null : to);
+      // Druid 34 and later keep markers by supervisor.
+      return action.put("supervisorId", dataSource);
+    }
+  }
 
   /** A lease that nobody ends runs out after {@code leaseTime}. */
   public Overlord(String url, DruidAccess access, boolean allowUntested, Duration leaseTime) {
@@ -52,10 +71,20 @@ public final class Overlord implements Catalog {
   public void check(String dataSource, Intent intent) throws IOException {
     String version = http().get("/status").path("version").asText();
     Matcher major = Pattern.compile("(\\d{1,4})\\.").matcher(version);
-    boolean tested = major.lookingAt() && Integer.parseInt(major.group(1)) >= OLDEST && Integer.parseInt(major.group(1)) <= NEWEST;
+    boolean tested =
+        major.lookingAt()
+            && Integer.parseInt(major.group(1)) >= OLDEST
+            && Integer.parseInt(major.group(1)) <= NEWEST;
     if (!tested && !allowUntested) {
-      throw new IngotException(url + " is Druid " + Messages.quote(version) + ", and Ingot knows the internal API of Druid " + OLDEST + " to " + NEWEST
-          + "; to try it all the same, give --allow-untested-druid");
+      throw new IngotException(
+          url
+              + " is Druid "
+              + Messages.quote(version)
+              + ", and Ingot knows the internal API of Druid "
+              + OLDEST
+              + " to "
+              + NEWEST
+              + "; to try it all the same, give --allow-untested-druid");
     }
     // This read needs the same permission as a commit.
     used(dataSource, List.of(Intervals.utc(0, 1)));
@@ -66,23 +95,43 @@ public final class Overlord implements Catalog {
     endLeases(dataSource, job, "");
   }
 
-  /** Ending a lease waits for a commit that is under way, and the Overlord refuses any that comes later. */
+  /**
+   * Ending a lease waits for a commit that is under way, and the Overlord refuses any that comes
+   * later.
+   */
   void endLeases(String dataSource, String job, String except) throws IOException {
-    for (JsonNode task : http().get(API + "/tasks?type=noop&max=1&datasource=" + DruidHttp.encode(dataSource))) {
+    for (JsonNode task :
+        http().get(API + "/tasks?type=noop&max=1&datasource=" + DruidHttp.encode(dataSource))) {
       String id = task.path("id").asText();
-      if (id.startsWith(Lease.prefix(job)) && !id.equals(except) && task.path("statusCode").asText().equals("RUNNING")) {
+      if (id.startsWith(Lease.prefix(job))
+          && !id.equals(except)
+          && task.path("statusCode").asText().equals("RUNNING")) {
         shutDown(id);
       }
     }
   }
 
+  boolean isRunning(String task) throws IOException {
+    return http()
+        .get(API + "/task/" + DruidHttp.encode(task) + "/status")
+        .at("/status/statusCode")
+        .asText()
+        .equals("RUNNING");
+  }
+
   void shutDown(String task) throws IOException {
-    http().post(API + "/task/" + DruidHttp.encode(task) + "/shutdown", JsonNodeFactory.instance.objectNode());
+    http()
+        .post(
+            API + "/task/" + DruidHttp.encode(task) + "/shutdown",
+            JsonNodeFactory.instance.objectNode());
   }
 
   @Override
   public List<JsonNode> used(String dataSource, List<Interval> intervals) throws IOException {
-    ObjectNode action = action("segmentListUsed").put("dataSource", dataSource).put("visibility", "INCLUDING_OVERSHADOWED");
+    ObjectNode action =
+        action("segmentListUsed")
+            .put("dataSource", dataSource)
+            .put("visibility", "INCLUDING_OVERSHADOWED");
     ArrayNode list = action.putArray("intervals");
     JodaUtils.condenseIntervals(intervals).forEach(interval -> list.add(interval.toString()));
     return read(dataSource, action);
@@ -90,21 +139,43 @@ public final class Overlord implements Catalog {
 
   @Override
   public List<JsonNode> unused(String dataSource, Interval interval) throws IOException {
-    return read(dataSource, action("segmentListUnused").put("dataSource", dataSource).put("interval", interval.toString()));
+    return read(
+        dataSource,
+        action("segmentListUnused")
+            .put("dataSource", dataSource)
+            .put("interval", interval.toString()));
   }
 
   /** Reading takes no lock, so the task that it names need not exist. */
   private List<JsonNode> read(String dataSource, ObjectNode action) throws IOException {
-    JsonNode result = act(Lease.task("ingot_reader", dataSource, leaseTime), action);
+    JsonNode result = act(reader(dataSource), action);
     if (!result.isArray()) {
-      throw new IngotException(url + " does not answer " + action.path("type").asText() + " with a list of segments");
+      throw new IngotException(
+          url + " does not answer " + action.path("type").asText() + " with a list of segments");
     }
     return result.valueStream().toList();
   }
 
   @Override
   public Session open(String dataSource, String job) throws IOException {
-    return Lease.take(this, dataSource, job, leaseTime);
+    return Lease.take(this, dataSource, job, leaseTime, Lease.BATCH_PRIORITY);
+  }
+
+  public Lease streamLease(String dataSource, String job) throws IOException {
+    return Lease.take(this, dataSource, job, leaseTime, Lease.STREAM_PRIORITY);
+  }
+
+  /** Druid has no request that reads a marker, so this moves it from a value to the same. */
+  public boolean markerIs(String dataSource, String marker) throws IOException {
+    ObjectNode action =
+        new MarkerMove(marker, marker)
+            .addTo(action("segmentTransactionalInsert").put("dataSource", dataSource), dataSource);
+    action.putArray("segments");
+    return act(reader(dataSource), action).path("success").asBoolean();
+  }
+
+  private ObjectNode reader(String dataSource) {
+    return Lease.task("ingot_reader", dataSource, leaseTime, Lease.BATCH_PRIORITY);
   }
 
   static ObjectNode action(String type) {

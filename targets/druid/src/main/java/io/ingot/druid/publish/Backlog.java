@@ -1,28 +1,30 @@
 package io.ingot.druid.publish;
 
+import com.google.common.collect.RangeSet;
+import io.ingot.core.Messages;
+import io.ingot.druid.record.CommitRecord;
+import io.ingot.druid.record.Intent;
+import io.ingot.druid.record.Run;
+import io.ingot.sink.storage.Location;
+import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
-import io.ingot.druid.record.CommitRecord;
-import java.util.function.Consumer;
 import java.util.Deque;
-import java.io.IOException;
-import io.ingot.druid.record.Intent;
-import org.apache.druid.java.util.common.Intervals;
 import java.util.List;
-import io.ingot.sink.storage.Location;
-import io.ingot.core.Messages;
 import java.util.Optional;
-import io.ingot.druid.record.Run;
-import com.google.common.collect.RangeSet;
+import java.util.function.Consumer;
+import org.apache.druid.java.util.common.Intervals;
 
 /** Publishes what earlier runs left in a datasource's folder, oldest first. */
 public final class Backlog {
   private Backlog() {}
 
   /** Returns each run's commit, whether it landed now or before. */
-  public static List<Publisher.Outcome> publish(Location folder, LivePublisher publisher, Consumer<String> warnings) throws IOException {
-    // Newest first, to learn which intervals a later run has replaced: older rows must not come back.
+  public static List<Publisher.Outcome> publish(
+      Location folder, LivePublisher publisher, Consumer<String> warnings) throws IOException {
+    // Newest first, to learn which intervals a later run has replaced: older rows must not come
+    // back.
     List<Run> runs = new ArrayList<>(Run.list(folder));
     Collections.reverse(runs);
     RangeSet<Long> replacedLater = Spans.of(List.of());
@@ -33,10 +35,11 @@ public final class Backlog {
         continue;
       }
       CommitRecord record = records.get(0);
-      publisher.ask(() -> {
-        publisher.catalog().check(record.dataSource(), record.intent());
-        return record;
-      });
+      publisher.ask(
+          () -> {
+            publisher.catalog().check(record.dataSource(), record.intent());
+            return record;
+          });
       Optional<Publisher.Outcome> landed = publisher.landed(run);
       CommitRecord rest = without(replacedLater, record);
       if (landed.isPresent()) {
@@ -46,8 +49,11 @@ public final class Backlog {
         steps.addFirst(() -> publisher.publish(run, rest));
       }
       if (landed.isEmpty() && rest.segments().size() < record.segments().size()) {
-        warnings.accept(Messages.count(record.segments().size() - rest.segments().size(), "segment") + " of the run " + run.name()
-            + " left out, as a later run replaces their intervals");
+        warnings.accept(
+            Messages.count(record.segments().size() - rest.segments().size(), "segment")
+                + " of the run "
+                + run.name()
+                + " left out, as a later run replaces their intervals");
       }
       if (!record.intent().append()) {
         replacedLater.addAll(Spans.of(record.intervals()));
@@ -62,11 +68,21 @@ public final class Backlog {
 
   private static CommitRecord without(RangeSet<Long> time, CommitRecord record) {
     Intent intent = record.intent();
-    
-    
-    
-    List<String> stillDropped = intent.dropIntervals().stream().filter(interval -> !time.intersects(Spans.range(Intervals.of(interval)))).toList();
-    return new CommitRecord(record.dataSource(), new Intent(intent.append(), intent.again(), intent.version(), intent.segmentGranularity(), stillDropped),
-        record.segments().stream().filter(segment -> !time.intersects(Spans.range(segment.span()))).toList());
+
+    List<String> stillDropped =
+        intent.dropIntervals().stream()
+            .filter(interval -> !time.intersects(Spans.range(Intervals.of(interval))))
+            .toList();
+    return new CommitRecord(
+        record.dataSource(),
+        new Intent(
+            intent.append(),
+            intent.again(),
+            intent.version(),
+            intent.segmentGranularity(),
+            stillDropped),
+        record.segments().stream()
+            .filter(segment -> !time.intersects(Spans.range(segment.span())))
+            .toList());
   }
 }

@@ -1,9 +1,9 @@
 package io.ingot.druid.publish;
 
-import java.time.Duration;
-import java.io.IOException;
 import io.ingot.core.IngotException;
+import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Waits longer after each failure, until a deadline. */
@@ -40,7 +40,9 @@ public final class Backoff {
   /** Waits before the next try. When time is up it fails, with the reason for waiting. */
   public void pause(String reason) throws InterruptedIOException {
     if (Duration.ofNanos(System.nanoTime() - start).compareTo(patience) > 0) {
-      throw new IngotException(reason + " (tried for " + patience.toSeconds() + " s)");
+      // The cause tells a stream that a later try may do better.
+      throw new IngotException(
+          reason + " (tried for " + patience.toSeconds() + " s)", new IOException(reason));
     }
     try {
       // Chance keeps two runs that end each other's leases from doing so for ever.

@@ -1,14 +1,15 @@
 package io.ingot.druid.publish;
 
-import io.ingot.druid.record.CommitRecord;
-import java.util.function.Consumer;
-import java.io.IOException;
-import io.ingot.druid.record.Intent;
-import org.joda.time.Interval;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
+import io.ingot.druid.record.CommitRecord;
+import io.ingot.druid.record.Intent;
 import io.ingot.sink.storage.Location;
+import java.io.IOException;
 import java.io.Serializable;
+import java.util.List;
+import java.util.function.Consumer;
+import org.joda.time.Interval;
+
 /**
  * A live Druid's list of segments, reached through its Overlord or its database. An IOException
  * from here may pass and is tried again; an {@link IngotException} is final.
@@ -41,7 +42,9 @@ public interface Catalog extends Serializable {
      * @param waiting paces the wait for a lock
      * @param replaced hears, before the commit is sent, which segments it will hide
      */
-    void commit(Location folder, CommitRecord record, Backoff waiting, Consumer<List<String>> replaced) throws IOException;
+    void commit(
+        Location folder, CommitRecord record, Backoff waiting, Consumer<List<String>> replaced)
+        throws IOException;
 
     @Override
     void close();

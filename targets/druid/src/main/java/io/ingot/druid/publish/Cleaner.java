@@ -1,21 +1,23 @@
 package io.ingot.druid.publish;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import io.ingot.druid.record.CommitRecord;
-import java.time.Duration;
-import java.util.HashSet;
-import java.io.IOException;
-import java.time.Instant;
-import org.joda.time.Interval;
-import java.util.List;
-import io.ingot.sink.storage.Location;
 import io.ingot.core.Messages;
-import org.jspecify.annotations.Nullable;
+import io.ingot.druid.record.CommitRecord;
 import io.ingot.druid.record.Run;
 import io.ingot.druid.record.RunStart;
-import java.util.Set;
+import io.ingot.druid.record.SegmentPaths;
 import io.ingot.druid.record.StagedSegment;
+import io.ingot.sink.storage.Location;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.joda.time.Interval;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Finds the files that Ingot staged and never committed. A file is a leftover only if all of this
  * holds: its name is one that a recorded run makes; that run is over; it has no descriptor; no
@@ -24,7 +26,8 @@ import io.ingot.druid.record.StagedSegment;
  * @param druid null if no Druid can be asked
  * @param presumedDead the age at which a run counts as over although nothing shows that it is
  */
-public record Cleaner(Location folder, @Nullable LivePublisher druid, @Nullable Duration presumedDead) {
+public record Cleaner(
+    Location folder, @Nullable LivePublisher druid, @Nullable Duration presumedDead) {
 
   /** What was found, and for each run that could not be judged, why. */
   public record Findings(List<Location.Entry> leftovers, List<String> undecided) {}
@@ -40,7 +43,12 @@ public record Cleaner(Location folder, @Nullable LivePublisher druid, @Nullable 
       List<Location.Entry> staged = uncommitted(run, filesOf(run, named));
       String obstacle = staged.isEmpty() ? null : obstacle(run);
       if (obstacle != null) {
-        findings.undecided.add(Messages.count(staged.size(), "file") + " of the run " + run.name() + " kept: " + obstacle);
+        findings.undecided.add(
+            Messages.count(staged.size(), "file")
+                + " of the run "
+                + run.name()
+                + " kept: "
+                + obstacle);
       } else if (!staged.isEmpty()) {
         findings.leftovers.addAll(delete ? delete(run, staged) : unknownToDruid(run, staged));
       }
@@ -48,33 +56,47 @@ public record Cleaner(Location folder, @Nullable LivePublisher druid, @Nullable 
     return findings;
   }
 
-  private static List<Location.Entry> filesOf(Run run, List<Location.Entry> named) throws IOException {
+  private static List<Location.Entry> filesOf(Run run, List<Location.Entry> named)
+      throws IOException {
     List<Location.Entry> files = new ArrayList<>();
-    for (Location.Entry entry : named.stream().filter(entry -> run.owns(entry.location())).toList()) {
-      Location.Entry file = entry.isFolder() ? entry.location().child(Run.ZIP).entry() : entry;
-      if (file != null && (!entry.isFolder() || entry.location().child(Run.DESCRIPTOR).entry() == null)) {
+    for (Location.Entry entry :
+        named.stream().filter(entry -> run.owns(entry.location())).toList()) {
+      Location.Entry file =
+          entry.isFolder() ? entry.location().child(SegmentPaths.ZIP).entry() : entry;
+      if (file != null
+          && (!entry.isFolder()
+              || entry.location().child(SegmentPaths.DESCRIPTOR).entry() == null)) {
         files.add(file);
       }
     }
     return files;
   }
 
-  /** Leaves out what deep storage alone shows to be committed. The rejects of a committed run stay too. */
+  /**
+   * Leaves out what deep storage alone shows to be committed. The rejects of a committed run stay
+   * too.
+   */
   private List<Location.Entry> uncommitted(Run run, List<Location.Entry> files) throws IOException {
     if (files.isEmpty()) {
       return files;
     }
     RunStart start = run.readStart();
     Set<String> committed = new HashSet<>();
-    run.receipts().forEach(receipt -> receipt.segments().forEach(segment -> committed.add(Descriptors.path(segment))));
+    run.receipts()
+        .forEach(
+            receipt ->
+                receipt.segments().forEach(segment -> committed.add(Descriptors.path(segment))));
     if (start != null && start.target().equals(StoragePublisher.ADDRESS)) {
-      run.records().forEach(record -> record.segments().forEach(segment -> committed.add(segment.path())));
+      run.records()
+          .forEach(record -> record.segments().forEach(segment -> committed.add(segment.path())));
     }
     return without(committed, files);
   }
 
   private List<Location.Entry> without(Set<String> committed, List<Location.Entry> files) {
-    return files.stream().filter(file -> isZip(file) ? !committed.contains(path(file)) : committed.isEmpty()).toList();
+    return files.stream()
+        .filter(file -> isZip(file) ? !committed.contains(path(file)) : committed.isEmpty())
+        .toList();
   }
 
   private @Nullable String obstacle(Run run) throws IOException {
@@ -84,42 +106,65 @@ public record Cleaner(Location folder, @Nullable LivePublisher druid, @Nullable 
     }
     boolean old = presumedDead != null && run.started().plus(presumedDead).isBefore(Instant.now());
     if (!run.hasEnded() && !start.processHasDied() && !old) {
-      return "it may still be running, as process " + start.pid() + " on " + start.machine() + "; if it is not, use --older-than";
+      return "it may still be running, as process "
+          + start.pid()
+          + " on "
+          + start.machine()
+          + "; if it is not, use --older-than";
     }
-    if (!start.target().equals(StoragePublisher.ADDRESS) && (druid == null || !druid.address().equals(start.target()))) {
-      return "only " + start.target() + " can tell whether they are committed; name it with --overlord or --spec";
+    if (!start.target().equals(StoragePublisher.ADDRESS)
+        && (druid == null || !druid.address().equals(start.target()))) {
+      return "only "
+          + start.target()
+          + " can tell whether they are committed; name it with --overlord or --spec";
     }
     return null;
   }
 
-  private List<Location.Entry> unknownToDruid(Run run, List<Location.Entry> files) throws IOException {
+  private List<Location.Entry> unknownToDruid(Run run, List<Location.Entry> files)
+      throws IOException {
     if (druid == null) {
       return files;
     }
-    Set<String> paths = files.stream().filter(Cleaner::isZip).map(this::path).collect(Collectors.toCollection(HashSet::new));
-    run.records().forEach(record -> record.segments().forEach(segment -> paths.add(segment.path())));
+    Set<String> paths =
+        files.stream()
+            .filter(Cleaner::isZip)
+            .map(this::path)
+            .collect(Collectors.toCollection(HashSet::new));
+    run.records()
+        .forEach(record -> record.segments().forEach(segment -> paths.add(segment.path())));
     if (paths.isEmpty()) {
       return files;
     }
-    List<Interval> intervals = paths.stream().map(Run::intervalOf).distinct().toList();
-    return without(druid.ask(() -> KnownFiles.find(druid.catalog(), folder.name(), paths, intervals)).keySet(), files);
+    List<Interval> intervals = paths.stream().map(SegmentPaths::intervalOf).distinct().toList();
+    return without(
+        druid.ask(() -> KnownFiles.find(druid.catalog(), folder.name(), paths, intervals)).keySet(),
+        files);
   }
 
-  /** Marks the run, fences it, and only then looks once more, so that no commit can slip between. */
+  /**
+   * Marks the run, fences it, and only then looks once more, so that no commit can slip between.
+   */
   private List<Location.Entry> delete(Run run, List<Location.Entry> staged) throws IOException {
     run.markAbandoned();
     if (druid != null) {
-      druid.ask(() -> {
-        druid.catalog().fence(folder.name(), run.job());
-        return run;
-      });
+      druid.ask(
+          () -> {
+            druid.catalog().fence(folder.name(), run.job());
+            return run;
+          });
     }
     List<Location.Entry> leftovers = unknownToDruid(run, uncommitted(run, staged));
     Set<String> paths = leftovers.stream().map(this::path).collect(Collectors.toSet());
-    // Records go first: one whose files are gone would look like a commit that Druid has since killed.
+    // Records go first: one whose files are gone would look like a commit that Druid has since
+    // killed.
     boolean committed = false;
     for (CommitRecord record : run.records()) {
-      if (record.segments().stream().map(StagedSegment::path).anyMatch(paths::contains)) { run.remove(record); } else { committed = true; }
+      if (record.segments().stream().map(StagedSegment::path).anyMatch(paths::contains)) {
+        run.remove(record);
+      } else {
+        committed = true;
+      }
     }
     if (committed) {
       run.unmarkAbandoned();
@@ -134,7 +179,7 @@ public record Cleaner(Location folder, @Nullable LivePublisher druid, @Nullable 
   }
 
   private static boolean isZip(Location.Entry file) {
-    return file.location().name().equals(Run.ZIP);
+    return file.location().name().equals(SegmentPaths.ZIP);
   }
 
   private String path(Location.Entry file) {

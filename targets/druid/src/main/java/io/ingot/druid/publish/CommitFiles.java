@@ -1,48 +1,64 @@
 package io.ingot.druid.publish;
 
-import java.util.concurrent.Callable;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.ingot.core.IngotException;
 import io.ingot.druid.record.CommitRecord;
+import io.ingot.druid.record.Receipt;
+import io.ingot.druid.record.Run;
+import io.ingot.druid.record.SegmentPaths;
+import io.ingot.sink.storage.Location;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.io.IOException;
-import io.ingot.core.IngotException;
-import java.util.List;
-import io.ingot.sink.storage.Location;
-import io.ingot.druid.record.Receipt;
-import io.ingot.druid.record.Run;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
-
-/** The work in deep storage around a commit. It is one small request for each segment, so many go at once. */
-final class CommitFiles {
+/**
+ * The work in deep storage around a commit. It is one small request for each segment, so many go at
+ * once.
+ */
+public final class CommitFiles {
   private static final int AT_ONCE = 16;
 
   private CommitFiles() {}
 
   /** Fails unless each file is there, whole. */
-  static void checkSizes(Run run, CommitRecord record) throws IOException {
-    forEach(record.segments(), segment -> run.folder().child(segment.path()).checkSize(segment.bytes()));
+  public static void checkSizes(Location folder, CommitRecord record) throws IOException {
+    forEach(record.segments(), segment -> folder.child(segment.path()).checkSize(segment.bytes()));
   }
 
-  /** Fails if clean has given the run up. Clean marks a run and then looks for its commit, so this comes after that can be found. */
+  /**
+   * Fails if clean has given the run up. Clean marks a run and then looks for its commit, so this
+   * comes after that can be found.
+   */
   static void checkNotAbandoned(Run run) throws IOException {
     if (run.isAbandoned()) {
-      throw new IngotException("ingot clean has taken the run " + run.name() + " for dead and deletes its files; run the job again");
+      throw new IngotException(
+          "ingot clean has taken the run "
+              + run.name()
+              + " for dead and deletes its files; run the job again");
     }
   }
 
   /** Puts a descriptor beside each file of a commit that has landed, and then its receipt. */
   static void settle(Run run, Receipt receipt) throws IOException {
-    forEach(receipt.segments().stream().filter(segment -> !Descriptors.isTombstone(segment)).toList(), segment -> {
-      Location zip = run.folder().child(Descriptors.path(segment));
-      Location descriptor = zip.parent().child(Run.DESCRIPTOR);
-      if (descriptor.entry() == null && zip.entry() != null) {
-        descriptor.writeWhole(segment.toString().getBytes(UTF_8));
-      }
-    });
+    writeDescriptors(run.folder(), receipt);
     run.add(receipt);
+  }
+
+  public static void writeDescriptors(Location folder, Receipt receipt) throws IOException {
+    forEach(
+        receipt.segments().stream().filter(segment -> !Descriptors.isTombstone(segment)).toList(),
+        segment -> {
+          Location zip = folder.child(Descriptors.path(segment));
+          Location descriptor = zip.parent().child(SegmentPaths.DESCRIPTOR);
+          if (descriptor.entry() == null && zip.entry() != null) {
+            descriptor.writeWhole(segment.toString().getBytes(UTF_8));
+          }
+        });
   }
 
   @FunctionalInterface
@@ -53,10 +69,15 @@ final class CommitFiles {
   private static <T> void forEach(List<T> items, Step<T> step) throws IOException {
     ExecutorService pool = Executors.newFixedThreadPool(AT_ONCE);
     try {
-      List<Callable<T>> tasks = items.stream().<Callable<T>>map(item -> () -> {
-        step.take(item);
-        return item;
-      }).toList();
+      List<Callable<T>> tasks =
+          items.stream()
+              .<Callable<T>>map(
+                  item ->
+                      () -> {
+                        step.take(item);
+                        return item;
+                      })
+              .toList();
       for (Future<T> result : pool.invokeAll(tasks)) {
         result.get();
       }

@@ -1,17 +1,21 @@
 package io.ingot.druid.publish;
 
-import org.joda.time.Interval;
-import org.apache.druid.java.util.common.Intervals;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import java.util.List;
-import io.ingot.sink.storage.Location;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.ingot.druid.format.SegmentFormat;
-import java.util.Set;
 import com.google.common.base.Splitter;
+import io.ingot.core.IngotException;
+import io.ingot.core.Messages;
+import io.ingot.core.partition.Partitioning;
+import io.ingot.druid.format.SegmentFormat;
 import io.ingot.druid.record.StagedSegment;
+import io.ingot.sink.storage.Location;
 import java.net.URI;
+import java.util.List;
+import java.util.Set;
+import org.apache.druid.java.util.common.Intervals;
+import org.joda.time.Interval;
+
 /** Describes segments to Druid, in the JSON of its {@code DataSegment}. */
 public final class Descriptors {
   private static final Set<String> S3 = Set.of("s3", "s3a");
@@ -24,27 +28,52 @@ public final class Descriptors {
     return folder.isLocal() || S3.contains(folder.scheme()) || HDFS.contains(folder.scheme());
   }
 
-  public static ObjectNode of(Location folder, String dataSource, StagedSegment segment, String interval, String version, JsonNode shardSpec) {
+  public static ObjectNode of(
+      Location folder,
+      String dataSource,
+      StagedSegment segment,
+      String interval,
+      String version,
+      JsonNode shardSpec) {
     ObjectNode descriptor = identify(dataSource, interval, version, shardSpec);
     descriptor.set("loadSpec", loadSpec(folder.child(segment.path())));
-    return descriptor.put("dimensions", segment.dimensions()).put("metrics", segment.metrics()).put("size", segment.size());
+    return descriptor
+        .put("dimensions", segment.dimensions())
+        .put("metrics", segment.metrics())
+        .put("size", segment.size());
   }
 
   /** A segment with no file and no rows, which hides what its interval held. */
   static ObjectNode tombstone(String dataSource, Interval interval, String version) {
     ObjectNode type = JsonNodeFactory.instance.objectNode().put("type", "tombstone");
-    return identify(dataSource, interval.toString(), version, type).put("dimensions", "").put("metrics", "").put("size", 1).set("loadSpec", type);
+    return identify(dataSource, interval.toString(), version, type)
+        .put("dimensions", "")
+        .put("metrics", "")
+        .put("size", 1)
+        .set("loadSpec", type);
   }
 
-  private static ObjectNode identify(String dataSource, String interval, String version, JsonNode shardSpec) {
-    ObjectNode descriptor = JsonNodeFactory.instance.objectNode().put("dataSource", dataSource).put("interval", interval).put("version", version);
+  private static ObjectNode identify(
+      String dataSource, String interval, String version, JsonNode shardSpec) {
+    ObjectNode descriptor =
+        JsonNodeFactory.instance
+            .objectNode()
+            .put("dataSource", dataSource)
+            .put("interval", interval)
+            .put("version", version);
     descriptor.set("shardSpec", shardSpec);
     return descriptor.put("binaryVersion", SegmentFormat.VERSION).put("identifier", id(descriptor));
   }
 
   public static String id(JsonNode descriptor) {
     Interval interval = interval(descriptor);
-    return descriptor.path("dataSource").asText() + "_" + interval.getStart() + "_" + interval.getEnd() + "_" + version(descriptor)
+    return descriptor.path("dataSource").asText()
+        + "_"
+        + interval.getStart()
+        + "_"
+        + interval.getEnd()
+        + "_"
+        + version(descriptor)
         + (partition(descriptor) == 0 ? "" : "_" + partition(descriptor));
   }
 
@@ -60,6 +89,18 @@ public final class Descriptors {
     return descriptor.path("shardSpec").path("partitionNum").asInt();
   }
 
+  /** Fails unless a segment's interval has numbers left for some more. */
+  public static void checkPartition(JsonNode segment, int added) {
+    if (partition(segment) + added >= Partitioning.MOST_SHARDS) {
+      throw new IngotException(
+          "the interval "
+              + interval(segment)
+              + " has used up its "
+              + Messages.number(Partitioning.MOST_SHARDS)
+              + " partition numbers; compact it, then publish again");
+    }
+  }
+
   public static boolean isTombstone(JsonNode descriptor) {
     return descriptor.path("loadSpec").path("type").asText().equals("tombstone");
   }
@@ -70,7 +111,8 @@ public final class Descriptors {
    */
   static String path(JsonNode descriptor) {
     JsonNode loadSpec = descriptor.path("loadSpec");
-    List<String> parts = Splitter.on('/').splitToList(loadSpec.path(loadSpec.has("key") ? "key" : "path").asText());
+    List<String> parts =
+        Splitter.on('/').splitToList(loadSpec.path(loadSpec.has("key") ? "key" : "path").asText());
     return String.join("/", parts.subList(Math.max(0, parts.size() - 3), parts.size()));
   }
 
@@ -78,7 +120,10 @@ public final class Descriptors {
     ObjectNode spec = JsonNodeFactory.instance.objectNode();
     if (S3.contains(zip.scheme())) {
       URI uri = zip.path().toUri();
-      return spec.put("type", "s3_zip").put("bucket", uri.getAuthority()).put("key", uri.getPath().substring(1)).put("S3Schema", zip.scheme().equals("s3a") ? "s3a" : "s3n");
+      return spec.put("type", "s3_zip")
+          .put("bucket", uri.getAuthority())
+          .put("key", uri.getPath().substring(1))
+          .put("S3Schema", zip.scheme().equals("s3a") ? "s3a" : "s3n");
     }
     return spec.put("type", zip.isLocal() ? "local" : "hdfs").put("path", zip.toString());
   }

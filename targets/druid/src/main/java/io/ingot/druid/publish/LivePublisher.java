@@ -1,28 +1,30 @@
 package io.ingot.druid.publish;
 
-import java.util.ArrayList;
-import io.ingot.druid.record.CommitRecord;
-import java.util.Comparator;
-import java.time.Duration;
-import java.io.IOException;
-import io.ingot.core.IngotException;
-import io.ingot.druid.record.Intent;
-import java.util.List;
-import java.util.Map;
-import io.ingot.core.Messages;
-import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Optional;
+import io.ingot.core.IngotException;
+import io.ingot.core.Messages;
+import io.ingot.druid.record.CommitRecord;
+import io.ingot.druid.record.Intent;
 import io.ingot.druid.record.Receipt;
 import io.ingot.druid.record.Run;
 import io.ingot.druid.record.StagedSegment;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Commits to a live Druid exactly once. It rests on three rules:
  *
  * <ol>
  *   <li>A commit's files are recorded in deep storage before Druid hears of them.
  *   <li>Each try first fences all others of its job, so that none is still in flight.
- *   <li>It then looks for the recorded files among Druid's segments, and commits only if none is there.
+ *   <li>It then looks for the recorded files among Druid's segments, and commits only if none is
+ *       there.
  * </ol>
  *
  * So a lost reply, a failover and a rerun after {@code kill -9} all take the same path.
@@ -41,11 +43,13 @@ public record LivePublisher(Catalog catalog, Duration patience) implements Publi
   @Override
   public @Nullable Outcome prepare(Run run, String dataSource, Intent intent) throws IOException {
     List<Recorded> rivals = rivals(run, intent);
-    Optional<Outcome> landed = ask(() -> {
-      catalog.check(dataSource, intent);
-      catalog.fence(dataSource, run.job());
-      return findLanded(rivals);
-    });
+    Optional<Outcome> landed =
+        ask(
+            () -> {
+              catalog.check(dataSource, intent);
+              catalog.fence(dataSource, run.job());
+              return findLanded(rivals);
+            });
     if (landed.isPresent()) {
       settle(landed.get());
     }
@@ -60,13 +64,19 @@ public record LivePublisher(Catalog catalog, Duration patience) implements Publi
     try {
       outcome = tries.backoff.retry("cannot publish to " + address(), tries::next);
     } catch (IngotException e) {
-      throw new IngotException(e.getMessage() + "\n  The segments are kept. To publish them without building them again: ingot publish " + run.folder(), e);
+      throw new IngotException(
+          e.getMessage()
+              + "\n  The segments are kept. To publish them without building them again: ingot publish "
+              + run.folder(),
+          e);
     }
     settle(outcome);
     return outcome;
   }
 
-  /** The commit of a run that has landed here, if any. Only after a fence is an empty answer final. */
+  /**
+   * The commit of a run that has landed here, if any. Only after a fence is an empty answer final.
+   */
   Optional<Outcome> landed(Run run) throws IOException {
     List<Recorded> own = recorded(List.of(run));
     return ask(() -> findLanded(own));
@@ -98,27 +108,39 @@ public record LivePublisher(Catalog catalog, Duration patience) implements Publi
       try (Catalog.Session session = catalog.open(record.dataSource(), run.job())) {
         // Read after the fence: a rival records its files before it takes its lease.
         List<Recorded> rivals = inStorage(() -> rivals(run, record.intent()));
-        Optional<Outcome> landed = findLanded(rivals.stream().filter(rival -> sent || !justRecorded || !rival.record.id().equals(record.id())).toList());
+        Optional<Outcome> landed =
+            findLanded(
+                rivals.stream()
+                    .filter(
+                        rival -> sent || !justRecorded || !rival.record.id().equals(record.id()))
+                    .toList());
         if (landed.isPresent()) {
           return asOwn(landed.get());
         }
-        inStorage(() -> {
-          CommitFiles.checkNotAbandoned(run);
-          CommitFiles.checkSizes(run, record);
-          return run;
-        });
+        inStorage(
+            () -> {
+              CommitFiles.checkNotAbandoned(run);
+              CommitFiles.checkSizes(run.folder(), record);
+              return run;
+            });
         sent = true;
         session.commit(run.folder(), record, backoff, ids -> replaced = ids);
         // Druid reports success also when it has skipped a segment whose id was taken.
-        return asOwn(findLanded(List.of(new Recorded(run, record, List.of())))
-            .orElseThrow(() -> new IOException("it accepted the commit, but does not list its segments")));
+        return asOwn(
+            findLanded(List.of(new Recorded(run, record, List.of())))
+                .orElseThrow(
+                    () ->
+                        new IOException("it accepted the commit, but does not list its segments")));
       }
     }
 
     private Outcome asOwn(Outcome outcome) {
       Receipt receipt = outcome.receipt();
       return sent && receipt.commit().equals(record.id())
-          ? new Outcome(run, new Receipt(receipt.target(), receipt.commit(), receipt.segments(), replaced), false)
+          ? new Outcome(
+              run,
+              new Receipt(receipt.target(), receipt.commit(), receipt.segments(), replaced),
+              false)
           : outcome;
     }
   }
@@ -141,7 +163,13 @@ public record LivePublisher(Catalog catalog, Duration patience) implements Publi
     List<Recorded> all = new ArrayList<>();
     for (Run run : runs) {
       for (CommitRecord record : run.records()) {
-        all.add(new Recorded(run, record, run.receipts().stream().filter(receipt -> receipt.commit().equals(record.id())).toList()));
+        all.add(
+            new Recorded(
+                run,
+                record,
+                run.receipts().stream()
+                    .filter(receipt -> receipt.commit().equals(record.id()))
+                    .toList()));
       }
     }
     return all;
@@ -157,9 +185,14 @@ public record LivePublisher(Catalog catalog, Duration patience) implements Publi
   }
 
   private Optional<Outcome> findLanded(List<Recorded> candidates) throws IOException {
-    // A run may have published only some of its files, under a record of their own: that comes first.
-    for (Recorded candidate : candidates.stream().sorted(Comparator.comparingInt(found -> found.record.segments().size())).toList()) {
-      Optional<Receipt> receipt = candidate.receipts.stream().filter(found -> found.target().equals(address())).findFirst();
+    // A run may have published only some of its files, under a record of their own: that comes
+    // first.
+    for (Recorded candidate :
+        candidates.stream()
+            .sorted(Comparator.comparingInt(found -> found.record.segments().size()))
+            .toList()) {
+      Optional<Receipt> receipt =
+          candidate.receipts.stream().filter(found -> found.target().equals(address())).findFirst();
       if (receipt.isEmpty()) {
         receipt = askDruid(candidate);
       }
@@ -173,23 +206,39 @@ public record LivePublisher(Catalog catalog, Duration patience) implements Publi
   private Optional<Receipt> askDruid(Recorded candidate) throws IOException {
     CommitRecord record = candidate.record;
     List<String> paths = record.segments().stream().map(StagedSegment::path).toList();
-    Map<String, ObjectNode> known = KnownFiles.find(catalog, record.dataSource(), paths, record.intervals());
+    Map<String, ObjectNode> known =
+        KnownFiles.find(catalog, record.dataSource(), paths, record.intervals());
     if (known.size() == paths.size()) {
-      return Optional.of(new Receipt(address(), record.id(), List.copyOf(known.values()), List.of()));
+      return Optional.of(
+          new Receipt(address(), record.id(), List.copyOf(known.values()), List.of()));
     }
     // Druid deletes the files of segments that it has compacted and killed, and forgets them.
     boolean lostFiles = inStorage(() -> hasLostFiles(candidate.run, record));
-    Optional<Receipt> elsewhere = candidate.receipts.stream().filter(receipt -> !receipt.target().equals(StoragePublisher.ADDRESS)).findFirst();
+    Optional<Receipt> elsewhere =
+        candidate.receipts.stream()
+            .filter(receipt -> !receipt.target().equals(StoragePublisher.ADDRESS))
+            .findFirst();
     if (lostFiles && (elsewhere.isPresent() || !known.isEmpty())) {
-      return Optional.of(elsewhere.orElseGet(() -> new Receipt(address(), record.id(), List.copyOf(known.values()), List.of())));
+      return Optional.of(
+          elsewhere.orElseGet(
+              () -> new Receipt(address(), record.id(), List.copyOf(known.values()), List.of())));
     }
     if (!known.isEmpty()) {
-      throw new IngotException("Druid lists only " + known.size() + " of the " + paths.size() + " segments of the run " + candidate.run.name()
-          + ", which happens when another program inserts segments by SQL; replace these intervals to repair them");
+      throw new IngotException(
+          "Druid lists only "
+              + known.size()
+              + " of the "
+              + paths.size()
+              + " segments of the run "
+              + candidate.run.name()
+              + ", which happens when another program inserts segments by SQL; replace these intervals to repair them");
     }
     if (lostFiles && record.intent().append() && candidate.receipts.isEmpty()) {
-      throw new IngotException("cannot tell whether the run " + candidate.run.name() + " has appended these rows: its files are gone, and Druid does not list them."
-          + " If the rows are not in Druid, run the job with --again");
+      throw new IngotException(
+          "cannot tell whether the run "
+              + candidate.run.name()
+              + " has appended these rows: its files are gone, and Druid does not list them."
+              + " If the rows are not in Druid, run the job with --again");
     }
     return Optional.empty();
   }
@@ -198,8 +247,14 @@ public record LivePublisher(Catalog catalog, Duration patience) implements Publi
     try {
       CommitFiles.settle(outcome.run(), outcome.receipt());
     } catch (IOException e) {
-      throw new IngotException("the segments are published, but their descriptors cannot be written in " + outcome.run().folder() + ": " + Messages.cause(e)
-          + "\n  To finish: ingot publish " + outcome.run().folder(), e);
+      throw new IngotException(
+          "the segments are published, but their descriptors cannot be written in "
+              + outcome.run().folder()
+              + ": "
+              + Messages.cause(e)
+              + "\n  To finish: ingot publish "
+              + outcome.run().folder(),
+          e);
     }
   }
 }

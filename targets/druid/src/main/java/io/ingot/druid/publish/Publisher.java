@@ -1,12 +1,13 @@
 package io.ingot.druid.publish;
 
 import io.ingot.druid.record.CommitRecord;
-import java.io.IOException;
 import io.ingot.druid.record.Intent;
-import org.jspecify.annotations.Nullable;
 import io.ingot.druid.record.Receipt;
 import io.ingot.druid.record.Run;
+import java.io.IOException;
 import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
+
 /** One way to make a batch's files visible. Each call is safe to repeat. */
 public interface Publisher extends Serializable {
 

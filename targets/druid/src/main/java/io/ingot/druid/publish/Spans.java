@@ -1,10 +1,10 @@
 package io.ingot.druid.publish;
 
-import java.util.Collection;
-import org.joda.time.Interval;
 import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeSet;
+import java.util.Collection;
+import org.joda.time.Interval;
 
 /** Intervals as sets of time. */
 final class Spans {

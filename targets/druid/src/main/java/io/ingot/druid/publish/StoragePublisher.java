@@ -1,20 +1,24 @@
 package io.ingot.druid.publish;
 
-import java.util.ArrayList;
-import io.ingot.druid.record.CommitRecord;
-import org.apache.druid.java.util.common.DateTimes;
-import java.io.IOException;
-import io.ingot.core.IngotException;
-import io.ingot.druid.record.Intent;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Objects;
+import io.ingot.core.IngotException;
+import io.ingot.druid.record.CommitRecord;
+import io.ingot.druid.record.Intent;
 import io.ingot.druid.record.Receipt;
 import io.ingot.druid.record.Run;
 import io.ingot.druid.record.RunStart;
 import io.ingot.druid.record.StagedSegment;
-/** Commits in deep storage alone. The run's first record is the point of commit, and descriptors follow from it. */
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.apache.druid.java.util.common.DateTimes;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Commits in deep storage alone. The run's first record is the point of commit, and descriptors
+ * follow from it.
+ */
 public record StoragePublisher() implements Publisher {
   public static final String ADDRESS = "deep storage";
 
@@ -28,7 +32,10 @@ public record StoragePublisher() implements Publisher {
   public @Nullable Outcome prepare(Run run, String dataSource, Intent intent) throws IOException {
     for (Run earlier : run.siblings()) {
       RunStart start = earlier.readStart();
-      if (start != null && start.target().equals(ADDRESS) && !earlier.isAbandoned() && earlier.receipts().isEmpty()) {
+      if (start != null
+          && start.target().equals(ADDRESS)
+          && !earlier.isAbandoned()
+          && earlier.receipts().isEmpty()) {
         for (CommitRecord record : earlier.records()) {
           settle(earlier, record);
         }
@@ -44,7 +51,7 @@ public record StoragePublisher() implements Publisher {
       return new Outcome(run, settle(run, committed.get(0)), true);
     }
     checkVersionIsNew(run, record);
-    CommitFiles.checkSizes(run, record);
+    CommitFiles.checkSizes(run.folder(), record);
     CommitFiles.checkNotAbandoned(run);
     run.add(record);
     CommitFiles.checkNotAbandoned(run);
@@ -52,27 +59,38 @@ public record StoragePublisher() implements Publisher {
   }
 
   private static Receipt settle(Run run, CommitRecord record) throws IOException {
-    String version = Objects.requireNonNullElse(record.intent().version(), DateTimes.utc(run.started().toEpochMilli()).toString());
+    String version =
+        Objects.requireNonNullElse(
+            record.intent().version(), DateTimes.utc(run.started().toEpochMilli()).toString());
     List<ObjectNode> descriptors = new ArrayList<>();
     for (StagedSegment segment : record.segments()) {
       ObjectNode shardSpec = segment.shardSpec().deepCopy();
       if (shardSpec.has("numCorePartitions")) {
         shardSpec.put("numCorePartitions", -1); // as index_hadoop describes ranges
       }
-      descriptors.add(Descriptors.of(run.folder(), record.dataSource(), segment, segment.interval(), version, shardSpec));
+      descriptors.add(
+          Descriptors.of(
+              run.folder(), record.dataSource(), segment, segment.interval(), version, shardSpec));
     }
     Receipt receipt = new Receipt(ADDRESS, record.id(), descriptors, List.of());
     CommitFiles.settle(run, receipt);
     return receipt;
   }
 
-  /** Two runs under one fixed version would give two files one id, and Druid would mix their shards. */
+  /**
+   * Two runs under one fixed version would give two files one id, and Druid would mix their shards.
+   */
   private static void checkVersionIsNew(Run run, CommitRecord record) throws IOException {
     String version = record.intent().version();
     for (Run other : version == null ? List.<Run>of() : Run.list(run.folder())) {
       for (CommitRecord earlier : other.records()) {
-        if (Objects.equals(version, earlier.intent().version()) && Spans.overlap(earlier.intervals(), record.intervals())) {
-          throw new IngotException(run.folder() + " already holds version " + version + " of these intervals; raise or remove tuningConfig.version");
+        if (Objects.equals(version, earlier.intent().version())
+            && Spans.overlap(earlier.intervals(), record.intervals())) {
+          throw new IngotException(
+              run.folder()
+                  + " already holds version "
+                  + version
+                  + " of these intervals; raise or remove tuningConfig.version");
         }
       }
     }

@@ -1,13 +1,14 @@
 package io.ingot.druid.record;
 
-import java.util.stream.Collectors;
-import org.joda.time.Interval;
-import org.apache.druid.java.util.common.Intervals;
-import java.util.List;
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.hash.Hashing;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.druid.java.util.common.Intervals;
 import org.apache.druid.java.util.common.JodaUtils;
+import org.joda.time.Interval;
 
 /**
  * The files of one commit. It is written before anything is published, so whoever comes later can
@@ -17,12 +18,19 @@ public record CommitRecord(String dataSource, Intent intent, List<StagedSegment>
 
   /** Names the record. The same files give the same name. */
   public String id() {
-    return Hashing.sha256().hashString(segments.stream().map(StagedSegment::path).collect(Collectors.joining("\n")), UTF_8).toString().substring(0, 16);
+    return Hashing.sha256()
+        .hashString(
+            segments.stream().map(StagedSegment::path).collect(Collectors.joining("\n")), UTF_8)
+        .toString()
+        .substring(0, 16);
   }
 
   /** All the time that the commit touches. */
   public List<Interval> intervals() {
     return JodaUtils.condenseIntervals(
-        Stream.concat(segments.stream().map(StagedSegment::span), intent.dropIntervals().stream().map(Intervals::of)).toList());
+        Stream.concat(
+                segments.stream().map(StagedSegment::span),
+                intent.dropIntervals().stream().map(Intervals::of))
+            .toList());
   }
 }

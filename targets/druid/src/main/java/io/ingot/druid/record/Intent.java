@@ -1,8 +1,9 @@
 package io.ingot.druid.record;
 
+import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import java.io.Serializable;
+
 /**
  * What a run means to do with its files.
  *
@@ -12,5 +13,10 @@ import java.io.Serializable;
  * @param segmentGranularity Druid's JSON, or null if the intervals are arbitrary
  * @param dropIntervals what is emptied where the files do not replace it
  */
-public record Intent(boolean append, boolean again, @Nullable String version, @Nullable String segmentGranularity, List<String> dropIntervals)
+public record Intent(
+    boolean append,
+    boolean again,
+    @Nullable String version,
+    @Nullable String segmentGranularity,
+    List<String> dropIntervals)
     implements Serializable {}

@@ -1,7 +1,8 @@
 package io.ingot.druid.record;
 
-import java.util.List;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
+
 /**
  * Says that a commit has landed. Its absence proves nothing: the writer may have died just before.
  *
@@ -10,4 +11,5 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
  * @param segments the descriptors, as the target has them
  * @param replaced the ids of the segments that it hides, wholly or in part
  */
-public record Receipt(String target, String commit, List<ObjectNode> segments, List<String> replaced) {}
+public record Receipt(
+    String target, String commit, List<ObjectNode> segments, List<String> replaced) {}

@@ -1,22 +1,14 @@
 package io.ingot.druid.record;
 
-import java.util.ArrayList;
-import java.io.IOException;
-import java.time.Instant;
-import org.joda.time.Interval;
-import org.apache.druid.java.util.common.Intervals;
-import java.util.List;
 import io.ingot.sink.storage.Location;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import java.io.Serializable;
 import io.ingot.sink.storage.StoredJson;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.UUID;
-import io.ingot.core.time.Window;
-import com.google.common.hash.Hashing;
-import org.joda.time.format.DateTimeFormatter;
-import org.joda.time.format.ISODateTimeFormat;
+import java.io.IOException;
+import java.io.Serializable;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One run of a job, and its files below the datasource's folder. None is ever written twice.
@@ -37,23 +29,26 @@ import org.joda.time.format.ISODateTimeFormat;
  * @param folder the datasource's folder
  */
 public record Run(Location folder, String name) implements Serializable {
-  public static final String ZIP = "index.zip";
-  public static final String DESCRIPTOR = "descriptor.json";
-
   private static final String RUNS = "_runs";
-  private static final Pattern NAME = Pattern.compile("\\d{8}T\\d{6}\\.\\d{3}Z-[0-9a-f]{16}-[0-9a-f]{16}");
-
-  /** Without colons, which HDFS does not allow in a path. */
-  private static final DateTimeFormatter IN_PATHS = ISODateTimeFormat.basicDateTime().withZoneUTC();
+  private static final Pattern NAME =
+      Pattern.compile("\\d{8}T\\d{6}\\.\\d{3}Z-[0-9a-f]{16}-[0-9a-f]{16}");
 
   /** Names a new run. Nothing is written until {@link #start}. */
   public static Run create(Location folder, String jobDescription) {
-    return new Run(folder, IN_PATHS.print(System.currentTimeMillis()) + "-" + hash(jobDescription, 16) + "-" + random(16));
+    return new Run(
+        folder,
+        SegmentPaths.TIME.print(System.currentTimeMillis())
+            + "-"
+            + SegmentPaths.hash(jobDescription, 16)
+            + "-"
+            + SegmentPaths.random(16));
   }
 
   /** The runs in a datasource's folder, oldest first. */
   public static List<Run> list(Location folder) throws IOException {
-    return folder.child(RUNS).list(NAME.asMatchPredicate()).stream().map(entry -> new Run(folder, entry.location().name())).toList();
+    return folder.child(RUNS).list(NAME.asMatchPredicate()).stream()
+        .map(entry -> new Run(folder, entry.location().name()))
+        .toList();
   }
 
   /** The datasources' folders at or just below a folder. */
@@ -71,14 +66,14 @@ public record Run(Location folder, String name) implements Serializable {
   }
 
   public Instant started() {
-    return Instant.ofEpochMilli(IN_PATHS.parseMillis(part(0)));
+    return Instant.ofEpochMilli(SegmentPaths.TIME.parseMillis(part(0)));
   }
 
   public String job() {
     return part(1);
   }
 
-  private String key() {
+  public String key() {
     return part(2);
   }
 
@@ -87,20 +82,11 @@ public record Run(Location folder, String name) implements Serializable {
     return list(folder).stream().filter(run -> run.job().equals(job())).toList();
   }
 
-  /** A fresh path for a shard, in a folder of its own, as Druid's kill task deletes a local zip's folder. */
-  public String newSegmentPath(Window window, int shard) {
-    return IN_PATHS.print(window.start()) + "_" + IN_PATHS.print(window.end()) + "/" + shard + "_" + key() + "_" + random(8) + "/" + ZIP;
-  }
-
-  /** The interval in a path that {@link #newSegmentPath} made. */
-  public static Interval intervalOf(String segmentPath) {
-    String[] times = segmentPath.split("[_/]", 3);
-    return Intervals.utc(IN_PATHS.parseMillis(times[0]), IN_PATHS.parseMillis(times[1]));
-  }
-
   /** Whether a segment's folder, or a rejects file, has a name that only this run makes. */
   public boolean owns(Location location) {
-    return location.name().matches("\\d+_" + key() + "_[0-9a-f]{8}|" + rejectsPrefix() + "[0-9a-f]{8}\\.jsonl");
+    return location
+        .name()
+        .matches("\\d+_" + key() + "_[0-9a-f]{8}|" + rejectsPrefix() + "[0-9a-f]{8}\\.jsonl");
   }
 
   /** Where the job says what became of its input. */
@@ -119,7 +105,9 @@ public record Run(Location folder, String name) implements Serializable {
 
   /** Null if the run died before it had started. */
   public @Nullable RunStart readStart() throws IOException {
-    return has("started.json") ? StoredJson.read(own().child("started.json"), "start", RunStart.class) : null;
+    return has("started.json")
+        ? StoredJson.read(own().child("started.json"), "start", RunStart.class)
+        : null;
   }
 
   /** Writes a record, and returns false if it was already there. */
@@ -128,7 +116,10 @@ public record Run(Location folder, String name) implements Serializable {
   }
 
   public void add(Receipt receipt) throws IOException {
-    addOnce("receipt-" + receipt.commit() + "-" + hash(receipt.target(), 8) + ".json", "receipt", receipt);
+    addOnce(
+        "receipt-" + receipt.commit() + "-" + SegmentPaths.hash(receipt.target(), 8) + ".json",
+        "receipt",
+        receipt);
   }
 
   /** There are several if the job failed over and built its files again. At most one lands. */
@@ -176,7 +167,8 @@ public record Run(Location folder, String name) implements Serializable {
 
   private <T> List<T> readAll(String kind, Class<T> type) throws IOException {
     List<T> all = new ArrayList<>();
-    for (Location.Entry entry : own().list(file -> file.startsWith(kind + "-") && file.endsWith(".json"))) {
+    for (Location.Entry entry :
+        own().list(file -> file.startsWith(kind + "-") && file.endsWith(".json"))) {
       all.add(StoredJson.read(entry.location(), kind, type));
     }
     return all;
@@ -198,13 +190,5 @@ public record Run(Location folder, String name) implements Serializable {
 
   private String part(int index) {
     return name.split("-", -1)[index];
-  }
-
-  private static String hash(String text, int digits) {
-    return Hashing.sha256().hashString(text, UTF_8).toString().substring(0, digits);
-  }
-
-  private static String random(int digits) {
-    return hash(UUID.randomUUID().toString(), digits);
   }
 }

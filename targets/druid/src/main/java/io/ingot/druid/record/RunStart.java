@@ -1,13 +1,12 @@
 package io.ingot.druid.record;
 
-import java.nio.file.Files;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Optional;
-import java.nio.file.Path;
 import java.util.UUID;
-
 
 /**
  * Who started a run.
@@ -22,14 +21,25 @@ public record RunStart(String target, String machine, long pid, long processStar
   private static final long DRIFT_MILLIS = 60_000;
 
   public static RunStart ofThisProcess(String target) {
-    return new RunStart(target, thisMachine(), ProcessHandle.current().pid(), startOf(ProcessHandle.current()).orElse(0L));
+    return new RunStart(
+        target,
+        thisMachine(),
+        ProcessHandle.current().pid(),
+        startOf(ProcessHandle.current()).orElse(0L));
   }
 
   /** Whether this machine can see that the process is gone. */
   public boolean processHasDied() {
-    return machine.equals(thisMachine()) && ProcessHandle.of(pid)
-        .map(process -> startOf(process).map(start -> processStart > 0 && Math.abs(start - processStart) > DRIFT_MILLIS).orElse(false))
-        .orElse(true);
+    return machine.equals(thisMachine())
+        && ProcessHandle.of(pid)
+            .map(
+                process ->
+                    startOf(process)
+                        .map(
+                            start ->
+                                processStart > 0 && Math.abs(start - processStart) > DRIFT_MILLIS)
+                        .orElse(false))
+            .orElse(true);
   }
 
   private static Optional<Long> startOf(ProcessHandle process) {
@@ -39,7 +49,8 @@ public record RunStart(String target, String machine, long pid, long processStar
   private static String thisMachine() {
     Path container = Path.of("/proc/self/ns/pid");
     try {
-      return InetAddress.getLocalHost().getHostName() + (Files.isSymbolicLink(container) ? " " + Files.readSymbolicLink(container) : "");
+      return InetAddress.getLocalHost().getHostName()
+          + (Files.isSymbolicLink(container) ? " " + Files.readSymbolicLink(container) : "");
     } catch (IOException e) {
       return UUID.randomUUID().toString(); // equals no other, so no process is ever taken for dead
     }

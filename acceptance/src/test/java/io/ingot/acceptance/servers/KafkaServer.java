@@ -1,0 +1,150 @@
+package io.ingot.acceptance.servers;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.StringSerializer;
+
+/**
+ * A real Kafka broker in KRaft mode, with a plain listener and one for SASL over TLS. All tests
+ * share it.
+ */
+public final class KafkaServer {
+  public static final String USER = "reader";
+  public static final String PASSWORD = "made-up-kafka-password";
+
+  private static KafkaServer shared;
+
+  private final Path folder = Servers.folder("kafka");
+  private final int port = Servers.freePort();
+  private final int securePort = Servers.freePort();
+  private final Admin admin;
+  private Process process;
+
+  private KafkaServer() throws IOException {
+    Servers.run(
+        "kafka",
+        folder,
+        List.of(
+            Path.of(System.getProperty("java.home"), "bin", "keytool").toString(),
+            "-genkeypair",
+            "-keyalg",
+            "EC",
+            "-dname",
+            "CN=broker",
+            "-ext",
+            "SAN=ip:" + Servers.LOOPBACK,
+            "-keystore",
+            keyStore().toString(),
+            "-storepass",
+            PASSWORD));
+    Files.writeString(
+        folder.resolve("kafka.properties"),
+        """
+        process.roles=broker,controller
+        node.id=1
+        controller.quorum.voters=1@127.0.0.1:%3$d
+        controller.listener.names=CONTROLLER
+        listener.security.protocol.map=PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,CONTROLLER:PLAINTEXT
+        listeners=PLAINTEXT://127.0.0.1:%1$d,SASL_SSL://127.0.0.1:%2$d,CONTROLLER://127.0.0.1:%3$d
+        advertised.listeners=PLAINTEXT://127.0.0.1:%1$d,SASL_SSL://127.0.0.1:%2$d
+        sasl.enabled.mechanisms=PLAIN
+        listener.name.sasl_ssl.plain.sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required user_%4$s="%5$s";
+        ssl.keystore.location=%6$s
+        ssl.keystore.password=%5$s
+        log.dirs=data
+        log.retention.ms=-1
+        log.cleaner.enable=false
+        offsets.topic.replication.factor=1
+        transaction.state.log.num.partitions=1
+        transaction.state.log.replication.factor=1
+        transaction.state.log.min.isr=1
+        """
+            .formatted(port, securePort, Servers.freePort(), USER, PASSWORD, keyStore()));
+    Servers.run(
+        "kafka",
+        folder,
+        java(
+            "kafka.tools.StorageTool",
+            "format",
+            "-t",
+            org.apache.kafka.common.Uuid.randomUuid().toString(),
+            "-c",
+            "kafka.properties"));
+    start();
+    admin = Admin.create(Map.<String, Object>of("bootstrap.servers", address()));
+  }
+
+  public static synchronized KafkaServer shared() throws IOException {
+    if (shared == null) {
+      shared = new KafkaServer();
+    }
+    return shared;
+  }
+
+  private static List<String> java(String... arguments) throws IOException {
+    return Servers.java("512m", Servers.classPath("kafka"), arguments);
+  }
+
+  private void start() throws IOException {
+    process = Servers.start("kafka", folder, java("kafka.Kafka", "kafka.properties"));
+    Servers.await("Kafka", () -> Servers.isListening(port));
+  }
+
+  public void restart() throws IOException {
+    process.destroy();
+    process.onExit().join();
+    start();
+  }
+
+  public String address() {
+    return Servers.LOOPBACK + ":" + port;
+  }
+
+  public String secureAddress() {
+    return Servers.LOOPBACK + ":" + securePort;
+  }
+
+  public Path keyStore() {
+    return folder.resolve("broker.p12");
+  }
+
+  public Admin admin() {
+    return admin;
+  }
+
+  public void create(String topic, int partitions) throws Exception {
+    admin.createTopics(List.of(new NewTopic(topic, partitions, (short) 1))).all().get();
+    Servers.await(
+        topic,
+        () ->
+            admin
+                    .listOffsets(
+                        Map.of(new TopicPartition(topic, partitions - 1), OffsetSpec.latest()))
+                    .all()
+                    .get()
+                != null);
+  }
+
+  public KafkaProducer<String, String> producer(Map<String, Object> settings) {
+    Map<String, Object> all =
+        new HashMap<>(
+            Map.of(
+                "bootstrap.servers",
+                address(),
+                "batch.size",
+                256 << 10,
+                "max.in.flight.requests.per.connection",
+                1));
+    all.putAll(settings);
+    return new KafkaProducer<>(all, new StringSerializer(), new StringSerializer());
+  }
+}

@@ -1,0 +1,104 @@
+package io.ingot.job.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import io.ingot.core.Messages;
+import io.ingot.core.time.BucketFinder;
+import io.ingot.core.time.Bucketing;
+import io.ingot.core.time.Window;
+import io.ingot.druid.publish.Publisher;
+import io.ingot.druid.record.Intent;
+import io.ingot.job.JobInput;
+import io.ingot.job.UsageException;
+import io.ingot.job.kafka.KafkaSource;
+import io.ingot.job.kafka.Topics;
+import io.ingot.job.parse.ReadSpec;
+import io.ingot.job.spec.JobSpec;
+import io.ingot.sink.storage.Location;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.druid.java.util.common.Intervals;
+import org.apache.kafka.common.TopicPartition;
+import org.joda.time.Interval;
+
+/**
+ * {@code --reprocess}: a batch that reads a topic up to a stopped stream's offsets, and replaces
+ * one interval.
+ */
+final class Reprocessing {
+  private Reprocessing() {}
+
+  static BatchRun of(
+      Console console,
+      JobSpec spec,
+      Publisher publisher,
+      Location folder,
+      String text,
+      Map<TopicPartition, Long> ends) {
+    ReadSpec read = spec.read();
+    Interval interval = interval(text, read.bucketing());
+    Topics topics = requireNonNull(spec.stream()).topics();
+    topics.checkRetained(interval.getStartMillis(), ends);
+    Map<TopicPartition, Long> start = new HashMap<>(topics.offsets(true));
+    start.keySet().retainAll(ends.keySet());
+    long records =
+        start.entrySet().stream()
+            .mapToLong(first -> ends.getOrDefault(first.getKey(), 0L) - first.getValue())
+            .sum();
+
+    Bucketing bucketing =
+        new Bucketing(
+            read.bucketing().segmentGranularity(),
+            read.bucketing().queryGranularity(),
+            List.of(interval));
+    ReadSpec narrowed =
+        new ReadSpec(
+            read.format(),
+            read.kafkaColumns(),
+            read.timeColumn(),
+            read.transforms(),
+            read.filter(),
+            read.schema(),
+            bucketing,
+            read.partitioning(),
+            read.maxBadRows());
+    Intent intent =
+        new Intent(
+            false, false, null, bucketing.segmentGranularity(), List.of(interval.toString()));
+    JobInput input =
+        JobInput.kafka(new KafkaSource(topics, start, new KafkaSource.Stop(ends, null)), null);
+    return new BatchRun(
+        console,
+        new JobSpec(
+            narrowed, spec.druid(), List.of(), null, intent, spec.destination(), spec.identity()),
+        intent,
+        publisher,
+        folder,
+        new BatchRun.Input(input, interval.toString(), records));
+  }
+
+  /** Replacing part of a segment's interval would hide the rest of it. */
+  private static Interval interval(String text, Bucketing bucketing) {
+    Interval interval;
+    try {
+      interval = Intervals.of(text);
+    } catch (RuntimeException e) {
+      throw new UsageException(
+          "--reprocess needs an interval such as 2024-03-01/2024-03-02, not "
+              + Messages.quote(text));
+    }
+    BucketFinder buckets = new BucketFinder(bucketing);
+    Window first = buckets.windowOf(interval.getStartMillis());
+    Window last = buckets.windowOf(interval.getEndMillis() - 1);
+    if (first == null
+        || last == null
+        || first.start() != interval.getStartMillis()
+        || last.end() != interval.getEndMillis()
+        || interval.toDurationMillis() == 0) {
+      throw new UsageException(
+          "--reprocess " + interval + " does not start and end where the spec's segments do");
+    }
+    return interval;
+  }
+}

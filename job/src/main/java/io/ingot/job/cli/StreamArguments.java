@@ -1,0 +1,67 @@
+package io.ingot.job.cli;
+
+import io.ingot.job.IngotOptions;
+import io.ingot.job.UsageException;
+import io.ingot.sink.storage.Location;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.apache.flink.configuration.Configuration;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options of {@code run} that only a Kafka spec takes. */
+final class StreamArguments {
+  @Option(
+      names = "--state",
+      paramLabel = "DIR",
+      order = 11,
+      description = "Kafka: the stream's checkpoints, on local disk. A restart goes on from them.")
+  @Nullable String state;
+
+  @Option(
+      names = "--until-latest",
+      order = 12,
+      description = "Kafka: read to the topic's present end, publish everything, and exit.")
+  boolean untilLatest;
+
+  @Option(
+      names = "--until-now",
+      order = 13,
+      description = "Kafka: read nothing more, publish what the state holds, and exit.")
+  boolean untilNow;
+
+  @Option(
+      names = "--start-offsets",
+      paramLabel = "FILE",
+      order = 14,
+      description = "Kafka: start afresh at these offsets, such as {\"0\": 1200, \"1\": 980}.")
+  @Nullable Path startOffsets;
+
+  @Option(
+      names = "--reprocess",
+      paramLabel = "INTERVAL",
+      order = 15,
+      description = "Kafka: read the topic again, and replace this interval.")
+  @Nullable String reprocess;
+
+  Path stateFolder(Console console, Configuration config) {
+    String folder = state == null ? config.get(IngotOptions.STATE) : state;
+    if (folder == null || Location.hasScheme(folder)) {
+      throw new UsageException(
+          "a Kafka spec needs --state DIR, a folder on local disk that outlives the process");
+    }
+    return console.directory().resolve(folder);
+  }
+
+  /** Refuses what does not go with the spec, or with each other. */
+  void check(boolean streams) {
+    long modes = Stream.of(untilLatest, untilNow, reprocess != null).filter(given -> given).count();
+    if (!streams && (modes > 0 || state != null || startOffsets != null)) {
+      throw new UsageException(
+          "--state, --until-latest, --until-now, --start-offsets and --reprocess are for Kafka supervisor specs");
+    } else if (modes > 1 || (reprocess != null && startOffsets != null)) {
+      throw new UsageException(
+          "give only one of --until-latest, --until-now and --reprocess, and no --start-offsets with --reprocess");
+    }
+  }
+}

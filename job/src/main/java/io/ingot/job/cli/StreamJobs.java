@@ -1,0 +1,177 @@
+package io.ingot.job.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import io.ingot.core.Messages;
+import io.ingot.druid.DruidTarget;
+import io.ingot.druid.stream.StreamLedger;
+import io.ingot.druid.stream.StreamLog;
+import io.ingot.druid.stream.StreamPublisher;
+import io.ingot.job.IngotJob;
+import io.ingot.job.IngotOptions;
+import io.ingot.job.JobInput;
+import io.ingot.job.kafka.KafkaSource;
+import io.ingot.job.kafka.Topics;
+import io.ingot.job.operator.AuditFiles;
+import io.ingot.job.operator.StreamTime;
+import io.ingot.job.spec.JobSpec;
+import io.ingot.job.spec.StreamSpec;
+import io.ingot.job.stream.Epoch;
+import io.ingot.job.stream.StateFolder;
+import io.ingot.sink.Target;
+import io.ingot.sink.storage.Location;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.configuration.ExternalizedCheckpointRetention;
+import org.apache.flink.configuration.RestartStrategyOptions;
+import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.ExceptionUtils;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a stream's Flink jobs on its state. After a failure that may pass, it starts the next one
+ * from the last checkpoint, exactly as a restart after {@code kill -9} does. Any other failure ends
+ * it.
+ */
+record StreamJobs(
+    Console console,
+    Configuration config,
+    EmbeddedFlink flink,
+    StateFolder state,
+    StreamLog log,
+    Topics topics,
+    CompletableFuture<Void> interrupted) {
+  private static final Duration CHECKPOINT_INTERVAL = Duration.ofSeconds(10);
+  private static final long LONGEST_PAUSE_SECONDS = 60;
+
+  /**
+   * Runs until the job has reached its stop and published everything, or until an interrupt.
+   *
+   * @param known partitions that the epoch may not have had at its start, with their first offsets
+   * @param stop null to go on for ever
+   */
+  void run(
+      JobSpec spec,
+      Epoch epoch,
+      @Nullable StreamPublisher publisher,
+      Map<TopicPartition, Long> known,
+      @Nullable Map<TopicPartition, Long> stop)
+      throws Exception {
+    Map<TopicPartition, Long> start = new HashMap<>(known);
+    start.putAll(epoch.startOffsets());
+    KafkaSource source =
+        new KafkaSource(
+            topics, start, stop == null ? null : new KafkaSource.Stop(stop, state.positions()));
+    Target target =
+        new DruidTarget(
+            spec.druid(),
+            new StreamLedger(
+                log,
+                spec.druid().dataSource(),
+                epoch.key(),
+                epoch.base(),
+                spec.intent(),
+                publisher,
+                state.finishedFile()));
+    AuditFiles audit =
+        new AuditFiles(state.books(), log.folder(), "rejects-" + epoch.key() + "-", true);
+    if (stop != null) {
+      state.markDraining();
+    }
+    for (long pause = 1;
+        !interrupted.isDone() && state.finished() == null;
+        pause = Math.min(pause * 2, LONGEST_PAUSE_SECONDS)) {
+      Location run = state.newRun();
+      StreamExecutionEnvironment env = flink.environment(settings(run, state.restorePoint()));
+      IngotJob.build(env, spec.read(), JobInput.kafka(source, time(spec, config)), target, audit);
+      Instant started = Instant.now();
+      try (StreamStatus status = new StreamStatus(console)) {
+        flink.executeUntil(
+            env, "ingot " + spec.druid().dataSource(), status::show, interrupted, run);
+      } catch (Exception e) {
+        if (interrupted.isDone()
+            || ExceptionUtils.findSerializedThrowable(
+                    e, IOException.class, getClass().getClassLoader())
+                .isEmpty()
+            || !hasRestored(e)) {
+          throw e;
+        }
+        pause =
+            Duration.between(started, Instant.now()).toSeconds() > LONGEST_PAUSE_SECONDS * 15
+                ? 1
+                : pause;
+        console.warn(
+            "restarting from the last checkpoint in "
+                + pause
+                + " s, after: "
+                + Main.known(e).map(Throwable::getMessage).orElse(Messages.cause(e)));
+        interrupted.copy().completeOnTimeout(null, pause, TimeUnit.SECONDS).get();
+      }
+    }
+  }
+
+  /** State that cannot be read now never will be. */
+  private static boolean hasRestored(Exception failure) {
+    return Main.known(failure).isPresent()
+        || !ExceptionUtils.stringifyException(failure)
+            .matches("(?s).*(Could not restore|Could not start the JobMaster).*");
+  }
+
+  private Configuration settings(Location run, @Nullable Location restore) {
+    Configuration settings = new Configuration();
+    settings.set(
+        CheckpointingOptions.CHECKPOINTING_INTERVAL,
+        config
+            .getOptional(CheckpointingOptions.CHECKPOINTING_INTERVAL)
+            .orElse(CHECKPOINT_INTERVAL));
+    settings.set(
+        CheckpointingOptions.INCREMENTAL_CHECKPOINTS,
+        config.getOptional(CheckpointingOptions.INCREMENTAL_CHECKPOINTS).orElse(true));
+    // A barrier waits for the segments that are being built, however long they take.
+    settings.set(CheckpointingOptions.CHECKPOINTING_TIMEOUT, Duration.ofDays(7));
+    settings.set(CheckpointingOptions.TOLERABLE_FAILURE_NUMBER, 10);
+    settings.set(CheckpointingOptions.ENABLE_UNALIGNED, false);
+    settings.set(
+        CheckpointingOptions.CHECKPOINTING_CONSISTENCY_MODE,
+        org.apache.flink.core.execution.CheckpointingMode.EXACTLY_ONCE);
+    settings.set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, run.uri());
+    settings.set(CheckpointingOptions.CREATE_CHECKPOINT_SUB_DIR, false);
+    settings.set(
+        CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
+        ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION);
+    settings.set(ExecutionOptions.RUNTIME_MODE, RuntimeExecutionMode.STREAMING);
+    settings.set(RestartStrategyOptions.RESTART_STRATEGY, "none");
+    if (restore != null) {
+      settings.set(StateRecoveryOptions.SAVEPOINT_PATH, restore.uri());
+    }
+    return settings;
+  }
+
+  static StreamTime time(JobSpec spec, Configuration config) {
+    StreamSpec stream = requireNonNull(spec.stream());
+    Optional<Long> fresher = config.getOptional(IngotOptions.PUBLISH_EVERY).map(Duration::toMillis);
+    long period =
+        fresher.orElse(
+            Objects.requireNonNullElse(stream.handoffPeriod(), Duration.ofHours(1).toMillis()));
+    return new StreamTime(
+        period,
+        fresher.isPresent(),
+        config.get(IngotOptions.LATENESS).toMillis(),
+        stream.notBefore(),
+        stream.mostBehind(),
+        stream.mostAhead());
+  }
+}

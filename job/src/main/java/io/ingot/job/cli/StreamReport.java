@@ -1,0 +1,57 @@
+package io.ingot.job.cli;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.ingot.core.Messages;
+import io.ingot.job.operator.Books;
+import io.ingot.sink.storage.Location;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a stream that has ended did.
+ *
+ * @param books of the rows since the state last held none, if it holds none now
+ * @param segments how many this command published
+ * @param savepoint what the next start goes on from, or null if everything is published
+ * @param offsets the next to read, if everything is published
+ */
+record StreamReport(
+    Books books,
+    long segments,
+    Location folder,
+    @Nullable Location savepoint,
+    Map<String, Long> offsets) {
+
+  void print(Console console) {
+    books.warnings().forEach(console::warn);
+    if (books.bad() > 0) {
+      console.warn(
+          Messages.count(books.bad(), "bad row")
+              + ", with place and reason in "
+              + folder.child("rejects-*.jsonl"));
+    }
+    if (console.outIsTerminal()) {
+      console
+          .out()
+          .println(
+              "Published "
+                  + Messages.count(segments, "segment")
+                  + ". "
+                  + (savepoint == null
+                      ? Messages.count(books.read(), "row")
+                          + " read, "
+                          + Messages.number(books.stored())
+                          + " stored. Everything is published up to the offsets "
+                          + offsets
+                      : "Stopped. The next start goes on from " + savepoint));
+      return;
+    }
+    ObjectNode json = books.counters().put("segments", segments).put("output", folder.toString());
+    if (savepoint == null) {
+      offsets.forEach(json.putObject("offsets")::put);
+    } else {
+      json.put("savepoint", savepoint.toString());
+    }
+    console.out().println(json);
+  }
+}

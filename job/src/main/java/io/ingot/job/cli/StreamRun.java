@@ -1,0 +1,307 @@
+package io.ingot.job.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.ingot.core.IngotException;
+import io.ingot.core.Messages;
+import io.ingot.core.time.BucketFinder;
+import io.ingot.core.time.Window;
+import io.ingot.druid.overlord.LoadWaiter;
+import io.ingot.druid.overlord.Overlord;
+import io.ingot.druid.record.Receipt;
+import io.ingot.druid.stream.StreamLedger;
+import io.ingot.druid.stream.StreamLog;
+import io.ingot.druid.stream.StreamPublisher;
+import io.ingot.job.IngotOptions;
+import io.ingot.job.UsageException;
+import io.ingot.job.operator.Books;
+import io.ingot.job.operator.StreamTime;
+import io.ingot.job.spec.JobSpec;
+import io.ingot.job.spec.SpecReader;
+import io.ingot.job.spec.StreamSpec;
+import io.ingot.job.stream.Epoch;
+import io.ingot.job.stream.StartOffsets;
+import io.ingot.job.stream.StateFolder;
+import io.ingot.sink.storage.Location;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.util.TimeUtils;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes a stream from whatever its state holds to what the command asks for, or refuses before
+ * anything is written.
+ */
+final class StreamRun {
+  private static final String AFRESH = "start with an empty --state and --start-offsets FILE";
+
+  private final Console console;
+  private final Configuration config;
+  private final JobSpec spec;
+  private final StreamSpec stream;
+  private final StateFolder state;
+  private final StreamLog log;
+  private final @Nullable Overlord overlord;
+
+  StreamRun(
+      Console console,
+      Configuration config,
+      JobSpec spec,
+      StateFolder state,
+      Location folder,
+      @Nullable Overlord overlord) {
+    this.console = console;
+    this.config = config;
+    this.spec = spec;
+    this.stream = requireNonNull(spec.stream());
+    this.state = state;
+    this.log = new StreamLog(folder);
+    this.overlord = overlord;
+  }
+
+  /** Runs the stream, and returns what it did once it has ended. */
+  StreamReport execute(EmbeddedFlink flink, StreamArguments arguments, @Nullable LoadWaiter waiter)
+      throws Exception {
+    StreamJobs jobs =
+        new StreamJobs(
+            console, config, flink, state, log, stream.topics(), console.interrupts().get());
+    Map<TopicPartition, Long> beginnings =
+        arguments.untilNow ? Map.of() : stream.topics().offsets(true);
+    Map<TopicPartition, Long> ends = arguments.untilNow ? Map.of() : stream.topics().offsets(false);
+    Epoch epoch = open(arguments, beginnings, ends);
+    long firstCommit = log.head();
+    Books books = Books.EMPTY;
+    boolean changed =
+        !Objects.equals(stateShape(epoch.spec()), stateShape(stream.withoutConnection()));
+    if (state.restorePoint() != null && (changed || state.isDraining() || arguments.untilNow)) {
+      if (changed) {
+        console.warn(
+            "the spec has changed, so the rows that were read under the old one are published first, with its columns");
+      }
+      jobs.run(SpecReader.ofStream(epoch.spec()), epoch, publisher(epoch), Map.of(), Map.of());
+      books = closeEpoch(epoch);
+    } else if (changed || state.isDraining()) {
+      state.begin(
+          epoch.next(
+              epoch.base(), epoch.startOffsets(), epoch.afterDrain(), stream.withoutConnection()));
+    }
+    if (!arguments.untilNow && !jobs.interrupted().isDone()) {
+      epoch = requireNonNull(state.epoch());
+      if (!arguments.untilLatest) {
+        console.err().println(freshness());
+      }
+      Map<TopicPartition, Long> known = new HashMap<>(beginnings);
+      ends.keySet().forEach(partition -> known.putIfAbsent(partition, 0L));
+      jobs.run(spec, epoch, publisher(epoch), known, arguments.untilLatest ? ends : null);
+      books = closeEpoch(epoch);
+    }
+    epoch = requireNonNull(state.epoch());
+    long segments = 0;
+    for (long number = log.head(); number > firstCommit; number--) {
+      Receipt receipt = log.receipt(number);
+      segments += receipt == null ? 0 : receipt.segments().size();
+      if (waiter != null && receipt != null) {
+        waiter.await(receipt.segments());
+      }
+    }
+    return new StreamReport(books, segments, log.folder(), state.restorePoint(), epoch.offsets());
+  }
+
+  /** The offsets up to which everything, and no more, is published. */
+  Map<TopicPartition, Long> drainedOffsets() throws IOException {
+    Epoch epoch = state.epoch();
+    if (epoch != null) {
+      closeEpoch(epoch);
+      epoch = requireNonNull(state.epoch());
+      checkContinues(epoch);
+    }
+    if (epoch == null || !epoch.afterDrain() || state.restorePoint() != null) {
+      throw new IngotException(
+          "--reprocess needs the state of a stream that was stopped with --until-latest, so that no row is hidden or counted twice; run that first");
+    }
+    return epoch.startOffsets();
+  }
+
+  /** What the bytes in Flink's state depend on. */
+  private static JsonNode stateShape(JsonNode keptSpec) {
+    return keptSpec.path("dataSchema");
+  }
+
+  /**
+   * If the epoch has published everything, starts the next where it stopped, and returns its books.
+   */
+  private Books closeEpoch(Epoch epoch) throws IOException {
+    Long lastCommit = state.finished();
+    if (lastCommit == null) {
+      return Books.EMPTY;
+    }
+    Books books = Books.readFrom(state.books());
+    Map<TopicPartition, Long> offsets = new HashMap<>(epoch.startOffsets());
+    offsets.putAll(state.positions().read());
+    boolean sameStream = sameStream(epoch);
+    state.begin(
+        epoch.next(
+            lastCommit, offsets, true, sameStream ? stream.withoutConnection() : epoch.spec()));
+    return books;
+  }
+
+  private Epoch open(
+      StreamArguments arguments,
+      Map<TopicPartition, Long> beginnings,
+      Map<TopicPartition, Long> ends)
+      throws IOException {
+    Epoch epoch = state.epoch();
+    if (epoch != null) {
+      closeEpoch(epoch);
+      epoch = requireNonNull(state.epoch());
+    }
+    Path file = arguments.startOffsets;
+    if (file != null) {
+      Map<TopicPartition, Long> offsets =
+          StartOffsets.read(console.directory().resolve(file), stream.topics(), ends.keySet());
+      if (epoch != null) {
+        checkRestartsAhead(epoch, offsets);
+      }
+      return first(offsets, true);
+    }
+    if (epoch == null && arguments.untilNow) {
+      throw new UsageException(state + " holds no stream's state");
+    } else if (epoch == null) {
+      return first(stream.fromEarliest() ? beginnings : ends, false);
+    }
+    checkContinues(epoch);
+    StreamPublisher publisher = publisher(epoch);
+    if (publisher != null
+        && !publisher.prepare(log, spec.druid().dataSource(), epoch.key(), spec.intent())) {
+      throw new IngotException(StreamPublisher.foreignMarker(spec.druid().dataSource()));
+    }
+    return epoch;
+  }
+
+  /**
+   * An option left in a start script must not throw state away, or read the same records at every
+   * restart.
+   */
+  private void checkRestartsAhead(Epoch epoch, Map<TopicPartition, Long> offsets)
+      throws IOException {
+    boolean goesBack =
+        epoch.afterDrain()
+            && epoch.startOffsets().entrySet().stream()
+                .anyMatch(at -> offsets.getOrDefault(at.getKey(), Long.MAX_VALUE) < at.getValue());
+    if (state.restorePoint() != null || goesBack) {
+      throw new IngotException(
+          state
+              + (goesBack ? " is past these offsets" : " holds rows that are not published yet")
+              + ". To go on from it, leave --start-offsets out. To start afresh, "
+              + (goesBack ? "" : "publish them with --until-now, or ")
+              + "give an empty --state");
+    }
+  }
+
+  private Epoch first(Map<TopicPartition, Long> offsets, boolean onPurpose) throws IOException {
+    long head = log.head();
+    if (head > 0 && !onPurpose) {
+      throw new IngotException(
+          "an earlier job has published to "
+              + log.folder()
+              + ", and "
+              + state
+              + " does not hold its state, so rows would be lost or counted twice."
+              + " Give that job's --state, or start afresh on purpose with --start-offsets FILE");
+    }
+    Epoch epoch = Epoch.first(overlord != null, true, head, offsets, stream.withoutConnection());
+    StreamPublisher publisher = publisher(epoch);
+    if (publisher != null
+        && !publisher.prepare(log, spec.druid().dataSource(), epoch.key(), spec.intent())) {
+      if (!onPurpose) {
+        throw new IngotException(StreamPublisher.foreignMarker(spec.druid().dataSource()));
+      }
+      console.warn(
+          "Druid's commit marker holds another stream's offsets, and is left as it is. Make sure that stream stays stopped: this one cannot see it");
+      epoch = Epoch.first(true, false, head, offsets, stream.withoutConnection());
+    }
+    try {
+      log.register(epoch.key());
+    } catch (IOException e) {
+      throw new IngotException("cannot write in " + log.folder() + ": " + Messages.cause(e), e);
+    }
+    state.begin(epoch);
+    return epoch;
+  }
+
+  private boolean sameStream(Epoch epoch) {
+    return Stream.of("/dataSchema/dataSource", "/ioConfig/topic", "/ioConfig/topicPattern")
+        .allMatch(
+            place ->
+                epoch
+                    .spec()
+                    .at(place)
+                    .asText("")
+                    .equals(stream.withoutConnection().at(place).asText("")));
+  }
+
+  private void checkContinues(Epoch epoch) throws IOException {
+    if (!sameStream(epoch)) {
+      throw new IngotException(
+          state
+              + " belongs to a spec with another dataSource or topic. Finish that one with --until-latest, then "
+              + AFRESH);
+    } else if (!log.knows(epoch.key())) {
+      throw new IngotException(
+          state
+              + " belongs to a stream that does not write to "
+              + log.folder()
+              + "; give the --output that it had");
+    } else if (epoch.live() != (overlord != null)) {
+      throw new IngotException(
+          state
+              + " belongs to a stream that runs "
+              + (epoch.live() ? "with" : "without")
+              + " --overlord. To change that, finish it with --until-latest, then "
+              + AFRESH);
+    }
+    // With a checkpoint, the sink makes this check, as only it knows how far that has got.
+    if (state.restorePoint() == null && log.head() > epoch.base()) {
+      throw StreamLedger.stateIsOlder(epoch.base(), log.head());
+    }
+  }
+
+  private @Nullable StreamPublisher publisher(Epoch epoch) {
+    return overlord == null
+        ? null
+        : new StreamPublisher(
+            overlord, config.get(IngotOptions.COMMIT_TIMEOUT), epoch.usesMarker());
+  }
+
+  private String freshness() {
+    StreamTime time = StreamJobs.time(spec, config);
+    long now = System.currentTimeMillis();
+    BucketFinder buckets = new BucketFinder(spec.read().bucketing());
+    Window bucket = buckets.windowOf(now);
+    long query =
+        time.splitsQueryBuckets() ? 0 : buckets.lastOfQueryBucket(now) + 1 - buckets.truncate(now);
+    long window =
+        Math.min(
+            Math.max(time.period(), query),
+            bucket == null ? Long.MAX_VALUE : bucket.end() - bucket.start());
+    return "Reading "
+        + stream.topics().name()
+        + ". A row shows between "
+        + text(time.lateness())
+        + " and "
+        + text(window + time.lateness())
+        + " after its own time, plus a checkpoint; ingot.publish-every and ingot.lateness shorten that. Ctrl-C stops with a savepoint.";
+  }
+
+  private static String text(long millis) {
+    return millis == 0 ? "0 s" : TimeUtils.formatWithHighestUnit(Duration.ofMillis(millis));
+  }
+}

@@ -1,0 +1,13 @@
+package io.ingot.job.kafka;
+
+import org.apache.flink.api.connector.source.SourceSplit;
+import org.apache.kafka.common.TopicPartition;
+
+/** A partition, from the next offset to read. */
+public record PartitionSplit(TopicPartition partition, long offset) implements SourceSplit {
+
+  @Override
+  public String splitId() {
+    return partition.toString();
+  }
+}

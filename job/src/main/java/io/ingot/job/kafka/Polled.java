@@ -1,0 +1,26 @@
+package io.ingot.job.kafka;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+
+/** What the Kafka source hands to its chained parser. */
+public sealed interface Polled {
+
+  /** Records of one partition, in order. */
+  record Records(TopicPartition partition, List<ConsumerRecord<byte[], byte[]>> records)
+      implements Polled {}
+
+  /**
+   * Where a reader stands, a few times a second.
+   *
+   * @param readUpTo for each of its partitions, the latest wall-clock time at which the broker is
+   *     known to have held nothing that is still unread; Long.MIN_VALUE if there is none yet
+   * @param finished the partitions that have reached the offset at which they stop
+   * @param lag how many records wait
+   */
+  record Status(Map<TopicPartition, Long> readUpTo, Set<TopicPartition> finished, long lag)
+      implements Polled {}
+}

@@ -1,0 +1,20 @@
+package io.ingot.job.parse;
+
+import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The fields that the input format {@code kafka} takes from around a record's value. A field of the
+ * value with the same name wins.
+ *
+ * @param headerPrefix null to read no headers
+ * @param keyFormat null to read no key; else the key is the first field that it finds
+ */
+public record KafkaColumns(
+    String timestamp,
+    String topic,
+    String key,
+    @Nullable String headerPrefix,
+    String headerEncoding,
+    @Nullable InputFormat keyFormat)
+    implements Serializable {}

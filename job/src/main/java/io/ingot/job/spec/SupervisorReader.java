@@ -1,0 +1,189 @@
+package io.ingot.job.spec;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.ingot.core.Secret;
+import io.ingot.core.partition.Partitioning;
+import io.ingot.job.kafka.Topics;
+import io.ingot.job.operator.StreamTime;
+import io.ingot.job.parse.KafkaColumns;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.joda.time.DateTime;
+import org.joda.time.Period;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the parts of a Kafka supervisor spec that a batch spec does not have. */
+final class SupervisorReader {
+  /** Segments are sized from an estimate, so they aim below the spec's maximum. */
+  private static final double SHARE_OF_MAXIMUM = 0.95;
+
+  /** Druid exports an unset period as this many days. */
+  private static final long UNSET_MILLIS = Duration.ofDays(Integer.MAX_VALUE).toMillis();
+
+  /** They steer Druid's tasks and their memory, and no row depends on them. */
+  private static final String[] TASK_IO = {
+    "replicas",
+    "taskCount",
+    "startDelay",
+    "period",
+    "completionTimeout",
+    "pollTimeout",
+    "autoScalerConfig",
+    "idleConfig",
+    "stopTaskCount",
+    "stream",
+    "useEarliestSequenceNumber",
+    "configOverrides",
+    "lagAggregator",
+    "emitTimeLagMetrics",
+    "serverPriorityToReplicas"
+  };
+
+  private static final String[] TASK_TUNING = {
+    "appendableIndexSpec",
+    "maxRowsInMemory",
+    "maxBytesInMemory",
+    "skipBytesInMemoryOverheadCheck",
+    "maxTotalRows",
+    "intermediatePersistPeriod",
+    "basePersistDirectory",
+    "maxPendingPersists",
+    "indexSpecForIntermediatePersists",
+    "handoffConditionTimeout",
+    "segmentWriteOutMediumFactory",
+    "workerThreads",
+    "chatThreads",
+    "chatAsync",
+    "chatRetries",
+    "httpTimeout",
+    "shutdownTimeout",
+    "offsetFetchPeriod",
+    "logParseExceptions",
+    "maxSavedParseExceptions",
+    "numPersistThreads",
+    "maxColumnsToMerge",
+    "skipSequenceNumberAvailabilityCheck",
+    "repartitionTransitionDuration",
+    "releaseLocksOnHandoff"
+  };
+
+  private SupervisorReader() {}
+
+  static StreamSpec read(SpecNode spec) {
+    SpecNode io = spec.get("ioConfig");
+    SpecNode tuning = spec.get("tuningConfig");
+    io.ignore(TASK_IO);
+    tuning.ignore(TASK_TUNING);
+    if (tuning.get("resetOffsetAutomatically").flag(false)) {
+      tuning
+          .get("resetOffsetAutomatically")
+          .warn("is not used: lost offsets stop the job, and are never skipped in silence");
+    }
+    SpecNode start = io.get("lateMessageRejectionStartDateTime");
+    long handoff = millis(tuning.get("intermediateHandoffPeriod"), UNSET_MILLIS);
+    if (handoff < 1000) {
+      throw tuning.get("intermediateHandoffPeriod").error("must be at least a second");
+    }
+    ObjectNode kept = JsonNodeFactory.instance.objectNode().put("type", "kafka");
+    kept.set("dataSchema", spec.get("dataSchema").json());
+    kept.set("ioConfig", io.json().<ObjectNode>deepCopy().without("consumerProperties"));
+    kept.set("tuningConfig", tuning.exists() ? tuning.json() : null);
+    return new StreamSpec(
+        topics(io),
+        io.get("useEarliestOffset").flag(false),
+        handoff >= UNSET_MILLIS ? null : handoff,
+        start.exists() ? DruidParts.read(start, DateTime.class).getMillis() : Long.MIN_VALUE,
+        millis(io.get("lateMessageRejectionPeriod"), StreamTime.NO_LIMIT),
+        millis(io.get("earlyMessageRejectionPeriod"), StreamTime.NO_LIMIT)
+            + millis(io.get("taskDuration"), Duration.ofHours(1).toMillis()),
+        kept);
+  }
+
+  static Partitioning partitioning(SpecNode tuning) {
+    int most =
+        tuning
+            .get("maxRowsPerSegment")
+            .number(Partitioning.DEFAULT_TARGET_ROWS, 1, Integer.MAX_VALUE);
+    return new Partitioning(
+        Partitioning.Kind.HASHED, List.of(), 0, (int) Math.ceil(most * SHARE_OF_MAXIMUM));
+  }
+
+  private static long millis(SpecNode node, long otherwise) {
+    return node.exists()
+        ? DruidParts.checked(node, () -> Period.parse(node.text()).toStandardDuration().getMillis())
+        : otherwise;
+  }
+
+  private static Topics topics(SpecNode io) {
+    SpecNode pattern = io.get("topicPattern");
+    if (pattern.exists()) {
+      DruidParts.checked(pattern, () -> Pattern.compile(pattern.text()));
+      if (io.get("topic").exists()) {
+        throw io.error("has both topic and topicPattern; keep one");
+      }
+    }
+    SpecNode given = io.require("consumerProperties");
+    Map<String, Secret> properties = new HashMap<>();
+    for (Map.Entry<String, JsonNode> property : given.json().properties()) {
+      if (!property.getKey().equals("druid.dynamic.config.provider")) {
+        properties.put(property.getKey(), DestinationReader.password(given.get(property.getKey())));
+      }
+    }
+    SpecNode provider = given.get("druid.dynamic.config.provider");
+    boolean variables =
+        provider
+            .get("type")
+            .choice("mapString", List.of("mapString", "environment"))
+            .equals("environment");
+    provider
+        .get(variables ? "variables" : "config")
+        .json()
+        .properties()
+        .forEach(
+            entry ->
+                properties.put(
+                    entry.getKey(),
+                    variables
+                        ? Secret.inVariable(entry.getValue().asText())
+                        : Secret.of(entry.getValue().asText())));
+    if (!properties.containsKey("bootstrap.servers")) {
+      given.require("bootstrap.servers");
+    }
+    if (!given.get("isolation.level").text("read_committed").equalsIgnoreCase("read_committed")) {
+      given.get("isolation.level").warn("is not used: only committed records are read");
+    }
+    return new Topics(
+        pattern.exists() ? pattern.text() : io.require("topic").text(),
+        pattern.exists(),
+        properties);
+  }
+
+  /** The fields around the value, or null unless the input format is {@code kafka}. */
+  static @Nullable KafkaColumns columns(SpecNode format) {
+    if (!format.get("type").text("").equals("kafka")) {
+      return null;
+    }
+    SpecNode headers = format.get("headerFormat");
+    headers.get("type").choice("string", List.of("string"));
+    SpecNode encoding = headers.get("encoding");
+    String prefix =
+        format
+            .get("headerColumnPrefix")
+            .text(format.get("headerLabelPrefix").text("kafka.header."));
+    return new KafkaColumns(
+        format.get("timestampColumnName").text("kafka.timestamp"),
+        format.get("topicColumnName").text("kafka.topic"),
+        format.get("keyColumnName").text("kafka.key"),
+        headers.exists() ? prefix : null,
+        DruidParts.checked(
+            encoding, () -> java.nio.charset.Charset.forName(encoding.text("UTF-8")).name()),
+        format.get("keyFormat").exists()
+            ? FormatReader.recordFormat(format.get("keyFormat"), "type")
+            : null);
+  }
+}

@@ -1,0 +1,59 @@
+package io.ingot.job.stream;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.ingot.druid.record.SegmentPaths;
+import io.ingot.job.kafka.Positions;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * What Flink's state starts from. An epoch ends when everything that it read has been published, so
+ * the next one needs nothing of it but offsets and a commit number, and may have another schema.
+ *
+ * @param key the stream's own, the same in all of its epochs
+ * @param live whether it publishes through an Overlord
+ * @param base the last commit before this epoch
+ * @param offsets by {@code TOPIC-PARTITION}
+ * @param afterDrain whether exactly the records before these offsets are published
+ * @param spec the spec that its state is written under, without its connection
+ */
+public record Epoch(
+    String key,
+    boolean live,
+    boolean usesMarker,
+    long base,
+    Map<String, Long> offsets,
+    boolean afterDrain,
+    JsonNode spec) {
+
+  static Map<String, Long> named(Map<TopicPartition, Long> offsets) {
+    return offsets.entrySet().stream()
+        .collect(
+            Collectors.toMap(
+                entry -> entry.getKey().toString(), Map.Entry::getValue, Math::max, TreeMap::new));
+  }
+
+  public Map<TopicPartition, Long> startOffsets() {
+    return offsets.entrySet().stream()
+        .collect(Collectors.toMap(entry -> Positions.parse(entry.getKey()), Map.Entry::getValue));
+  }
+
+  /** The epoch that follows this one. */
+  public Epoch next(
+      long lastCommit, Map<TopicPartition, Long> from, boolean drained, JsonNode nextSpec) {
+    return new Epoch(key, live, usesMarker, lastCommit, named(from), drained, nextSpec);
+  }
+
+  /** A new stream's first. */
+  public static Epoch first(
+      boolean live,
+      boolean usesMarker,
+      long lastCommit,
+      Map<TopicPartition, Long> from,
+      JsonNode spec) {
+    return new Epoch(
+        SegmentPaths.random(16), live, usesMarker, lastCommit, named(from), false, spec);
+  }
+}

@@ -1,0 +1,49 @@
+package io.ingot.druid.record;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
+import io.ingot.core.time.Window;
+import java.util.UUID;
+import org.apache.druid.java.util.common.Intervals;
+import org.joda.time.Interval;
+import org.joda.time.format.DateTimeFormatter;
+import org.joda.time.format.ISODateTimeFormat;
+
+/**
+ * Names below a datasource's folder. A segment is {@code START_END/SHARD_KEY_ATTEMPT/index.zip}.
+ */
+public final class SegmentPaths {
+  public static final String ZIP = "index.zip";
+  public static final String DESCRIPTOR = "descriptor.json";
+
+  /** Without colons, which HDFS does not allow in a path. */
+  static final DateTimeFormatter TIME = ISODateTimeFormat.basicDateTime().withZoneUTC();
+
+  private SegmentPaths() {}
+
+  /**
+   * A fresh path, in a folder of its own, as Druid's kill task deletes a local zip's whole folder.
+   */
+  public static String fresh(Window window, int shard, String key) {
+    return folderOf(window.interval()) + "/" + shard + "_" + key + "_" + random(8) + "/" + ZIP;
+  }
+
+  public static String folderOf(Interval interval) {
+    return TIME.print(interval.getStartMillis()) + "_" + TIME.print(interval.getEndMillis());
+  }
+
+  public static Interval intervalOf(String path) {
+    String[] times = path.split("[_/]", 3);
+    return Intervals.utc(TIME.parseMillis(times[0]), TIME.parseMillis(times[1]));
+  }
+
+  /** Hexadecimal digits that no other call gives. */
+  public static String random(int digits) {
+    return hash(UUID.randomUUID().toString(), digits);
+  }
+
+  static String hash(String text, int digits) {
+    return Hashing.sha256().hashString(text, UTF_8).toString().substring(0, digits);
+  }
+}
