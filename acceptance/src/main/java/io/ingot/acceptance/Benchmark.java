@@ -98,7 +98,7 @@ public final class Benchmark {
       return measureStream(workload, commands, folder);
     }
     print(workload, timeAll(commands, folder));
-    return hasSameRows(folder, List.of());
+    return hasSameRows(folder, false);
   }
 
   private boolean measureStream(String workload, Map<String, List<String>> commands, Path folder)
@@ -117,7 +117,7 @@ public final class Benchmark {
     try {
       Map<String, List<Measurement>> results = timeAll(commands, folder);
       print(workload + ", Kafka", results);
-      boolean same = hasSameRows(folder, List.of("--ignore-sharding"));
+      boolean same = hasSameRows(folder, true);
       printMemory(stream, folder);
       return same;
     } finally {
@@ -178,22 +178,16 @@ public final class Benchmark {
     System.out.printf(
         Locale.ROOT, "%n%9s %13s %14s%n", "segments", "live heap MB", "checkpoint MB");
     while (!process.waitFor(2, TimeUnit.SECONDS)) {
-      // The histogram comes after a full collection, and ends with its total.
-      List<String> histogram =
-          new ProcessBuilder("jcmd", String.valueOf(process.pid()), "GC.class_histogram")
-              .start()
-              .inputReader(UTF_8)
-              .lines()
-              .filter(line -> line.startsWith("Total"))
-              .toList();
-      for (String total : histogram) {
+      // Java skips the collection while native code holds an array, so one reading may be too high.
+      long heap = Math.min(liveHeap(process), liveHeap(process));
+      if (heap < Long.MAX_VALUE) {
         System.out.printf(
             Locale.ROOT,
             "%9d %13d %14.1f%n",
             files(folder.resolve("out").toFile())
                 .filter(file -> file.getName().equals("descriptor.json"))
                 .count(),
-            Long.parseLong(total.replaceAll(".* ", "")) >> 20,
+            heap >> 20,
             (double) files(folder.resolve("out/state").toFile()).mapToLong(File::length).sum()
                 / 1e6);
       }
@@ -203,24 +197,47 @@ public final class Benchmark {
     }
   }
 
+  /**
+   * The total of a histogram, which follows a full collection. Long.MAX_VALUE once the process has
+   * ended.
+   */
+  private static long liveHeap(Process process) throws IOException {
+    return new ProcessBuilder("jcmd", String.valueOf(process.pid()), "GC.class_histogram")
+        .start()
+        .inputReader(UTF_8)
+        .lines()
+        .filter(line -> line.startsWith("Total"))
+        .mapToLong(line -> Long.parseLong(line.replaceAll(".* ", "")))
+        .min()
+        .orElse(Long.MAX_VALUE);
+  }
+
   /** Files may come and go meanwhile. */
   private static Stream<File> files(File place) {
     File[] children = place.listFiles();
     return children == null ? Stream.of(place) : Stream.of(children).flatMap(Benchmark::files);
   }
 
-  private boolean hasSameRows(Path folder, List<String> leniency)
+  /** A stream's segments are cut by time and numbered, so only whole intervals can be compared. */
+  private boolean hasSameRows(Path folder, boolean stream)
       throws IOException, InterruptedException {
     String peer = peers().get(0);
-    System.out.print("rows against " + peer + ": ");
-    System.out.flush();
     List<String> command =
         new ArrayList<>(
             List.of(
                 tool("--peers", "segment-dump/compare"), "--summary", "out-" + peer, "out-ingot"));
-    command.addAll(leniency);
-    return new ProcessBuilder(command).directory(folder.toFile()).inheritIO().start().waitFor()
-        == 0;
+    command.addAll(stream ? List.of("--ignore-sharding") : List.of());
+    Process compare =
+        new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true).start();
+    List<String> lines = compare.inputReader(UTF_8).lines().toList();
+    long ofShardType = lines.stream().filter(line -> line.contains("shardSpecTypes")).count();
+    boolean same =
+        compare.waitFor() == 0
+            || (stream
+                && lines.size() == ofShardType + 1
+                && lines.contains(ofShardType + " differences"));
+    System.out.println("rows against " + peer + ": " + (same ? "same" : String.join("\n", lines)));
+    return same;
   }
 
   private Path generate(String workload, String scale) throws IOException, InterruptedException {

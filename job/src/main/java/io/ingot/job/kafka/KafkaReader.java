@@ -61,8 +61,9 @@ final class KafkaReader implements SourceReader<Polled, PartitionSplit> {
       return InputStatus.NOTHING_AVAILABLE;
     }
     Set<TopicPartition> finished =
-        positions.keySet().stream()
-            .filter(partition -> positions.get(partition) >= stopOf(partition))
+        positions.entrySet().stream()
+            .filter(at -> at.getValue() >= stopOf(at.getKey()))
+            .map(Map.Entry::getKey)
             .collect(Collectors.toSet());
     if (stop != null && finished.size() == positions.size()) {
       Positions record = stop.positions();

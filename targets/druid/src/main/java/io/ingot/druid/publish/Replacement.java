@@ -12,7 +12,7 @@ import io.ingot.sink.storage.Location;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.SortedSet;
+import java.util.NavigableSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
@@ -81,7 +81,7 @@ public record Replacement(List<ObjectNode> descriptors, List<String> replaced) {
   }
 
   /** The buckets to drop that hold data and get no file. */
-  private static SortedSet<Interval> emptied(CommitRecord record, List<JsonNode> used) {
+  private static NavigableSet<Interval> emptied(CommitRecord record, List<JsonNode> used) {
     List<Interval> listed = record.intent().dropIntervals().stream().map(Intervals::of).toList();
     RangeSet<Long> left =
         Spans.of(
@@ -93,7 +93,8 @@ public record Replacement(List<ObjectNode> descriptors, List<String> replaced) {
     left.removeAll(Spans.of(record.segments().stream().map(StagedSegment::span).toList()));
     String json = record.intent().segmentGranularity();
     Granularity granularity = json == null ? null : DruidJson.read(json, Granularity.class);
-    SortedSet<Interval> buckets = new TreeSet<>(Comparator.comparingLong(Interval::getStartMillis));
+    NavigableSet<Interval> buckets =
+        new TreeSet<>(Comparator.comparingLong(Interval::getStartMillis));
     if (granularity == null) {
       listed.stream()
           .filter(interval -> left.intersects(Spans.range(interval)))
