@@ -53,19 +53,21 @@ public record Run(Location folder, String name) implements Serializable {
 
   /** The datasources' folders at or just below a folder. */
   public static List<Location> dataSourceFolders(Location folder) throws IOException {
-    if (folder.child(RUNS).entry() != null) {
+    if (hasRecords(folder)) {
       return List.of(folder);
     }
     List<Location> found = new ArrayList<>();
     for (Location.Entry child : folder.list()) {
-      if (child.isFolder() && child.location().child(RUNS).entry() != null) {
+      if (child.isFolder() && hasRecords(child.location())) {
         found.add(child.location());
       }
     }
     return found;
   }
 
-  public Instant started() {
+  private static boolean hasRecords(Location folder) throws IOException { return folder.child(RUNS).entry() != null || folder.child(SegmentPaths.STREAM).entry() != null; }
+
+public Instant started() {
     return Instant.ofEpochMilli(SegmentPaths.TIME.parseMillis(part(0)));
   }
 

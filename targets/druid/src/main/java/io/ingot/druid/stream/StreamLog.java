@@ -1,5 +1,6 @@
 package io.ingot.druid.stream;
 
+import io.ingot.druid.record.SegmentPaths;
 import io.ingot.druid.record.CommitRecord;
 import io.ingot.druid.record.Receipt;
 import io.ingot.sink.storage.Location;
@@ -62,7 +63,13 @@ public record StreamLog(Location folder) implements Serializable {
         .toList();
   }
 
-  /** Takes a number for a commit, and returns false if another commit has it. */
+  List<CommitRecord> records(long sequence) throws IOException {
+List<CommitRecord> records = new ArrayList<>();
+for (String id : ids(sequence)) { records.add(StoredJson.read(entry(sequence).child("commit-" + id + ".json"), "commit", CommitRecord.class)); }
+return records;
+}
+
+/** Takes a number for a commit, and returns false if another commit has it. */
   boolean claim(long sequence, CommitRecord record) throws IOException {
     Location file = entry(sequence).child("commit-" + record.id() + ".json");
     List<String> before = ids(sequence);
@@ -92,6 +99,6 @@ public record StreamLog(Location folder) implements Serializable {
   }
 
   private Location root() {
-    return folder.child("_stream");
+    return folder.child(SegmentPaths.STREAM);
   }
 }
