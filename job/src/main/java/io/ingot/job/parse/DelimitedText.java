@@ -90,10 +90,7 @@ final class DelimitedText extends RecordParser {
     if (!Utf8.isValid(bytes, 0, headerLength)) {
       throw notUtf8();
     }
-    if (Bytes.indexOf(bytes, 0, headerLength, '\r') < headerLength
-        && Bytes.indexOf(bytes, 0, headerLength, '\n') == headerLength) {
-      throw bareCarriageReturn();
-    }
+    
     List<String> names = new ArrayList<>();
     for (int at = 0; at <= headerLength; at += delimiter.length) {
       at = scanField(bytes, at, headerLength);
@@ -195,6 +192,6 @@ final class DelimitedText extends RecordParser {
 
   private static BadValueException bareCarriageReturn() {
     return new BadValueException(
-        "lines seem to end in a carriage return alone; save the file with LF or CRLF line ends");
+        Framing.BARE_CARRIAGE_RETURNS);
   }
 }
