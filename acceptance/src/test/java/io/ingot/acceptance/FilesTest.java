@@ -152,14 +152,19 @@ class FilesTest {
     assertValues("['a|b', 'c']");
   }
 
-  @ParameterizedTest @ValueSource(strings = {"hasHeaderRow: true", "skipHeaderRows: 1"})
-void aFileOfCarriageReturnsDoesNotPassForAHeader(String header) throws IOException {
-job.csv("'ts', 'd'").set("parse", header).file("in/good.csv", "ts,d\n2024-03-01,a\n").file("in/mac.csv", "ts,d\r2024-03-01,b\r");
+  @ParameterizedTest
+  @ValueSource(strings = {"hasHeaderRow: true", "skipHeaderRows: 1"})
+  void aFileOfCarriageReturnsDoesNotPassForAHeader(String header) throws IOException {
+    job.csv("'ts', 'd'")
+        .set("parse", header)
+        .file("in/good.csv", "ts,d\n2024-03-01,a\n")
+        .file("in/mac.csv", "ts,d\r2024-03-01,b\r");
 
-assertThat(job.failure(1)).contains("mac.csv", "carriage return");
-}
+    assertThat(job.failure(1)).contains("mac.csv", "carriage return");
+  }
 
-@Test void linesThatEndInACarriageReturnAloneAreRefused() throws IOException {
+  @Test
+  void linesThatEndInACarriageReturnAloneAreRefused() throws IOException {
     assertThat(job.csv("'ts', 'd'").file("in/a.csv", "2024-03-01,a\r2024-03-01,b\r").failure(1))
         .contains("a.csv", "carriage return");
   }

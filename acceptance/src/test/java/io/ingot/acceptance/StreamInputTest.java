@@ -261,28 +261,44 @@ class StreamInputTest {
     assertThat(feed.counts()).isEqualTo(Map.of("a", 1L));
   }
 
-  @Test void everyCompressionIsRead() throws Exception {
-List<String> codecs = List.of("gzip", "snappy", "lz4", "zstd");
-for (String codec : codecs) {
-try (KafkaProducer<String, String> producer = kafka.producer(Map.of("compression.type", codec))) { producer.send(new ProducerRecord<>(feed.topic(), Job.lines("d: '" + codec + "'"))).get(); }
-}
+  @Test
+  void everyCompressionIsRead() throws Exception {
+    List<String> codecs = List.of("gzip", "snappy", "lz4", "zstd");
+    for (String codec : codecs) {
+      try (KafkaProducer<String, String> producer =
+          kafka.producer(Map.of("compression.type", codec))) {
+        producer.send(new ProducerRecord<>(feed.topic(), Job.lines("d: '" + codec + "'"))).get();
+      }
+    }
 
-feed.drain();
+    feed.drain();
 
-assertThat(feed.counts()).containsOnlyKeys(codecs);
-}
+    assertThat(feed.counts()).containsOnlyKeys(codecs);
+  }
 
-@Test void aSpecAsDruidExportsItRunsWithoutAWarning() throws Exception {
-String exported = Files.readString(Path.of("src/test/resources/exported-supervisor.json")).replace("TOPIC", feed.topic()).replace("BROKER", kafka.address());
-feed.rows(0, "d: 'a'");
+  @Test
+  void aSpecAsDruidExportsItRunsWithoutAWarning() throws Exception {
+    String exported =
+        Files.readString(Path.of("src/test/resources/exported-supervisor.json"))
+            .replace("TOPIC", feed.topic())
+            .replace("BROKER", kafka.address());
+    feed.rows(0, "d: 'a'");
 
-Job.Result result = Job.command(job.file("exported.json", exported).folder(), "run", "exported.json", "--output=out", "--state=state", "--until-latest");
+    Job.Result result =
+        Job.command(
+            job.file("exported.json", exported).folder(),
+            "run",
+            "exported.json",
+            "--output=out",
+            "--state=state",
+            "--until-latest");
 
-assertThat(result.err()).isEmpty();
-assertThat(feed.counts()).isEqualTo(Map.of("a", 1L));
-}
+    assertThat(result.err()).isEmpty();
+    assertThat(feed.counts()).isEqualTo(Map.of("a", 1L));
+  }
 
-@Test void aMissingTopicOrAHeaderRowIsRefused() throws Exception {
+  @Test
+  void aMissingTopicOrAHeaderRowIsRefused() throws Exception {
     job.set("io", "topic: 'absent'");
     assertThat(feed.refusal()).contains("no topic \"absent\"");
     inputFormat("{type: 'csv', findColumnsFromHeader: true}", "'d'");

@@ -1,18 +1,18 @@
 package io.ingot.acceptance;
 
-import java.util.ArrayList;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.time.Instant;
-import com.fasterxml.jackson.databind.JsonNode;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.ingot.acceptance.harness.Job;
 import io.ingot.acceptance.harness.Json;
 import io.ingot.acceptance.servers.Feed;
 import io.ingot.sink.storage.Location;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
@@ -134,23 +134,37 @@ class StreamStateTest {
             Json.parse("{added: 'y', d: 'new', v: 2}"));
   }
 
-  @Test void cleanDeletesOnlyWhatNoStateCanHold() throws Exception {
-feed.rows(0, "d: 'a'").drain();
-Path committed = job.files("index.zip").get(0);
-Instant built = Files.getLastModifiedTime(committed).toInstant();
-List<Path> copies = new ArrayList<>();
-for (String name : List.of("_00000001", "_00000002", "-foreign")) {
-Path copy = Files.copy(committed, Files.createDirectory(Path.of(committed.getParent().toString().replaceAll("_\\w{8}$", name))).resolve("index.zip"));
-copies.add(Files.setLastModifiedTime(copy, java.nio.file.attribute.FileTime.from(built.minus(Duration.ofDays(copies.size() == 1 ? 0 : 2)))));
-}
+  @Test
+  void cleanDeletesOnlyWhatNoStateCanHold() throws Exception {
+    feed.rows(0, "d: 'a'").drain();
+    Path committed = job.files("index.zip").get(0);
+    Instant built = Files.getLastModifiedTime(committed).toInstant();
+    List<Path> copies = new ArrayList<>();
+    for (String name : List.of("_00000001", "_00000002", "-foreign")) {
+      Path copy =
+          Files.copy(
+              committed,
+              Files.createDirectory(
+                      Path.of(committed.getParent().toString().replaceAll("_\\w{8}$", name)))
+                  .resolve("index.zip"));
+      copies.add(
+          Files.setLastModifiedTime(
+              copy,
+              java.nio.file.attribute.FileTime.from(
+                  built.minus(Duration.ofDays(copies.size() == 1 ? 0 : 2)))));
+    }
 
-JsonNode report = Job.command(job.folder(), "clean", "out", "--delete").report();
+    JsonNode report = Job.command(job.folder(), "clean", "out", "--delete").report();
 
-assertThat(report.path("files")).map(JsonNode::asText).containsExactly(copies.get(0).toString());
-assertThat(job.files("index.zip")).containsExactlyInAnyOrder(committed, copies.get(1), copies.get(2));
-}
+    assertThat(report.path("files"))
+        .map(JsonNode::asText)
+        .containsExactly(copies.get(0).toString());
+    assertThat(job.files("index.zip"))
+        .containsExactlyInAnyOrder(committed, copies.get(1), copies.get(2));
+  }
 
-@Test void reprocessingNeedsADrainedStreamAndAWholeTopic() throws Exception {
+  @Test
+  void reprocessingNeedsADrainedStreamAndAWholeTopic() throws Exception {
     String day = "--reprocess=2024-03-01/2024-03-02";
     feed.rows(0, "d: 'a'", "d: 'b'").readAndStop();
     assertThat(feed.refusal(day)).contains("--until-latest");

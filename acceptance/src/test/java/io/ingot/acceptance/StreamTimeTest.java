@@ -1,27 +1,27 @@
 package io.ingot.acceptance;
 
-import java.util.stream.Collectors;
-import java.util.HashMap;
-import java.io.InputStream;
-import io.ingot.acceptance.harness.Json;
-import java.net.URI;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.ingot.acceptance.harness.FaultyFileSystem;
 import io.ingot.acceptance.harness.Job;
+import io.ingot.acceptance.harness.Json;
 import io.ingot.acceptance.servers.Feed;
 import io.ingot.acceptance.servers.KafkaServer;
 import io.ingot.acceptance.servers.Servers;
 import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewPartitions;
@@ -139,36 +139,66 @@ class StreamTimeTest {
         .hasSize(5000);
   }
 
-  @Test void metricsTellWhatTheJobHasDone() throws Exception {
-int port = Servers.freePort();
-feed.rows(0, "d: 'a'", "d: 'a'", "ts: 'bad'", "ts: '2024-03-02'").rows(1, "ts: '2024-03-02'");
-Feed.Running running = feed.start("--parallelism=1", "-Drest.bind-port=" + port, "-Dmetrics.fetcher.update-interval=100ms");
-long watermark = Instant.parse("2024-03-01T23:50:00Z").toEpochMilli() - 1;
-Map<String, String> expected = Map.of("rowsProcessed", "4", "rowsUnparseable", "1", "rollupRatio", "2.0", "pendingRecords", "0", "openWindows", "1", "segmentsPublished", "1", "watermark", "" + watermark);
+  @Test
+  void metricsTellWhatTheJobHasDone() throws Exception {
+    int port = Servers.freePort();
+    feed.rows(0, "d: 'a'", "d: 'a'", "ts: 'bad'", "ts: '2024-03-02'").rows(1, "ts: '2024-03-02'");
+    Feed.Running running =
+        feed.start(
+            "--parallelism=1",
+            "-Drest.bind-port=" + port,
+            "-Dmetrics.fetcher.update-interval=100ms");
+    long watermark = Instant.parse("2024-03-01T23:50:00Z").toEpochMilli() - 1;
+    Map<String, String> expected =
+        Map.of(
+            "rowsProcessed",
+            "4",
+            "rowsUnparseable",
+            "1",
+            "rollupRatio",
+            "2.0",
+            "pendingRecords",
+            "0",
+            "openWindows",
+            "1",
+            "segmentsPublished",
+            "1",
+            "watermark",
+            "" + watermark);
 
-running.await("the metrics", () -> metrics(port).entrySet().containsAll(expected.entrySet()));
+    running.await("the metrics", () -> metrics(port).entrySet().containsAll(expected.entrySet()));
 
-assertThat(metrics(port)).containsKeys("buildMillis", "commitMillis");
-running.stop();
-}
+    assertThat(metrics(port)).containsKeys("buildMillis", "commitMillis");
+    running.stop();
+  }
 
-private static Map<String, String> metrics(int port) throws IOException {
-String jobs = "http://" + Servers.LOOPBACK + ":" + port + "/jobs/";
-String job = jobs + get(jobs).at("/jobs/0/id").asText();
-Map<String, String> values = new HashMap<>();
-for (JsonNode vertex : get(job).path("vertices")) {
-String url = job + "/vertices/" + vertex.path("id").asText() + "/metrics";
-String names = get(url).findValuesAsText("id").stream().filter(name -> name.matches(".*(ingot\\..*|pendingRecords)")).collect(Collectors.joining(","));
-get(url + "?get=" + java.net.URLEncoder.encode(names, UTF_8)).forEach(metric -> values.put(metric.path("id").asText().replaceAll(".*\\.", ""), metric.path("value").asText()));
-}
-return values;
-}
+  private static Map<String, String> metrics(int port) throws IOException {
+    String jobs = "http://" + Servers.LOOPBACK + ":" + port + "/jobs/";
+    String job = jobs + get(jobs).at("/jobs/0/id").asText();
+    Map<String, String> values = new HashMap<>();
+    for (JsonNode vertex : get(job).path("vertices")) {
+      String url = job + "/vertices/" + vertex.path("id").asText() + "/metrics";
+      String names =
+          get(url).findValuesAsText("id").stream()
+              .filter(name -> name.matches(".*(ingot\\..*|pendingRecords)"))
+              .collect(Collectors.joining(","));
+      get(url + "?get=" + java.net.URLEncoder.encode(names, UTF_8))
+          .forEach(
+              metric ->
+                  values.put(
+                      metric.path("id").asText().replaceAll(".*\\.", ""),
+                      metric.path("value").asText()));
+    }
+    return values;
+  }
 
-private static JsonNode get(String url) throws IOException {
-try (InputStream in = URI.create(url).toURL().openStream()) { return Json.parse(new String(in.readAllBytes(), UTF_8)); }
-}
+  private static JsonNode get(String url) throws IOException {
+    try (InputStream in = URI.create(url).toURL().openStream()) {
+      return Json.parse(new String(in.readAllBytes(), UTF_8));
+    }
+  }
 
-private static long savepointBytes(JsonNode report) {
+  private static long savepointBytes(JsonNode report) {
     return org.apache.commons.io.FileUtils.sizeOfDirectory(
         new File(report.path("savepoint").asText()));
   }

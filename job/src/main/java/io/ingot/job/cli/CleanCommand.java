@@ -1,12 +1,12 @@
 package io.ingot.job.cli;
 
-import io.ingot.druid.stream.StreamCleaner;
-import io.ingot.druid.stream.StreamLog;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.Messages;
 import io.ingot.druid.publish.Cleaner;
+import io.ingot.druid.stream.StreamCleaner;
+import io.ingot.druid.stream.StreamLog;
 import io.ingot.job.UsageException;
 import io.ingot.sink.storage.Location;
 import java.io.IOException;
@@ -77,7 +77,8 @@ final class CleanCommand implements Callable<Integer> {
       Cleaner.Findings findings = new Cleaner(folder, opened.publisher(), age).clean(delete);
       findings.undecided().forEach(console::warn);
       undecided += findings.undecided().size();
-      leftovers.addAll(findings.leftovers()); leftovers.addAll(new StreamCleaner(new StreamLog(folder)).clean(delete));
+      leftovers.addAll(findings.leftovers());
+      leftovers.addAll(new StreamCleaner(new StreamLog(folder)).clean(delete));
     }
     long bytes = leftovers.stream().mapToLong(Location.Entry::bytes).sum();
     if (console.outIsTerminal()) {

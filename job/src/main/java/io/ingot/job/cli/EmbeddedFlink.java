@@ -68,7 +68,10 @@ final class EmbeddedFlink implements AutoCloseable {
     cluster =
         new MiniCluster(
             new MiniClusterConfiguration.Builder()
-                .setConfiguration(config).setPluginManager(org.apache.flink.core.plugin.PluginUtils.createPluginManagerFromRootFolder(config))
+                .setConfiguration(config)
+                .setPluginManager(
+                    org.apache.flink.core.plugin.PluginUtils.createPluginManagerFromRootFolder(
+                        config))
                 .setNumSlotsPerTaskManager(config.get(TaskManagerOptions.NUM_TASK_SLOTS))
                 .build());
   }

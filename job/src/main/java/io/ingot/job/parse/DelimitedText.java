@@ -90,7 +90,7 @@ final class DelimitedText extends RecordParser {
     if (!Utf8.isValid(bytes, 0, headerLength)) {
       throw notUtf8();
     }
-    
+
     List<String> names = new ArrayList<>();
     for (int at = 0; at <= headerLength; at += delimiter.length) {
       at = scanField(bytes, at, headerLength);
@@ -191,7 +191,6 @@ final class DelimitedText extends RecordParser {
   }
 
   private static BadValueException bareCarriageReturn() {
-    return new BadValueException(
-        Framing.BARE_CARRIAGE_RETURNS);
+    return new BadValueException(Framing.BARE_CARRIAGE_RETURNS);
   }
 }

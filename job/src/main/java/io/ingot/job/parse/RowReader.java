@@ -216,7 +216,11 @@ public final class RowReader {
         throw e;
       }
       throw new BadValueException(
-          e.reason() + Nearest.hint("field", timestamp.name(), fields.seen()) + (spec.format() instanceof InputFormat.Delimited ? "; check the delimiter, and skipHeaderRows for lines above the header" : ""));
+          e.reason()
+              + Nearest.hint("field", timestamp.name(), fields.seen())
+              + (spec.format() instanceof InputFormat.Delimited
+                  ? "; check the delimiter, and skipHeaderRows for lines above the header"
+                  : ""));
     }
   }
 

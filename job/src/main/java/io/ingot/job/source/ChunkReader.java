@@ -1,11 +1,11 @@
 package io.ingot.job.source;
 
-import io.ingot.core.bytes.Bytes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
+import io.ingot.core.bytes.Bytes;
 import io.ingot.sink.storage.Location;
 import java.io.Closeable;
 import java.io.EOFException;
@@ -85,9 +85,12 @@ public final class ChunkReader implements Closeable {
         break;
       }
       int start = Framing.skipByteOrderMark(buffer.bytes(), 0);
-// Else the whole file would pass for its header, and its rows would never be counted.
-int end = Framing.textEnd(buffer.bytes(), 0, length);
-if (Bytes.indexOf(buffer.bytes(), 0, end, '\r') < end && Bytes.indexOf(buffer.bytes(), 0, end, '\n') == end) { throw new IOException(Framing.BARE_CARRIAGE_RETURNS); }
+      // Else the whole file would pass for its header, and its rows would never be counted.
+      int end = Framing.textEnd(buffer.bytes(), 0, length);
+      if (Bytes.indexOf(buffer.bytes(), 0, end, '\r') < end
+          && Bytes.indexOf(buffer.bytes(), 0, end, '\n') == end) {
+        throw new IOException(Framing.BARE_CARRIAGE_RETURNS);
+      }
       if (row >= layout.skipRows()
           && !new String(buffer.bytes(), start, length - start, UTF_8).isBlank()) {
         header = Arrays.copyOfRange(buffer.bytes(), start, length);

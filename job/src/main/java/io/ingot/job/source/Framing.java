@@ -69,7 +69,8 @@ public enum Framing {
   /** The longest record, with its line break. */
   public static final int MOST_RECORD_BYTES = 16 << 20;
 
-public static final String BARE_CARRIAGE_RETURNS = "lines seem to end in a carriage return alone; save the file with LF or CRLF line ends";
+  public static final String BARE_CARRIAGE_RETURNS =
+      "lines seem to end in a carriage return alone; save the file with LF or CRLF line ends";
 
   static final int INCOMPLETE = -1;
 

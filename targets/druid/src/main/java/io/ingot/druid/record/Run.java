@@ -65,9 +65,11 @@ public record Run(Location folder, String name) implements Serializable {
     return found;
   }
 
-  private static boolean hasRecords(Location folder) throws IOException { return folder.child(RUNS).entry() != null || folder.child(SegmentPaths.STREAM).entry() != null; }
+  private static boolean hasRecords(Location folder) throws IOException {
+    return folder.child(RUNS).entry() != null || folder.child(SegmentPaths.STREAM).entry() != null;
+  }
 
-public Instant started() {
+  public Instant started() {
     return Instant.ofEpochMilli(SegmentPaths.TIME.parseMillis(part(0)));
   }
 

@@ -16,7 +16,7 @@ import org.joda.time.format.ISODateTimeFormat;
 public final class SegmentPaths {
   public static final String ZIP = "index.zip";
   public static final String DESCRIPTOR = "descriptor.json";
-public static final String STREAM = "_stream";
+  public static final String STREAM = "_stream";
 
   /** Without colons, which HDFS does not allow in a path. */
   static final DateTimeFormatter TIME = ISODateTimeFormat.basicDateTime().withZoneUTC();

@@ -1,22 +1,23 @@
 package io.ingot.druid.stream;
 
-import java.util.ArrayList;
 import io.ingot.druid.record.CommitRecord;
+import io.ingot.druid.record.SegmentPaths;
+import io.ingot.sink.storage.Location;
+import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.io.IOException;
 import java.util.List;
-import io.ingot.sink.storage.Location;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import io.ingot.druid.record.SegmentPaths;
-import java.util.Set;
+
 /**
- * Finds the segments that a stream built and lost in a crash. Each checkpoint commits all that was built
- * before it, and a commit is recorded before Druid hears of it. So a file that no record lists, and that is
- * older than a recorded file of the same stream, is in no state and in no Druid.
+ * Finds the segments that a stream built and lost in a crash. Each checkpoint commits all that was
+ * built before it, and a commit is recorded before Druid hears of it. So a file that no record
+ * lists, and that is older than a recorded file of the same stream, is in no state and in no Druid.
  */
 public record StreamCleaner(StreamLog log) {
   /** For clocks that are set back, and for stores that date a file by the start of its upload. */
@@ -32,12 +33,26 @@ public record StreamCleaner(StreamLog log) {
       if (records.isEmpty()) {
         return List.of(); // a record is lost, and any file may have been in it
       }
-      records.forEach(record -> record.segments().forEach(segment -> recorded.add(log.folder().child(segment.path()))));
+      records.forEach(
+          record ->
+              record
+                  .segments()
+                  .forEach(segment -> recorded.add(log.folder().child(segment.path()))));
     }
     List<Location.Entry> leftovers = new ArrayList<>();
-    for (List<Location.Entry> files : recorded.isEmpty() ? List.<List<Location.Entry>>of() : filesByKey().values()) {
-      long newest = files.stream().filter(file -> recorded.contains(file.location())).mapToLong(Location.Entry::modified).max().orElse(0);
-      files.stream().filter(file -> !recorded.contains(file.location()) && file.modified() < newest - MARGIN_MILLIS).forEach(leftovers::add);
+    for (List<Location.Entry> files :
+        recorded.isEmpty() ? List.<List<Location.Entry>>of() : filesByKey().values()) {
+      long newest =
+          files.stream()
+              .filter(file -> recorded.contains(file.location()))
+              .mapToLong(Location.Entry::modified)
+              .max()
+              .orElse(0);
+      files.stream()
+          .filter(
+              file ->
+                  !recorded.contains(file.location()) && file.modified() < newest - MARGIN_MILLIS)
+          .forEach(leftovers::add);
     }
     for (Location.Entry file : delete ? leftovers : List.<Location.Entry>of()) {
       file.location().delete();
@@ -49,9 +64,11 @@ public record StreamCleaner(StreamLog log) {
   private Map<String, List<Location.Entry>> filesByKey() throws IOException {
     Map<String, List<Location.Entry>> files = new HashMap<>();
     for (Location.Entry interval : log.folder().list()) {
-      for (Location.Entry own : interval.isFolder() ? interval.location().list() : List.<Location.Entry>of()) {
+      for (Location.Entry own :
+          interval.isFolder() ? interval.location().list() : List.<Location.Entry>of()) {
         Matcher name = SEGMENT_FOLDER.matcher(own.location().name());
-        Location.Entry zip = name.matches() ? own.location().child(SegmentPaths.ZIP).entry() : null; if (zip != null) {
+        Location.Entry zip = name.matches() ? own.location().child(SegmentPaths.ZIP).entry() : null;
+        if (zip != null) {
           files.computeIfAbsent(name.group(1), key -> new ArrayList<>()).add(zip);
         }
       }

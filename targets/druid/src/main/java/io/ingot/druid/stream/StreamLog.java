@@ -1,8 +1,8 @@
 package io.ingot.druid.stream;
 
-import io.ingot.druid.record.SegmentPaths;
 import io.ingot.druid.record.CommitRecord;
 import io.ingot.druid.record.Receipt;
+import io.ingot.druid.record.SegmentPaths;
 import io.ingot.sink.storage.Location;
 import io.ingot.sink.storage.StoredJson;
 import java.io.IOException;
@@ -64,12 +64,16 @@ public record StreamLog(Location folder) implements Serializable {
   }
 
   List<CommitRecord> records(long sequence) throws IOException {
-List<CommitRecord> records = new ArrayList<>();
-for (String id : ids(sequence)) { records.add(StoredJson.read(entry(sequence).child("commit-" + id + ".json"), "commit", CommitRecord.class)); }
-return records;
-}
+    List<CommitRecord> records = new ArrayList<>();
+    for (String id : ids(sequence)) {
+      records.add(
+          StoredJson.read(
+              entry(sequence).child("commit-" + id + ".json"), "commit", CommitRecord.class));
+    }
+    return records;
+  }
 
-/** Takes a number for a commit, and returns false if another commit has it. */
+  /** Takes a number for a commit, and returns false if another commit has it. */
   boolean claim(long sequence, CommitRecord record) throws IOException {
     Location file = entry(sequence).child("commit-" + record.id() + ".json");
     List<String> before = ids(sequence);
