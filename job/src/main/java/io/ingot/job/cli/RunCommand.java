@@ -33,6 +33,7 @@ import picocli.CommandLine.Parameters;
 /** {@code ingot run}. */
 @Command(
     name = "run",
+    usageHelpWidth = 100,
     sortOptions = false,
     header = "Run a spec and write its segments.",
     description = {
@@ -50,7 +51,7 @@ import picocli.CommandLine.Parameters;
       "  ingot run supervisor.json --output segments --overlord http://localhost:8081 --state state",
       "  INGOT_JAVA_OPTS=-Xmx8g ingot run spec.json --parallelism 4 > report.json",
       "",
-      "A bad row stops the job and is named by file and line. To set such rows aside and go on, put \"ignoreInvalidRows\": true in the spec's tuningConfig.",
+      "A bad row stops a batch and is named by file and line. To set such rows aside and go on, put \"ignoreInvalidRows\": true in the spec's tuningConfig.",
       "",
       "Standard output is a table on a terminal, else one line of JSON. The exit status is 0, 1 if the job failed, or 2 for bad usage or a bad spec."
     })
