@@ -60,12 +60,9 @@ final class PublishCommand implements Callable<Integer> {
               + arguments.directory
               + " got as far as its commit, so there is nothing to publish");
     }
-    for (Publisher.Outcome outcome : outcomes) {
-      if (waiter != null) {
-        waiter.await(outcome.receipt().segments());
-      }
-    }
+
     Published published = new Published(publisher.address(), outcomes);
+    published.await(waiter);
     console
         .out()
         .println(

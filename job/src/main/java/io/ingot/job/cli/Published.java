@@ -2,12 +2,15 @@ package io.ingot.job.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.Messages;
+import io.ingot.druid.overlord.LoadWaiter;
 import io.ingot.druid.publish.Descriptors;
 import io.ingot.druid.publish.Publisher;
 import io.ingot.druid.record.Receipt;
+import java.io.IOException;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What some commits did at a target, for a report. */
 record Published(String target, List<Publisher.Outcome> outcomes) {
@@ -31,6 +34,15 @@ record Published(String target, List<Publisher.Outcome> outcomes) {
 
   private List<String> replaced() {
     return fresh().flatMap(receipt -> receipt.replaced().stream()).toList();
+  }
+
+  /** Returns once Druid serves the segments, or at once without a waiter. */
+  void await(@Nullable LoadWaiter waiter) throws IOException {
+    if (waiter != null) {
+      for (Publisher.Outcome outcome : outcomes) {
+        waiter.await(outcome.receipt().segments());
+      }
+    }
   }
 
   ObjectNode addTo(ObjectNode json) {

@@ -154,11 +154,7 @@ final class RunCommand implements Callable<Integer> {
   }
 
   private void print(Report report, JobSpec spec, @Nullable LoadWaiter waiter) throws IOException {
-    for (Publisher.Outcome outcome : report.published().outcomes()) {
-      if (waiter != null) {
-        waiter.await(outcome.receipt().segments());
-      }
-    }
+    report.published().await(waiter);
     report.print(console, spec.read().partitioning());
   }
 

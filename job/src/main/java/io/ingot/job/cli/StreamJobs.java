@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.ingot.core.Messages;
 import io.ingot.druid.DruidTarget;
+import io.ingot.druid.record.SegmentPaths;
 import io.ingot.druid.stream.StreamLedger;
 import io.ingot.druid.stream.StreamLog;
 import io.ingot.druid.stream.StreamPublisher;
@@ -87,7 +88,7 @@ record StreamJobs(
                 publisher,
                 state.finishedFile()));
     AuditFiles audit =
-        new AuditFiles(state.books(), log.folder(), "rejects-" + epoch.key() + "-", true);
+        new AuditFiles(state.books(), log.folder(), SegmentPaths.rejectsPrefix(epoch.key()), true);
     if (stop != null) {
       state.markDraining();
     }

@@ -117,10 +117,8 @@ final class StreamRun {
 
   /** The offsets up to which everything, and no more, is published. */
   Map<TopicPartition, Long> drainedOffsets() throws IOException {
-    Epoch epoch = state.epoch();
+    Epoch epoch = unfinishedEpoch();
     if (epoch != null) {
-      closeEpoch(epoch);
-      epoch = requireNonNull(state.epoch());
       checkContinues(epoch);
     }
     if (epoch == null || !epoch.afterDrain() || state.restorePoint() != null) {
@@ -153,16 +151,21 @@ final class StreamRun {
     return books;
   }
 
+  /** A process may have died between an epoch's last commit and the start of the next. */
+  private @Nullable Epoch unfinishedEpoch() throws IOException {
+    Epoch epoch = state.epoch();
+    if (epoch != null) {
+      closeEpoch(epoch);
+    }
+    return state.epoch();
+  }
+
   private Epoch open(
       StreamArguments arguments,
       Map<TopicPartition, Long> beginnings,
       Map<TopicPartition, Long> ends)
       throws IOException {
-    Epoch epoch = state.epoch();
-    if (epoch != null) {
-      closeEpoch(epoch);
-      epoch = requireNonNull(state.epoch());
-    }
+    Epoch epoch = unfinishedEpoch();
     Path file = arguments.startOffsets;
     if (file != null) {
       Map<TopicPartition, Long> offsets =

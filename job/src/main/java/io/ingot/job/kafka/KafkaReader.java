@@ -1,7 +1,5 @@
 package io.ingot.job.kafka;
 
-import static java.util.Objects.requireNonNull;
-
 import io.ingot.core.IngotException;
 import java.io.IOException;
 import java.time.Duration;
@@ -67,8 +65,10 @@ final class KafkaReader implements SourceReader<Polled, PartitionSplit> {
             .collect(Collectors.toSet());
     if (stop != null && finished.size() == positions.size()) {
       Positions record = stop.positions();
-      for (TopicPartition partition : record == null ? Set.<TopicPartition>of() : finished) {
-        requireNonNull(record).write(partition, requireNonNull(positions.get(partition)));
+      if (record != null) {
+        for (Map.Entry<TopicPartition, Long> position : positions.entrySet()) {
+          record.write(position.getKey(), position.getValue());
+        }
       }
       return InputStatus.END_OF_INPUT;
     }

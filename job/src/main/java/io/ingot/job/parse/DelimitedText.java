@@ -128,9 +128,7 @@ final class DelimitedText extends RecordParser {
       }
     }
     // Extra fields are dropped, so lines that end in a bare CR would all vanish into the first.
-    if (count > columns.length
-        && Bytes.indexOf(bytes, start, end, '\r') < end
-        && Bytes.indexOf(bytes, start, end, '\n') == end) {
+    if (count > columns.length && Framing.hasBareCarriageReturn(bytes, start, end)) {
       throw bareCarriageReturn();
     }
     return !(empty && skipsEmptyRows);

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
-import io.ingot.core.bytes.Bytes;
 import io.ingot.sink.storage.Location;
 import java.io.Closeable;
 import java.io.EOFException;
@@ -87,8 +86,7 @@ public final class ChunkReader implements Closeable {
       int start = Framing.skipByteOrderMark(buffer.bytes(), 0);
       // Else the whole file would pass for its header, and its rows would never be counted.
       int end = Framing.textEnd(buffer.bytes(), 0, length);
-      if (Bytes.indexOf(buffer.bytes(), 0, end, '\r') < end
-          && Bytes.indexOf(buffer.bytes(), 0, end, '\n') == end) {
+      if (Framing.hasBareCarriageReturn(buffer.bytes(), 0, end)) {
         throw new IOException(Framing.BARE_CARRIAGE_RETURNS);
       }
       if (row >= layout.skipRows()

@@ -74,6 +74,11 @@ public enum Framing {
 
   static final int INCOMPLETE = -1;
 
+  /** Whether a record's text holds a carriage return and no line feed. */
+  public static boolean hasBareCarriageReturn(byte[] bytes, int from, int to) {
+    return Bytes.indexOf(bytes, from, to, '\r') < to && Bytes.indexOf(bytes, from, to, '\n') == to;
+  }
+
   /** The end of the record that starts at a place, or -1 if that takes more bytes to tell. */
   public abstract int recordEnd(byte[] bytes, int from, int to, boolean endOfInput);
 

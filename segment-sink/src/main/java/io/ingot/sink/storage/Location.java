@@ -62,6 +62,11 @@ public record Location(String uri) implements Serializable, Comparable<Location>
     return WITH_SCHEME.matcher(text).matches();
   }
 
+  /** What {@link #child} takes to get here from a folder above. */
+  public String pathBelow(Location folder) {
+    return uri.substring(folder.child("").uri.length());
+  }
+
   public boolean isLocal() {
     return uri.startsWith(LOCAL);
   }

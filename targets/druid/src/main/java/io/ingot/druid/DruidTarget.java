@@ -61,7 +61,7 @@ public record DruidTarget(DruidSettings settings, Ledger ledger) implements Targ
       if (!overflows.isEmpty()) {
         ledger
             .folder()
-            .child("rejects-" + ledger.key() + "-" + SegmentPaths.random(8) + ".jsonl")
+            .child(SegmentPaths.rejectsPrefix(ledger.key()) + SegmentPaths.random(8) + ".jsonl")
             .writeWhole(overflows.toString().getBytes(UTF_8));
       }
       return new SegmentFile(

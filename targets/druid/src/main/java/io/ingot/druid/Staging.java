@@ -51,7 +51,7 @@ record Staging(DruidSettings settings, Location folder) {
                 JsonNode details = DruidJson.read(file.details(), JsonNode.class);
                 segments.add(
                     new StagedSegment(
-                        file.uri().substring(folder.child("").uri().length()),
+                        new Location(file.uri()).pathBelow(folder),
                         file.bytes(),
                         details.path("size").asLong(),
                         file.rows(),

@@ -5,7 +5,6 @@ import io.ingot.druid.record.CommitRecord;
 import io.ingot.druid.record.Run;
 import io.ingot.druid.record.RunStart;
 import io.ingot.druid.record.SegmentPaths;
-import io.ingot.druid.record.StagedSegment;
 import io.ingot.sink.storage.Location;
 import java.io.IOException;
 import java.time.Duration;
@@ -87,8 +86,7 @@ public record Cleaner(
             receipt ->
                 receipt.segments().forEach(segment -> committed.add(Descriptors.path(segment))));
     if (start != null && start.target().equals(StoragePublisher.ADDRESS)) {
-      run.records()
-          .forEach(record -> record.segments().forEach(segment -> committed.add(segment.path())));
+      run.records().forEach(record -> committed.addAll(record.paths()));
     }
     return without(committed, files);
   }
@@ -131,8 +129,7 @@ public record Cleaner(
             .filter(Cleaner::isZip)
             .map(this::path)
             .collect(Collectors.toCollection(HashSet::new));
-    run.records()
-        .forEach(record -> record.segments().forEach(segment -> paths.add(segment.path())));
+    run.records().forEach(record -> paths.addAll(record.paths()));
     if (paths.isEmpty()) {
       return files;
     }
@@ -160,7 +157,7 @@ public record Cleaner(
     // killed.
     boolean committed = false;
     for (CommitRecord record : run.records()) {
-      if (record.segments().stream().map(StagedSegment::path).anyMatch(paths::contains)) {
+      if (record.paths().stream().anyMatch(paths::contains)) {
         run.remove(record);
       } else {
         committed = true;
@@ -183,6 +180,6 @@ public record Cleaner(
   }
 
   private String path(Location.Entry file) {
-    return file.location().uri().substring(folder.child("").uri().length());
+    return file.location().pathBelow(folder);
   }
 }

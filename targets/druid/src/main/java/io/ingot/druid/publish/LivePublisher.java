@@ -83,7 +83,7 @@ public record LivePublisher(Catalog catalog, Duration patience) implements Publi
   }
 
   /** Puts a question to the catalog, with retries. */
-  <T> T ask(Backoff.Attempt<T> question) throws IOException {
+  public <T> T ask(Backoff.Attempt<T> question) throws IOException {
     return new Backoff(PATIENCE_AT_START, LONGEST_PAUSE).retry("cannot use " + address(), question);
   }
 
@@ -205,7 +205,7 @@ public record LivePublisher(Catalog catalog, Duration patience) implements Publi
 
   private Optional<Receipt> askDruid(Recorded candidate) throws IOException {
     CommitRecord record = candidate.record;
-    List<String> paths = record.segments().stream().map(StagedSegment::path).toList();
+    List<String> paths = record.paths();
     Map<String, ObjectNode> known =
         KnownFiles.find(catalog, record.dataSource(), paths, record.intervals());
     if (known.size() == paths.size()) {

@@ -1,10 +1,6 @@
 package io.ingot.druid.record;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.common.hash.Hashing;
 import java.util.List;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.druid.java.util.common.Intervals;
 import org.apache.druid.java.util.common.JodaUtils;
@@ -18,11 +14,11 @@ public record CommitRecord(String dataSource, Intent intent, List<StagedSegment>
 
   /** Names the record. The same files give the same name. */
   public String id() {
-    return Hashing.sha256()
-        .hashString(
-            segments.stream().map(StagedSegment::path).collect(Collectors.joining("\n")), UTF_8)
-        .toString()
-        .substring(0, 16);
+    return SegmentPaths.hash(String.join("\n", paths()), 16);
+  }
+
+  public List<String> paths() {
+    return segments.stream().map(StagedSegment::path).toList();
   }
 
   /** All the time that the commit touches. */

@@ -100,7 +100,7 @@ public record Run(Location folder, String name) implements Serializable {
 
   /** The start of the names of the run's rejects files. */
   public String rejectsPrefix() {
-    return "rejects-" + key() + "-";
+    return SegmentPaths.rejectsPrefix(key());
   }
 
   public void start(RunStart start) throws IOException {

@@ -30,6 +30,11 @@ public final class SegmentPaths {
     return folderOf(window.interval()) + "/" + shard + "_" + key + "_" + random(8) + "/" + ZIP;
   }
 
+  /** The start of the names of a run's or a stream's rejects files. */
+  public static String rejectsPrefix(String key) {
+    return "rejects-" + key + "-";
+  }
+
   public static String folderOf(Interval interval) {
     return TIME.print(interval.getStartMillis()) + "_" + TIME.print(interval.getEndMillis());
   }

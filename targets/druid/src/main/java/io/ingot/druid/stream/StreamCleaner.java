@@ -34,14 +34,13 @@ public record StreamCleaner(StreamLog log) {
         return List.of(); // a record is lost, and any file may have been in it
       }
       records.forEach(
-          record ->
-              record
-                  .segments()
-                  .forEach(segment -> recorded.add(log.folder().child(segment.path()))));
+          record -> record.paths().forEach(path -> recorded.add(log.folder().child(path))));
+    }
+    if (recorded.isEmpty()) {
+      return List.of();
     }
     List<Location.Entry> leftovers = new ArrayList<>();
-    for (List<Location.Entry> files :
-        recorded.isEmpty() ? List.<List<Location.Entry>>of() : filesByKey().values()) {
+    for (List<Location.Entry> files : filesByKey().values()) {
       long newest =
           files.stream()
               .filter(file -> recorded.contains(file.location()))
@@ -54,9 +53,11 @@ public record StreamCleaner(StreamLog log) {
                   !recorded.contains(file.location()) && file.modified() < newest - MARGIN_MILLIS)
           .forEach(leftovers::add);
     }
-    for (Location.Entry file : delete ? leftovers : List.<Location.Entry>of()) {
-      file.location().delete();
-      file.location().parent().deleteIfEmpty();
+    if (delete) {
+      for (Location.Entry file : leftovers) {
+        file.location().delete();
+        file.location().parent().deleteIfEmpty();
+      }
     }
     return leftovers;
   }

@@ -8,9 +8,9 @@ import io.ingot.druid.overlord.Overlord;
 import io.ingot.druid.publish.Backoff;
 import io.ingot.druid.publish.CommitFiles;
 import io.ingot.druid.publish.KnownFiles;
+import io.ingot.druid.publish.LivePublisher;
 import io.ingot.druid.record.CommitRecord;
 import io.ingot.druid.record.Intent;
-import io.ingot.druid.record.StagedSegment;
 import java.io.IOException;
 import java.io.Serializable;
 import java.time.Duration;
@@ -38,9 +38,8 @@ public record StreamPublisher(Overlord overlord, Duration patience, boolean uses
   public boolean prepare(StreamLog log, String dataSource, String key, Intent intent)
       throws IOException {
     long head = log.head();
-    return new Backoff(Duration.ofSeconds(3), LONGEST_PAUSE)
-        .retry(
-            "cannot use " + overlord.address(),
+    return new LivePublisher(overlord, patience)
+        .ask(
             () -> {
               overlord.check(dataSource, intent);
               overlord.fence(dataSource, key);
@@ -107,11 +106,7 @@ public record StreamPublisher(Overlord overlord, Duration patience, boolean uses
 
   private List<ObjectNode> known(CommitRecord record) throws IOException {
     return List.copyOf(
-        KnownFiles.find(
-                overlord,
-                record.dataSource(),
-                record.segments().stream().map(StagedSegment::path).toList(),
-                record.intervals())
+        KnownFiles.find(overlord, record.dataSource(), record.paths(), record.intervals())
             .values());
   }
 
