@@ -20,6 +20,9 @@
     <module>segment-sink</module>
     <module>targets/druid</module>
     <module>job</module>
+    <module>dist/embedded</module>
+    <module>dist/job-jar</module>
+    <module>dist/archive</module>
     <module>acceptance</module>
   </modules>
 
@@ -162,7 +165,7 @@
             </argLine>
             <environmentVariables>
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
-              <FLINK_PLUGINS_DIR>${maven.multiModuleProjectDirectory}/job/target/plugins</FLINK_PLUGINS_DIR>
+              <FLINK_PLUGINS_DIR>${maven.multiModuleProjectDirectory}/dist/embedded/target/plugins</FLINK_PLUGINS_DIR>
               <INGOT_TEST_PASSWORD>made-up-from-variable</INGOT_TEST_PASSWORD>
             </environmentVariables>
             <properties>

@@ -12,7 +12,7 @@
   <dependencies>
     <dependency>
       <groupId>io.ingot</groupId>
-      <artifactId>ingot-job</artifactId>
+      <artifactId>ingot-embedded</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>

@@ -19,6 +19,7 @@
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-core</artifactId>
       <version>${flink.version}</version>
+      <scope>provided</scope>
     </dependency>
   </dependencies>
 </project>

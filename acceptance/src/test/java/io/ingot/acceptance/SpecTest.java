@@ -146,9 +146,7 @@ class SpecTest {
             Path.of("..").toAbsolutePath(),
             new PrintStream(out, true, UTF_8),
             new PrintStream(err, true, UTF_8),
-            true,
-            true,
-            CompletableFuture::new);
+            true, true, false, CompletableFuture::new);
 
     assertThat(
             Main.execute(

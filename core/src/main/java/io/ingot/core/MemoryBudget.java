@@ -7,9 +7,8 @@ import java.io.Serializable;
  * stages share a slot, so the parts add up to one.
  *
  * @param configured bytes per slot, or 0 to derive them from the heap of the JVM that runs the task
- * @param slots how many slots share that JVM
  */
-public record MemoryBudget(long configured, int slots) implements Serializable {
+public record MemoryBudget(long configured) implements Serializable {
   private static final double SHARE_OF_HEAP = 0.5;
 
   /** A combiner that outgrows the processor's cache costs more than the rows that it saves. */
@@ -17,7 +16,12 @@ public record MemoryBudget(long configured, int slots) implements Serializable {
 
   private static final long MOST_FOR_ONE_ARRAY = 512 << 20;
 
-  public long combiner() {
+  private static volatile int slots = 1;
+
+/** Says how many slots this JVM has. */
+public static void shareHeapAmong(int slotsOfThisJvm) { slots = slotsOfThisJvm; }
+
+public long combiner() {
     return Math.min(total() / 16, MOST_FOR_COMBINER);
   }
 

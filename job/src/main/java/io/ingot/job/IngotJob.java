@@ -1,5 +1,6 @@
 package io.ingot.job;
 
+import org.apache.flink.streaming.api.graph.StreamGraph;
 import io.ingot.core.MemoryBudget;
 import io.ingot.core.partition.ShardPlan;
 import io.ingot.core.partition.SlotBlock;
@@ -89,7 +90,16 @@ public final class IngotJob {
         .setParallelism(parallelism);
   }
 
-  /** What the job needs of Flink, and its defaults where the user has not chosen. */
+  /** The graph to submit. Flink gives a committer its sink's parallelism, but only the first gets any work. */
+public static StreamGraph graph(StreamExecutionEnvironment env, String name) {
+StreamGraph graph = env.getStreamGraph();
+graph.setJobName(name);
+graph.getStreamNodes().stream().filter(node -> node.getOperatorFactory() instanceof org.apache.flink.streaming.runtime.operators.sink.CommitterOperatorFactory)
+.forEach(committer -> graph.setParallelism(committer.getId(), 1, true));
+return graph;
+}
+
+/** What the job needs of Flink, and its defaults where the user has not chosen. */
   private static Configuration required(Configuration given) {
     Configuration config = new Configuration();
     config.set(PipelineOptions.GENERIC_TYPES, false);
@@ -116,8 +126,7 @@ public final class IngotJob {
   private static Tuning tuning(Configuration config, RuntimeExecutionMode mode, int parallelism) {
     MemoryBudget memory =
         new MemoryBudget(
-            config.getOptional(IngotOptions.MEMORY).map(MemorySize::getBytes).orElse(0L),
-            config.get(TaskManagerOptions.NUM_TASK_SLOTS));
+            config.getOptional(IngotOptions.MEMORY).map(MemorySize::getBytes).orElse(0L));
     boolean sorted = mode == RuntimeExecutionMode.BATCH && config.get(ExecutionOptions.SORT_INPUTS);
     String scratch =
         config.contains(CoreOptions.TMP_DIRS)

@@ -1,5 +1,6 @@
 package io.ingot.job;
 
+import io.ingot.job.kafka.Positions;
 import io.ingot.core.partition.SlotBlock;
 import io.ingot.job.kafka.KafkaSource;
 import io.ingot.job.kafka.PolledCodec;
@@ -47,9 +48,9 @@ public interface JobInput {
   }
 
   /** With no rules of time, the topic is read as files are. */
-  static JobInput kafka(KafkaSource source, @Nullable StreamTime time) {
+  static JobInput kafka(KafkaSource source, @Nullable StreamTime time, @Nullable Positions positions) {
     return (env, spec, tuning) ->
-        chain(env, source, new PolledCodec(), new KafkaParseOperator(spec, tuning, time));
+        chain(env, source, new PolledCodec(), new KafkaParseOperator(spec, tuning, time, positions));
   }
 
   private static <T> SingleOutputStreamOperator<SlotBlock> chain(

@@ -1,5 +1,6 @@
 package io.ingot.sink;
 
+import io.ingot.core.IngotException;
 import io.ingot.core.commit.Commit;
 import io.ingot.core.commit.SegmentFile;
 import io.ingot.core.partition.CommitGroup;
@@ -57,8 +58,15 @@ final class CommitAssembler extends AbstractStreamOperator<CommittableMessage<Co
             .getOperatorStateStore()
             .getListState(new ListStateDescriptor<>("sequence", Types.LONG));
     savedSequence.get().forEach(saved -> sequence = saved);
-    target.resume(sequence);
-  }
+    ListState<String> savedLineage = context.getOperatorStateStore().getListState(new ListStateDescriptor<>("lineage", Types.STRING));
+for (String saved : savedLineage.get()) {
+if (!saved.equals(target.lineage())) {
+throw Failures.forFlink(new IngotException("this savepoint or checkpoint belongs to another stream, or to a time before this one last published"
+ + " everything or changed its dataSchema, so rows would be misread or counted twice; start without it"));
+}
+}
+savedLineage.update(List.of(target.lineage()));
+Failures.guard(() -> target.resume(sequence)); }
 
   @Override
   public void processElement(StreamRecord<CommittableMessage<SegmentFile>> record)

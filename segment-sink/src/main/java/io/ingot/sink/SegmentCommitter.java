@@ -16,9 +16,13 @@ final class SegmentCommitter implements Committer<Commit> {
   private final Counter millis;
   private final Counter segments;
 
+/** When the commit under way began, or 0. */
+private volatile long since;
+
   SegmentCommitter(Target target, MetricGroup metrics) {
     this.target = target;
-    millis = metrics.addGroup("ingot").counter("commitMillis");
+    metrics.addGroup("ingot").gauge("commitRunningMillis", () -> { long began = since; return began == 0 ? 0 : System.currentTimeMillis() - began; });
+millis = metrics.addGroup("ingot").counter("commitMillis");
     segments = metrics.addGroup("ingot").counter("segmentsPublished");
   }
 
@@ -26,13 +30,14 @@ final class SegmentCommitter implements Committer<Commit> {
   public void commit(Collection<CommitRequest<Commit>> requests) throws IOException {
     for (CommitRequest<Commit> request : requests) {
       Commit commit = request.getCommittable();
-      long start = System.nanoTime();
+      since = System.currentTimeMillis();
       if (commit.isEndOfInput()) {
-        target.finish(commit.sequence());
+        Failures.guard(() -> target.finish(commit.sequence()));
       } else {
-        target.publish(commit);
+        Failures.guard(() -> target.publish(commit));
       }
-      millis.inc(TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start));
+      millis.inc(System.currentTimeMillis() - since);
+since = 0;
       segments.inc(commit.files().size());
     }
   }

@@ -57,7 +57,8 @@ final class SegmentWriter implements CommittingSinkWriter<ShardBlock, SegmentFil
     if (block.block().length() > 0) {
       build.builder.add(block.block());
     } else {
-      finished.add(target.write(build.shard, build.builder.sort()));
+      Build whole = build;
+Failures.guard(() -> finished.add(target.write(whole.shard, whole.builder.sort())));
       millis.inc(TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - build.startNanos));
       close();
     }

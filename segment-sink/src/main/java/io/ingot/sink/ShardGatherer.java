@@ -31,7 +31,8 @@ final class ShardGatherer extends KeyedProcessFunction<WindowKey, ShardBlock, Sh
 
   @Override
   public void open(OpenContext context) {
-    waiting = new WaitingBlocks<>(getRuntimeContext(), new ShardBlockCodec());
+    TaskManagerSlots.note(getRuntimeContext());
+waiting = new WaitingBlocks<>(getRuntimeContext(), new ShardBlockCodec());
     bytesPassed = getRuntimeContext().getLongCounter(SegmentSink.BYTES_BUILT);
   }
 

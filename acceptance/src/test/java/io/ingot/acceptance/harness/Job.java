@@ -152,9 +152,7 @@ public final class Job {
                 directory,
                 new PrintStream(out, true, UTF_8),
                 new PrintStream(err, true, UTF_8),
-                false,
-                false,
-                () -> interrupted),
+                false, false, false, () -> interrupted),
             Stream.concat(Stream.of(arguments), Stream.of("-Dingot.wait-timeout=60s"))
                 .toArray(String[]::new));
     return new Result(status, out.toString(UTF_8), err.toString(UTF_8));

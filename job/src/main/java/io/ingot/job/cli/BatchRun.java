@@ -1,5 +1,8 @@
 package io.ingot.job.cli;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import io.ingot.druid.overlord.LoadWaiter;
+import org.jspecify.annotations.Nullable;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.druid.DruidTarget;
@@ -52,69 +55,52 @@ record BatchRun(
     }
   }
 
-  /** Returns once the segments are committed. */
-  Report execute(EmbeddedFlink flink, Instant started) throws Exception {
+
+  /** Returns once the segments are committed and the report is printed, or a detached job is submitted. */
+  void execute(FlinkRunner flink, Instant started, @Nullable LoadWaiter waiter) throws Exception {
     Run run = Run.create(folder, spec.identity() + input.identity);
-    Publisher.Outcome earlier;
-    try {
-      earlier = publisher.prepare(run, spec.druid().dataSource(), intent);
-      if (earlier == null) {
-        run.start(RunStart.ofThisProcess(publisher.address()));
-      }
-    } catch (IOException e) {
-      throw new IngotException("cannot write in " + folder + ": " + Messages.cause(e), e);
-    }
+    Publisher.Outcome earlier = prepare(run);
     if (earlier != null) {
-      console.warn(
-          "the run "
-              + earlier.run().name()
-              + " has already appended these files, so nothing is done; to append them once more, give --again");
-      return new Report(
-          Books.EMPTY,
-          List.of(),
-          folder,
-          new Published(publisher.address(), List.of(earlier)),
-          started);
+      console.warn("the run " + earlier.run().name() + " has already appended these files, so nothing is done; to append them once more, give --again");
+      flink.executeNothing();
+      print(new Report(Books.EMPTY, List.of(), folder, new Published(publisher.address(), List.of(earlier)), started), waiter);
+      return;
     }
-
+    BatchEnding ending = new BatchEnding(run, publisher.address(), started, flink.isDetached() ? waiter : null);
     StreamExecutionEnvironment env = flink.environment(new Configuration());
-    IngotJob.build(
-        env,
-        spec.read(),
-        input.job,
-        new DruidTarget(
-            spec.druid(), new BatchLedger(run, spec.druid().dataSource(), intent, publisher)),
+    IngotJob.build(env, spec.read(), input.job,
+        new DruidTarget(spec.druid(), new BatchLedger(run, spec.druid().dataSource(), intent, publisher, ending)),
         new AuditFiles(run.books(), folder, run.rejectsPrefix(), false));
-
     try (Progress progress = new Progress(console, input.size)) {
       flink.execute(env, "ingot " + spec.druid().dataSource(), progress::show);
     } finally {
-      markEnded(run);
-    }
-    Publisher.Outcome outcome = outcome(run);
-    List<StagedSegment> segments =
-        run.records().stream()
-            .filter(record -> record.id().equals(outcome.receipt().commit()))
-            .flatMap(record -> record.segments().stream())
-            .toList();
-    return new Report(
-        Books.readFrom(run.books()),
-        segments,
-        folder,
-        new Published(publisher.address(), List.of(outcome)),
-        started);
-  }
-
-  /** The committer runs in a task, and leaves its answer in deep storage. */
-  private Publisher.Outcome outcome(Run run) throws IOException {
-    for (Run candidate : Stream.concat(Stream.of(run), run.siblings().stream()).toList()) {
-      for (Receipt receipt : candidate.receipts()) {
-        if (receipt.target().equals(publisher.address()) || !candidate.equals(run)) {
-          return new Publisher.Outcome(candidate, receipt, !candidate.equals(run));
-        }
+      // A client that has lost its cluster cannot tell whether the job goes on.
+      if (!console.onCluster()) {
+        markEnded(run);
       }
     }
-    throw new IllegalStateException("the job finished without a commit");
+    if (flink.isDetached()) {
+      console.out().println(JsonNodeFactory.instance.objectNode().put("output", folder.toString()).put("report", run.report().toString()));
+    } else {
+      print(ending.report(), waiter);
+    }
+  }
+
+  private Publisher.@Nullable Outcome prepare(Run run) {
+    try {
+      Publisher.Outcome earlier = publisher.prepare(run, spec.druid().dataSource(), intent);
+      if (earlier == null) {
+        run.start(console.onCluster() ? RunStart.onCluster(publisher.address()) : RunStart.ofThisProcess(publisher.address()));
+      }
+      return earlier;
+    } catch (IOException e) {
+      throw new IngotException("cannot write in " + folder + ": " + Messages.cause(e), e);
+    }
+  }
+
+  private void print(Report report, @Nullable LoadWaiter waiter) throws IOException {
+    report.published().await(waiter);
+    report.print(console, spec.read().partitioning());
   }
 
   private void markEnded(Run run) {

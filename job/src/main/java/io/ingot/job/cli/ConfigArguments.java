@@ -13,7 +13,7 @@ import org.apache.flink.configuration.YamlParserUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The options that set Flink's configuration. Later ones win: the file, then {@code -D}. */
+/** The options that set Flink's configuration. Later ones win: a cluster's own, the file, then {@code -D}. */
 final class ConfigArguments {
   @Option(
       names = "--config",
@@ -30,7 +30,7 @@ final class ConfigArguments {
   Map<String, String> settings = new LinkedHashMap<>();
 
   Configuration read(Console console) {
-    Configuration config = new Configuration();
+    Configuration config = console.onCluster() ? ClusterFlink.given() : new Configuration();
     if (file != null) {
       Path path = console.directory().resolve(file);
       try {

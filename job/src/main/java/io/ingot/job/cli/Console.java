@@ -11,6 +11,7 @@ import java.util.function.Supplier;
  * Where a command runs and talks.
  *
  * @param directory where relative paths start
+ * @param onCluster whether Flink has called the command, and runs its jobs
  * @param interrupts starts to watch for Ctrl-C, for a command that stops in its own way
  */
 public record Console(
@@ -18,8 +19,7 @@ public record Console(
     PrintStream out,
     PrintStream err,
     boolean outIsTerminal,
-    boolean errIsTerminal,
-    Supplier<CompletableFuture<Void>> interrupts) {
+    boolean errIsTerminal, boolean onCluster, Supplier<CompletableFuture<Void>> interrupts) {
 
   /**
    * This process's own. Java cannot tell which of its streams is a terminal, so the launcher says.
@@ -30,11 +30,17 @@ public record Console(
         new PrintStream(System.out, true, UTF_8),
         new PrintStream(System.err, true, UTF_8),
         Boolean.getBoolean("ingot.terminal.out"),
-        Boolean.getBoolean("ingot.terminal.err"),
+        Boolean.getBoolean("ingot.terminal.err"), false,
         Interrupts::watch);
   }
 
-  void warn(String warning) {
+  /** That of Flink's client or JobManager, whose signals are Flink's own. */
+static Console ofCluster() {
+Console process = ofProcess();
+return new Console(process.directory, process.out, process.err, false, false, true, CompletableFuture::new);
+}
+
+void warn(String warning) {
     err.println("warning: " + warning);
   }
 }

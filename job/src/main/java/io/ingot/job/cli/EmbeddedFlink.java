@@ -1,5 +1,6 @@
 package io.ingot.job.cli;
 
+import io.ingot.job.IngotJob;
 import io.ingot.sink.storage.Location;
 import java.io.File;
 import java.io.IOException;
@@ -30,7 +31,7 @@ import org.apache.flink.util.ShutdownHookUtil;
 /**
  * A Flink cluster inside this process. It starts in the background, while the spec is being read.
  */
-final class EmbeddedFlink implements AutoCloseable {
+final class EmbeddedFlink implements FlinkRunner {
   private static final long POLL_MILLIS = 200;
 
   /** Fewer slots than cores are used where the heap would give each less than this. */
@@ -124,15 +125,15 @@ final class EmbeddedFlink implements AutoCloseable {
     return Configuration.fromMap(settings);
   }
 
-  /** An environment for one job, with settings of its own. */
-  StreamExecutionEnvironment environment(Configuration own) {
+  @Override public boolean isDetached() { return false; }
+
+@Override public StreamExecutionEnvironment environment(Configuration own) {
     Configuration all = new Configuration(config);
     all.addAll(own);
     return new StreamExecutionEnvironment(all);
   }
 
-  /** Runs a job to its end, and meanwhile reports its accumulators. */
-  void execute(StreamExecutionEnvironment env, String name, Consumer<Map<String, Object>> progress)
+  @Override public void execute(StreamExecutionEnvironment env, String name, Consumer<Map<String, Object>> progress)
       throws Exception {
     JobID id = submit(env, name);
     CompletableFuture<JobResult> result = cluster.requestJobResult(id);
@@ -144,8 +145,7 @@ final class EmbeddedFlink implements AutoCloseable {
         .toJobExecutionResult(getClass().getClassLoader()); // throws what the job failed with
   }
 
-  /** Runs a job to its end, or until it is asked to stop, which it does with a savepoint. */
-  void executeUntil(
+  @Override public void executeUntil(
       StreamExecutionEnvironment env,
       String name,
       Consumer<Map<String, Object>> progress,
@@ -172,9 +172,7 @@ final class EmbeddedFlink implements AutoCloseable {
   }
 
   private JobID submit(StreamExecutionEnvironment env, String name) throws Exception {
-    StreamGraph graph = env.getStreamGraph();
-    graph.setJobName(name);
-    JobGraph job = graph.getJobGraph();
+    JobGraph job = IngotJob.graph(env, name).getJobGraph();
     started.get();
     return cluster.submitJob(job).get().getJobID();
   }

@@ -16,13 +16,13 @@ import picocli.CommandLine.Option;
 
 /** The command line. Its exit status is 0, 1 for a failed job, or 2 for bad usage or a bad spec. */
 @Command(
-    name = "ingot",
+    name = "ingot", versionProvider = Version.class,
     synopsisSubcommandLabel = "COMMAND",
     description = {"Turns events into Apache Druid segments, on Apache Flink.", ""},
     footer = {
       "",
       "Try it:",
-      "  ./ingot run examples/quickstart/spec.json",
+      "  ingot run examples/quickstart/spec.json",
       "",
       "Each command has its own --help. The manual is in docs/."
     })
@@ -37,23 +37,28 @@ public final class Main {
       description = "Show this help.")
   boolean help;
 
-  private Main() {}
+  @Option(names = "--version", versionHelp = true, description = "Show the release.")
+boolean version;
+
+private Main() {}
 
   public static void main(String[] args) {
     System.exit(execute(Console.ofProcess(), args));
   }
 
   /** Runs a command, and returns its exit status. */
-  public static int execute(Console console, String... args) {
-    return new CommandLine(new Main())
+  public static int execute(Console console, String... args) { return commandLine(console).execute(args); }
+
+static CommandLine commandLine(Console console) {
+
+return new CommandLine(new Main())
         .addSubcommand(new RunCommand(console))
         .addSubcommand(new PublishCommand(console))
         .addSubcommand(new CleanCommand(console))
-        .setExpandAtFiles(false)
+        .addSubcommand(new CompletionCommand(console)).setExpandAtFiles(false)
         .setOut(new PrintWriter(console.out(), true, UTF_8))
         .setErr(new PrintWriter(console.err(), true, UTF_8))
-        .setExecutionExceptionHandler((failure, command, parsed) -> explain(failure, console.err()))
-        .execute(args);
+        .setExecutionExceptionHandler((failure, command, parsed) -> explain(failure, console.err()));
   }
 
   /** The cause that has a message for users, if any. */
@@ -62,7 +67,7 @@ public final class Main {
         failure, IngotException.class, Main.class.getClassLoader());
   }
 
-  private static int explain(Throwable failure, PrintStream err) {
+  static int explain(Throwable failure, PrintStream err) {
     Optional<IngotException> known = known(failure);
     if (known.isPresent()) {
       err.println("error: " + known.get().getMessage());

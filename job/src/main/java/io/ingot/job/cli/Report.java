@@ -79,7 +79,7 @@ record Report(
     return segments.stream().mapToLong(StagedSegment::bytes).sum();
   }
 
-  private String json() {
+  String json() {
     ObjectNode json =
         books
             .counters()

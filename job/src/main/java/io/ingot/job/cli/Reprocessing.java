@@ -67,7 +67,7 @@ final class Reprocessing {
         new Intent(
             false, false, null, bucketing.segmentGranularity(), List.of(interval.toString()));
     JobInput input =
-        JobInput.kafka(new KafkaSource(topics, start, new KafkaSource.Stop(ends, null)), null);
+        JobInput.kafka(new KafkaSource(topics, start, ends), null, null);
     return new BatchRun(
         console,
         new JobSpec(

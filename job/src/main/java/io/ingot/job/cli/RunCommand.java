@@ -104,12 +104,12 @@ final class RunCommand implements Callable<Integer> {
       config.set(CoreOptions.DEFAULT_PARALLELISM, parallelism);
     }
     IngotOptions.validate(config);
-    try (EmbeddedFlink flink =
-        EmbeddedFlink.start(Storage.withoutCredentials(config), console.errIsTerminal())) {
+    try (FlinkRunner flink = FlinkRunner.start(console, config)) {
       JobSpec spec =
           SpecReader.read(new Storage(console, config, Map.of()).locate(specFile), console::warn);
       Storage storage = new Storage(console, config, spec.destination().jobProperties());
-      Location folder = outputOf(spec, config, storage).child(spec.druid().dataSource());
+      if (console.onCluster()) { storage.warnOfUnusedKeys(config, spec.destination().jobProperties()); }
+Location folder = outputOf(spec, config, storage).child(spec.druid().dataSource());
       LivePublisher live = druid.publisher(console, config, spec.destination());
       stream.check(spec.stream() != null);
       LoadWaiter waiter = waiting.waiter(console, config, druid, live != null);
@@ -118,18 +118,14 @@ final class RunCommand implements Callable<Integer> {
         Intent intent = intentOf(spec, live);
         List<Location.Entry> files =
             new InputLister(storage::locateInSpec, folder, console::warn).list(spec.inputs());
-        print(
-            new BatchRun(console, spec, intent, publisher, folder, BatchRun.Input.of(files))
-                .execute(flink, started),
-            spec,
-            waiter);
+        new BatchRun(console, spec, intent, publisher, folder, BatchRun.Input.of(files)).execute(flink, started, waiter);
         return 0;
       }
       if (again || (live != null && !(live.catalog() instanceof Overlord))) {
         throw new UsageException(
             again ? "--again is for a batch spec with appendToExisting" : MetadataStore.NO_APPEND);
       }
-      try (StateFolder state = StateFolder.lock(stream.stateFolder(console, config))) {
+      try (StateFolder state = stream.openState(console, config, storage, spec.druid().dataSource())) {
         StreamRun run =
             new StreamRun(
                 console,
@@ -139,23 +135,13 @@ final class RunCommand implements Callable<Integer> {
                 folder,
                 live == null ? null : (Overlord) live.catalog());
         if (stream.reprocess == null) {
-          run.execute(flink, stream, waiter).print(console);
+          run.execute(flink, stream, waiter);
         } else {
-          print(
-              Reprocessing.of(
-                      console, spec, publisher, folder, stream.reprocess, run.drainedOffsets())
-                  .execute(flink, started),
-              spec,
-              waiter);
+          Reprocessing.of(console, spec, publisher, folder, stream.reprocess, run.drainedOffsets()).execute(flink, started, waiter);
         }
       }
     }
     return 0;
-  }
-
-  private void print(Report report, JobSpec spec, @Nullable LoadWaiter waiter) throws IOException {
-    report.published().await(waiter);
-    report.print(console, spec.read().partitioning());
   }
 
   private static Location outputOf(JobSpec spec, Configuration config, Storage storage) {

@@ -1,5 +1,8 @@
 package io.ingot.job.cli;
 
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 import io.ingot.job.UsageException;
 import io.ingot.sink.storage.Location;
 import java.util.Map;
@@ -18,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 final class Storage {
   private static final Pattern OWN_KEYS =
       Pattern.compile("(s3|s3a|fs\\.s3a|flink\\.hadoop|ingot\\.druid)\\..*");
-  private static final Pattern FOR_HDFS =
+  private static final Pattern FOR_STORAGE = Pattern.compile("(s3a?|fs\\.s3[an]?|flink\\.hadoop|dfs)\\..*");
+private static final Pattern FOR_HDFS =
       Pattern.compile(
           "(dfs|ipc|hadoop\\.(security|rpc)|fs\\.viewfs)\\..*|fs\\.defaultFS|fs\\.default\\.name");
 
@@ -78,11 +82,21 @@ final class Storage {
                         .replace("fs.s3a.path-style-access", "fs.s3a.path.style.access"),
                     value));
     String named = jobProperties.getOrDefault("fs.defaultFS", jobProperties.get("fs.default.name"));
-    defaultFileSystem =
-        named == null || !Location.hasScheme(named) || named.startsWith("file:") ? null : named;
+    
+defaultFileSystem = named == null || !Location.hasScheme(named) || named.startsWith("file:") ? null : named;
   }
 
-  /** A copy of the configuration for a Flink cluster, which shows it to anyone who asks. */
+  /** A cluster has set its file systems up before the job arrives. */
+void warnOfUnusedKeys(Configuration config, Map<String, String> jobProperties) {
+Set<String> ofCluster = ClusterFlink.given().keySet();
+List<String> unused = Stream.concat(jobProperties.keySet().stream(), config.keySet().stream())
+ .filter(key -> FOR_STORAGE.matcher(key).matches() && !ofCluster.contains(key)).sorted().distinct().toList();
+if (!unused.isEmpty()) {
+console.warn("a cluster reaches storage by its own configuration, so these are not used: " + String.join(", ", unused));
+}
+}
+
+/** A copy of the configuration for a Flink cluster, which shows it to anyone who asks. */
   static Configuration withoutCredentials(Configuration config) {
     Configuration copy = new Configuration(config);
     config.keySet().stream().filter(OWN_KEYS.asMatchPredicate()).forEach(copy::removeKey);
@@ -99,7 +113,7 @@ final class Storage {
     }
     // Hadoop has dropped its s3n client, which read the same objects as its others do.
     Location location = Location.of(text.replaceFirst("^s3n:", "s3:"));
-    if (!location.isLocal() && !ready) {
+    if (!location.isLocal() && !ready && !console.onCluster()) {
       FileSystem.initialize(settings, PluginUtils.createPluginManagerFromRootFolder(settings));
       ready = true;
     }

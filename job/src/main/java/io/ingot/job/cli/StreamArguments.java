@@ -1,5 +1,9 @@
 package io.ingot.job.cli;
 
+import org.apache.flink.configuration.CheckpointingOptions;
+import java.io.IOException;
+import io.ingot.job.stream.StateFolder;
+import static java.util.Objects.requireNonNull;
 import io.ingot.job.IngotOptions;
 import io.ingot.job.UsageException;
 import io.ingot.sink.storage.Location;
@@ -15,7 +19,7 @@ final class StreamArguments {
       names = "--state",
       paramLabel = "DIR",
       order = 11,
-      description = "Kafka: the stream's checkpoints, on local disk. A restart goes on from them.")
+      description = "Kafka: the stream's checkpoints. A restart goes on from them.")
   @Nullable String state;
 
   @Option(
@@ -44,13 +48,15 @@ final class StreamArguments {
       description = "Kafka: read the topic again, and replace this interval.")
   @Nullable String reprocess;
 
-  Path stateFolder(Console console, Configuration config) {
+  /** On a cluster it defaults to a folder among the cluster's checkpoints. */
+  StateFolder openState(Console console, Configuration config, Storage storage, String dataSource) throws IOException {
     String folder = state == null ? config.get(IngotOptions.STATE) : state;
-    if (folder == null || Location.hasScheme(folder)) {
-      throw new UsageException(
-          "a Kafka spec needs --state DIR, a folder on local disk that outlives the process");
+    String ofCluster = console.onCluster() ? config.get(CheckpointingOptions.CHECKPOINTS_DIRECTORY) : null;
+    if (folder == null && ofCluster == null) {
+      throw new UsageException("a Kafka spec needs --state DIR, a folder that outlives the job" + (console.onCluster() ? " and that every machine of the cluster reaches" : ""));
     }
-    return console.directory().resolve(folder);
+    Location root = folder == null ? storage.locate(requireNonNull(ofCluster)).child("ingot-" + dataSource) : storage.locate(folder);
+    return root.isLocal() && !console.onCluster() ? StateFolder.lock(root) : StateFolder.shared(root);
   }
 
   /** Refuses what does not go with the spec, or with each other. */

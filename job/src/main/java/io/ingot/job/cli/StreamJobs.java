@@ -44,13 +44,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a stream's Flink jobs on its state. After a failure that may pass, it starts the next one
- * from the last checkpoint, exactly as a restart after {@code kill -9} does. Any other failure ends
- * it.
+ * from the last checkpoint, exactly as a restart after {@code kill -9} does. Any other failure ends it. On a cluster, Flink does this.
  */
 record StreamJobs(
     Console console,
     Configuration config,
-    EmbeddedFlink flink,
+    FlinkRunner flink,
     StateFolder state,
     StreamLog log,
     Topics topics,
@@ -75,7 +74,7 @@ record StreamJobs(
     start.putAll(epoch.startOffsets());
     KafkaSource source =
         new KafkaSource(
-            topics, start, stop == null ? null : new KafkaSource.Stop(stop, state.positions()));
+            topics, start, stop);
     Target target =
         new DruidTarget(
             spec.druid(),
@@ -83,8 +82,7 @@ record StreamJobs(
                 log,
                 spec.druid().dataSource(),
                 epoch.key(),
-                epoch.base(),
-                spec.intent(),
+                epoch.base(), epoch.lineage(), spec.intent(),
                 publisher,
                 state.finishedFile()));
     AuditFiles audit =
@@ -96,15 +94,15 @@ record StreamJobs(
         !interrupted.isDone() && state.finished() == null;
         pause = Math.min(pause * 2, LONGEST_PAUSE_SECONDS)) {
       Location run = state.newRun();
-      StreamExecutionEnvironment env = flink.environment(settings(run, state.restorePoint()));
-      IngotJob.build(env, spec.read(), JobInput.kafka(source, time(spec, config)), target, audit);
+      StreamExecutionEnvironment env = flink.environment(settings(run));
+      IngotJob.build(env, spec.read(), JobInput.kafka(source, time(spec, config), state.positions()), target, audit);
       Instant started = Instant.now();
       try (StreamStatus status = new StreamStatus(console)) {
         flink.executeUntil(
             env, "ingot " + spec.druid().dataSource(), status::show, interrupted, run);
+if (console.onCluster()) { return; }
       } catch (Exception e) {
-        if (interrupted.isDone()
-            || ExceptionUtils.findSerializedThrowable(
+        if (interrupted.isDone() || console.onCluster() || ExceptionUtils.findSerializedThrowable(
                     e, IOException.class, getClass().getClassLoader())
                 .isEmpty()
             || !hasRestored(e)) {
@@ -131,7 +129,7 @@ record StreamJobs(
             .matches("(?s).*(Could not restore|Could not start the JobMaster).*");
   }
 
-  private Configuration settings(Location run, @Nullable Location restore) {
+  private Configuration settings(Location run) throws IOException {
     Configuration settings = new Configuration();
     settings.set(
         CheckpointingOptions.CHECKPOINTING_INTERVAL,
@@ -154,14 +152,19 @@ record StreamJobs(
         CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
         ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION);
     settings.set(ExecutionOptions.RUNTIME_MODE, RuntimeExecutionMode.STREAMING);
-    settings.set(RestartStrategyOptions.RESTART_STRATEGY, "none");
-    if (restore != null) {
+    settings.set(CheckpointingOptions.SAVEPOINT_DIRECTORY, run.uri());
+if (!console.onCluster()) { settings.set(RestartStrategyOptions.RESTART_STRATEGY, "none"); }
+Location restore = state.restorePoint();
+if (restore != null && !isGivenSavepoint(config)) {
       settings.set(StateRecoveryOptions.SAVEPOINT_PATH, restore.uri());
     }
     return settings;
   }
 
-  static StreamTime time(JobSpec spec, Configuration config) {
+  /** As by {@code flink run -s}, or by the Kubernetes operator. */
+static boolean isGivenSavepoint(Configuration config) { return config.contains(StateRecoveryOptions.SAVEPOINT_PATH); }
+
+static StreamTime time(JobSpec spec, Configuration config) {
     StreamSpec stream = requireNonNull(spec.stream());
     Optional<Long> fresher = config.getOptional(IngotOptions.PUBLISH_EVERY).map(Duration::toMillis);
     long period =

@@ -1,5 +1,6 @@
 package io.ingot.job.cli;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -67,11 +68,11 @@ final class StreamRun {
     this.overlord = overlord;
   }
 
-  /** Runs the stream, and returns what it did once it has ended. */
-  StreamReport execute(EmbeddedFlink flink, StreamArguments arguments, @Nullable LoadWaiter waiter)
+  /** Runs the stream, and prints what it did once it has ended. */
+void execute(FlinkRunner flink, StreamArguments arguments, @Nullable LoadWaiter waiter)
       throws Exception {
-    StreamJobs jobs =
-        new StreamJobs(
+    if (waiter != null && flink.isDetached()) { throw new UsageException("--wait needs a stream that is attached"); }
+StreamJobs jobs = new StreamJobs(
             console, config, flink, state, log, stream.topics(), console.interrupts().get());
     Map<TopicPartition, Long> beginnings =
         arguments.untilNow ? Map.of() : stream.topics().offsets(true);
@@ -81,13 +82,18 @@ final class StreamRun {
     Books books = Books.EMPTY;
     boolean changed =
         !Objects.equals(stateShape(epoch.spec()), stateShape(stream.withoutConnection()));
-    if (state.restorePoint() != null && (changed || state.isDraining() || arguments.untilNow)) {
-      if (changed) {
+    boolean drains = hasFlinkState() && (changed || state.isDraining() || arguments.untilNow);
+if (drains && flink.isDetached() && !arguments.untilNow && (changed || !arguments.untilLatest)) {
+throw new IngotException((changed ? "the dataSchema has changed" : "the last job was to end, and did not")
+ + ", so what " + state + " holds must be published first, by a job of its own. Run with --until-now, then start again without a savepoint");
+}
+if (drains) { if (changed) {
         console.warn(
             "the spec has changed, so the rows that were read under the old one are published first, with its columns");
       }
       jobs.run(SpecReader.ofStream(epoch.spec()), epoch, publisher(epoch), Map.of(), Map.of());
-      books = closeEpoch(epoch);
+if (flink.isDetached()) { printSubmitted(); return; }
+books = closeEpoch(epoch);
     } else if (changed || state.isDraining()) {
       state.begin(
           epoch.next(
@@ -101,8 +107,8 @@ final class StreamRun {
       Map<TopicPartition, Long> known = new HashMap<>(beginnings);
       ends.keySet().forEach(partition -> known.putIfAbsent(partition, 0L));
       jobs.run(spec, epoch, publisher(epoch), known, arguments.untilLatest ? ends : null);
-      books = closeEpoch(epoch);
-    }
+if (flink.isDetached()) { printSubmitted(); return; }
+books = closeEpoch(epoch); } else if (!drains) { flink.executeNothing(); }
     epoch = requireNonNull(state.epoch());
     long segments = 0;
     for (long number = log.head(); number > firstCommit; number--) {
@@ -112,8 +118,14 @@ final class StreamRun {
         waiter.await(receipt.segments());
       }
     }
-    return new StreamReport(books, segments, log.folder(), state.restorePoint(), epoch.offsets());
-  }
+    new StreamReport(books, segments, log.folder(), state.restorePoint(), epoch.offsets()).print(console); }
+
+private void printSubmitted() {
+console.out().println(JsonNodeFactory.instance.objectNode().put("output", log.folder().toString()).put("state", state.toString()));
+}
+
+private boolean hasFlinkState() throws IOException { return StreamJobs.isGivenSavepoint(config) || state.restorePoint() != null; }
+
 
   /** The offsets up to which everything, and no more, is published. */
   Map<TopicPartition, Long> drainedOffsets() throws IOException {
@@ -170,12 +182,11 @@ final class StreamRun {
     if (file != null) {
       Map<TopicPartition, Long> offsets =
           StartOffsets.read(console.directory().resolve(file), stream.topics(), ends.keySet());
-      if (epoch != null) {
-        checkRestartsAhead(epoch, offsets);
-      }
-      return first(offsets, true);
-    }
-    if (epoch == null && arguments.untilNow) {
+      // A manifest's arguments are run again at each failover.
+if (epoch == null || epoch.afterDrain() || !epoch.startOffsets().equals(offsets) || !hasFlinkState()) {
+if (epoch != null) { checkRestartsAhead(epoch, offsets); }
+return first(offsets, true); } }
+    if (epoch == null && (arguments.untilNow || StreamJobs.isGivenSavepoint(config))) {
       throw new UsageException(state + " holds no stream's state");
     } else if (epoch == null) {
       return first(stream.fromEarliest() ? beginnings : ends, false);
@@ -272,7 +283,7 @@ final class StreamRun {
               + AFRESH);
     }
     // With a checkpoint, the sink makes this check, as only it knows how far that has got.
-    if (state.restorePoint() == null && log.head() > epoch.base()) {
+    if (!hasFlinkState() && log.head() > epoch.base()) {
       throw StreamLedger.stateIsOlder(epoch.base(), log.head());
     }
   }
@@ -301,7 +312,7 @@ final class StreamRun {
         + text(time.lateness())
         + " and "
         + text(window + time.lateness())
-        + " after its own time, plus a checkpoint; ingot.publish-every and ingot.lateness shorten that. Ctrl-C stops with a savepoint.";
+        + " after its own time, plus a checkpoint; ingot.publish-every and ingot.lateness shorten that. " + (console.onCluster() ? "flink stop" : "Ctrl-C") + " stops with a savepoint.";
   }
 
   private static String text(long millis) {

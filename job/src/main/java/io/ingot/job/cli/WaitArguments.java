@@ -40,7 +40,7 @@ final class WaitArguments {
             url,
             DruidArguments.access(console, config),
             config.get(IngotOptions.WAIT_TIMEOUT),
-            console::warn);
+            console.onCluster() ? warning -> org.slf4j.LoggerFactory.getLogger(LoadWaiter.class).warn(warning) : console::warn);
     waiter.check();
     return waiter;
   }

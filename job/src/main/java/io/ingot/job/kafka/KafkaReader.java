@@ -1,5 +1,7 @@
 package io.ingot.job.kafka;
 
+import java.util.concurrent.ConcurrentHashMap;
+import io.ingot.sink.Failures;
 import io.ingot.core.IngotException;
 import java.io.IOException;
 import java.time.Duration;
@@ -30,27 +32,30 @@ import org.jspecify.annotations.Nullable;
  */
 final class KafkaReader implements SourceReader<Polled, PartitionSplit> {
   private static final Duration POLL = Duration.ofMillis(50);
-  private static final long STATUS_MILLIS = 250;
+  private static final long IDLE_MILLIS = 20;
+private static final long STATUS_MILLIS = 250;
 
   private final Topics topics;
-  private final KafkaSource.@Nullable Stop stop;
+  private final @Nullable Map<TopicPartition, Long> stop;
   private final KafkaConsumer<byte[], byte[]> consumer;
   private final EndWatcher ends;
+private final SourceReaderMetricGroup metrics;
 
   /** The next offset of each partition. */
-  private final Map<TopicPartition, Long> positions = new HashMap<>();
+  private final Map<TopicPartition, Long> positions = new ConcurrentHashMap<>();
 
   private CompletableFuture<Void> available = new CompletableFuture<>();
   private boolean allDealt;
   private long lastStatus;
   private volatile long lag;
 
-  KafkaReader(Topics topics, KafkaSource.@Nullable Stop stop, SourceReaderMetricGroup metrics) {
+  KafkaReader(Topics topics, @Nullable Map<TopicPartition, Long> stop, SourceReaderMetricGroup metrics) {
     this.topics = topics;
     this.stop = stop;
     consumer = topics.consumer();
     ends = new EndWatcher(topics.admin());
-    metrics.setPendingRecordsGauge(() -> lag);
+    this.metrics = metrics;
+metrics.setPendingRecordsGauge(() -> lag);
   }
 
   @Override
@@ -63,45 +68,41 @@ final class KafkaReader implements SourceReader<Polled, PartitionSplit> {
             .filter(at -> at.getValue() >= stopOf(at.getKey()))
             .map(Map.Entry::getKey)
             .collect(Collectors.toSet());
-    if (stop != null && finished.size() == positions.size()) {
-      Positions record = stop.positions();
-      if (record != null) {
-        for (Map.Entry<TopicPartition, Long> position : positions.entrySet()) {
-          record.write(position.getKey(), position.getValue());
-        }
+    boolean done = stop != null && finished.size() == positions.size();
+    if (done || System.currentTimeMillis() - lastStatus >= STATUS_MILLIS) {
+      lastStatus = System.currentTimeMillis();
+      if (!done) {
+        ends.update(positions);
       }
+      lag = ends.lag(positions);
+      output.collect(new Polled.Status(Map.copyOf(positions), ends.readUpTo(), finished, lag));
+    }
+    if (done) {
       return InputStatus.END_OF_INPUT;
     }
-    if (System.currentTimeMillis() - lastStatus >= STATUS_MILLIS) {
-      lastStatus = System.currentTimeMillis();
-      ends.update(positions);
-      lag = ends.lag(positions);
-      output.collect(new Polled.Status(ends.readUpTo(), finished, lag));
-    }
-    if (positions.isEmpty()) {
-      available =
-          new CompletableFuture<Void>()
-              .completeOnTimeout(null, STATUS_MILLIS, TimeUnit.MILLISECONDS);
+    consumer.pause(finished);
+    ConsumerRecords<byte[], byte[]> polled = positions.isEmpty() ? ConsumerRecords.empty() : poll();
+    emit(polled, output);
+    if (polled.isEmpty() && lag == 0) {
+      // Waiting inside a poll would count as busy time, which an autoscaler answers with more tasks.
+      available = new CompletableFuture<Void>().completeOnTimeout(null, IDLE_MILLIS, TimeUnit.MILLISECONDS);
       return InputStatus.NOTHING_AVAILABLE;
     }
-    consumer.pause(finished);
-    emit(poll(), output);
     return InputStatus.MORE_AVAILABLE;
   }
 
   private long stopOf(TopicPartition partition) {
-    return stop == null ? Long.MAX_VALUE : stop.offsets().getOrDefault(partition, 0L);
+    return stop == null ? Long.MAX_VALUE : stop.getOrDefault(partition, 0L);
   }
 
   private ConsumerRecords<byte[], byte[]> poll() {
     try {
-      return consumer.poll(POLL);
+      return consumer.poll(lag > 0 ? POLL : Duration.ZERO);
     } catch (OffsetOutOfRangeException e) {
-      throw gap(e.offsetOutOfRangePartitions());
+      throw Failures.forFlink(gap(e.offsetOutOfRangePartitions()));
     } catch (org.apache.kafka.common.errors.InterruptException e) {
       throw e;
-    } catch (KafkaException e) {
-      throw topics.failure(e);
+    } catch (KafkaException e) { throw Failures.forFlink(topics.failure(e));
     }
   }
 
@@ -110,12 +111,9 @@ final class KafkaReader implements SourceReader<Polled, PartitionSplit> {
       List<ConsumerRecord<byte[], byte[]>> records = polled.records(partition);
       long limit = stopOf(partition);
       boolean passesStop = records.get(records.size() - 1).offset() >= limit;
-      output.collect(
-          new Polled.Records(
-              partition,
-              passesStop
-                  ? records.stream().filter(record -> record.offset() < limit).toList()
-                  : records));
+      List<ConsumerRecord<byte[], byte[]>> wanted = passesStop ? records.stream().filter(record -> record.offset() < limit).toList() : records;
+metrics.getIOMetricGroup().getNumRecordsInCounter().inc(wanted.size());
+output.collect(new Polled.Records(partition, wanted));
     }
     // These also pass over transaction markers and aborted records.
     polled
@@ -159,7 +157,13 @@ final class KafkaReader implements SourceReader<Polled, PartitionSplit> {
   public void addSplits(List<PartitionSplit> splits) {
     splits.forEach(split -> positions.put(split.partition(), split.offset()));
     consumer.assign(positions.keySet());
-    splits.forEach(split -> consumer.seek(split.partition(), split.offset()));
+    for (PartitionSplit split : splits) {
+TopicPartition partition = split.partition();
+consumer.seek(partition, split.offset());
+// Under the name that the operator's autoscaler counts partitions by.
+metrics.addGroup("KafkaSourceReader").addGroup("topic", partition.topic()).addGroup("partition", String.valueOf(partition.partition()))
+ .gauge("currentOffset", () -> positions.get(partition));
+}
   }
 
   @Override

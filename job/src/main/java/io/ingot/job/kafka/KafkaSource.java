@@ -20,19 +20,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param start the partitions known at the job's first start, with their offsets; others start at
  *     their beginning
- * @param stop null to read on for ever
+ * @param stop null to read on for ever; a partition that it does not name stops where it stands
  */
-public record KafkaSource(Topics topics, Map<TopicPartition, Long> start, @Nullable Stop stop)
+public record KafkaSource(Topics topics, Map<TopicPartition, Long> start, @Nullable Map<TopicPartition, Long> stop)
     implements Source<Polled, PartitionSplit, PartitionSplit[]> {
-
-  /**
-   * Where a job that is to end stops.
-   *
-   * @param offsets a partition that is not named stops where it stands
-   * @param positions where the readers say how far they got, if anyone wants to know
-   */
-  public record Stop(Map<TopicPartition, Long> offsets, @Nullable Positions positions)
-      implements Serializable {}
 
   @Override
   public Boundedness getBoundedness() {

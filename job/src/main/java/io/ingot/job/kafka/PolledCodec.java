@@ -32,10 +32,10 @@ public final class PolledCodec extends Codec<Polled> {
     PartitionSplitCodec splits = new PartitionSplitCodec();
     out.writeBoolean(polled instanceof Polled.Status);
     if (polled instanceof Polled.Status status) {
-      out.writeInt(status.readUpTo().size());
-      for (Map.Entry<TopicPartition, Long> entry : status.readUpTo().entrySet()) {
+      out.writeInt(status.positions().size()); for (Map.Entry<TopicPartition, Long> entry : status.positions().entrySet()) {
         splits.write(new PartitionSplit(entry.getKey(), entry.getValue()), out);
-        out.writeBoolean(status.finished().contains(entry.getKey()));
+        out.writeLong(status.readUpTo().getOrDefault(entry.getKey(), Long.MIN_VALUE));
+out.writeBoolean(status.finished().contains(entry.getKey()));
       }
       out.writeLong(status.lag());
       return;
@@ -59,16 +59,18 @@ public final class PolledCodec extends Codec<Polled> {
   public Polled read(int writtenBy, DataInputView in) throws IOException {
     PartitionSplitCodec splits = new PartitionSplitCodec();
     if (in.readBoolean()) {
-      Map<TopicPartition, Long> readUpTo = new HashMap<>();
+      Map<TopicPartition, Long> positions = new HashMap<>();
+Map<TopicPartition, Long> readUpTo = new HashMap<>();
       Set<TopicPartition> finished = new HashSet<>();
       for (int left = in.readInt(); left > 0; left--) {
         PartitionSplit entry = splits.read(writtenBy, in);
-        readUpTo.put(entry.partition(), entry.offset());
+        positions.put(entry.partition(), entry.offset());
+readUpTo.put(entry.partition(), in.readLong());
         if (in.readBoolean()) {
           finished.add(entry.partition());
         }
       }
-      return new Polled.Status(readUpTo, finished, in.readLong());
+      return new Polled.Status(positions, readUpTo, finished, in.readLong());
     }
     PartitionSplit counted = splits.read(writtenBy, in);
     List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();

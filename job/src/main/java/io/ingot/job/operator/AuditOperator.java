@@ -1,5 +1,6 @@
 package io.ingot.job.operator;
 
+import io.ingot.sink.Failures;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.audit.ParserNote;
@@ -80,7 +81,7 @@ public final class AuditOperator extends AbstractStreamOperator<WindowSummary>
           .forEach(warnings::add);
       tally.add(note.tally());
       if (tally.bad() > spec.maxBadRows() && firstReject != null) {
-        throw spec.tooManyBadRows(tally.bad(), firstReject);
+        throw Failures.forFlink(spec.tooManyBadRows(tally.bad(), firstReject));
       }
     } else {
       reject(((ParserNote.OfReject) record.getValue()).reject());
@@ -130,8 +131,7 @@ public final class AuditOperator extends AbstractStreamOperator<WindowSummary>
   @Override
   public void processWatermark(Watermark watermark) throws Exception {
     if (watermark.equals(Watermark.MAX_WATERMARK)) {
-      closeBooks();
-    }
+      Failures.guard(this::closeBooks); }
     super.processWatermark(watermark);
   }
 

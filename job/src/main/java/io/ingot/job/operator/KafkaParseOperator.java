@@ -1,5 +1,10 @@
 package io.ingot.job.operator;
 
+import java.util.HashMap;
+import java.util.Map;
+import io.ingot.job.kafka.Positions;
+import org.apache.kafka.common.TopicPartition;
+import static java.util.Objects.requireNonNull;
 import io.ingot.core.time.Bucketing;
 import io.ingot.core.time.Window;
 import io.ingot.job.kafka.Polled;
@@ -29,6 +34,10 @@ public final class KafkaParseOperator extends ParseOperator<Polled> {
 
   private final Bucketing bucketing;
   private final @Nullable StreamTime rules;
+private final @Nullable Positions stoppedAt;
+
+/** The next offsets, once the reader has told them. */
+private transient @Nullable Map<TopicPartition, Long> positions;
 
   /** The parallelism, then the watermark. */
   private transient ListState<long[]> savedWatermark;
@@ -37,10 +46,11 @@ public final class KafkaParseOperator extends ParseOperator<Polled> {
   private transient LongMinimum shownWatermark;
 
   /** Without rules of time, it reads a topic as it would files. */
-  public KafkaParseOperator(ReadSpec spec, Tuning tuning, @Nullable StreamTime rules) {
+  public KafkaParseOperator(ReadSpec spec, Tuning tuning, @Nullable StreamTime rules, @Nullable Positions stoppedAt) {
     super(spec, tuning);
     this.bucketing = spec.bucketing();
     this.rules = rules;
+this.stoppedAt = stoppedAt;
   }
 
   /**
@@ -79,10 +89,12 @@ public final class KafkaParseOperator extends ParseOperator<Polled> {
         clock.begin(records.partition());
       }
       records.records().forEach(reader::read);
+if (positions != null && !records.records().isEmpty()) { positions.put(records.partition(), records.records().get(records.records().size() - 1).offset() + 1); }
       getRuntimeContext().getLongCounter(RECORDS_READ).add((long) records.records().size());
     } else if (clock != null) {
       Polled.Status status = (Polled.Status) polled;
-      advanceTo(clock.advance(status));
+      positions = new HashMap<>(status.positions());
+advanceTo(clock.advance(status));
       shownWatermark.resetLocal();
       shownWatermark.add(clock.watermark());
       getRuntimeContext().getLongCounter(LAG).resetLocal();
@@ -90,8 +102,13 @@ public final class KafkaParseOperator extends ParseOperator<Polled> {
     }
   }
 
-  @Override
-  boolean accepts(long time) {
+  /** Here and not in the reader, which never learns of {@code flink stop --drain}. */
+@Override public void finish() throws Exception {
+if (stoppedAt != null) { stoppedAt.write(requireNonNull(positions, "the job was drained before it had started to read")); }
+super.finish();
+}
+
+@Override boolean accepts(long time) {
     return clock == null || clock.accepts(time);
   }
 

@@ -1,5 +1,7 @@
 package io.ingot.job.operator;
 
+import io.ingot.sink.Failures;
+import io.ingot.sink.TaskManagerSlots;
 import io.ingot.core.audit.ParserNote;
 import io.ingot.core.audit.Reject;
 import io.ingot.core.audit.Tally;
@@ -72,7 +74,8 @@ public abstract class ParseOperator<T> extends AbstractStreamOperator<SlotBlock>
   @Override
   public void open() throws Exception {
     super.open();
-    emittedWatermark = Long.MIN_VALUE;
+    TaskManagerSlots.note(getRuntimeContext());
+emittedWatermark = Long.MIN_VALUE;
     bytesEmitted = getRuntimeContext().getLongCounter(BYTES_EMITTED);
     MetricGroup metrics = getMetricGroup().addGroup("ingot");
     outcomes =
@@ -117,7 +120,7 @@ public abstract class ParseOperator<T> extends AbstractStreamOperator<SlotBlock>
 
   @Override
   public void processElement(StreamRecord<T> input) throws Exception {
-    read(input.getValue(), reader);
+    Failures.guard(() -> read(input.getValue(), reader));
     if (summarizer.bytes() > tuning.memory().blocks()
         || (long) summarizer.windows() * tuning.slots() > MOST_BUFFERS) {
       flush();

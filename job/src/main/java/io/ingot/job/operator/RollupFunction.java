@@ -1,5 +1,6 @@
 package io.ingot.job.operator;
 
+import io.ingot.sink.TaskManagerSlots;
 import static java.util.Objects.requireNonNull;
 
 import io.ingot.core.partition.ShardBlock;
@@ -83,7 +84,8 @@ public final class RollupFunction
 
   @Override
   public void open(OpenContext context) {
-    waiting = new WaitingBlocks<>(getRuntimeContext(), new SlotBlockCodec());
+    TaskManagerSlots.note(getRuntimeContext());
+waiting = new WaitingBlocks<>(getRuntimeContext(), new SlotBlockCodec());
     table = new RollupTable(schema);
     router = target.router();
     bytesMerged = getRuntimeContext().getLongCounter(BYTES_MERGED);

@@ -28,12 +28,12 @@ final class SupervisorReader {
   /** They steer Druid's tasks and their memory, and no row depends on them. */
   private static final String[] TASK_IO = {
     "replicas",
-    "taskCount",
+    
     "startDelay",
     "period",
     "completionTimeout",
     "pollTimeout",
-    "autoScalerConfig",
+    
     "idleConfig",
     "stopTaskCount",
     "stream",
@@ -79,6 +79,7 @@ final class SupervisorReader {
     SpecNode tuning = spec.get("tuningConfig");
     io.ignore(TASK_IO);
     tuning.ignore(TASK_TUNING);
+explainScaling(io);
     if (tuning.get("resetOffsetAutomatically").flag(false)) {
       tuning
           .get("resetOffsetAutomatically")
@@ -104,7 +105,18 @@ final class SupervisorReader {
         kept);
   }
 
-  static Partitioning partitioning(SpecNode tuning) {
+  private static void explainScaling(SpecNode io) {
+JsonNode scaler = io.get("autoScalerConfig").json();
+int tasks = io.get("taskCount").number(1, 0, Integer.MAX_VALUE);
+if (scaler.path("enableTaskAutoScaler").asBoolean()) {
+io.get("autoScalerConfig").warn("is not used. Flink's autoscaler takes its place, with job.autoscaler.vertex.min-parallelism: "
+ + scaler.path("taskCountMin").asInt(1) + " and job.autoscaler.vertex.max-parallelism: " + scaler.path("taskCountMax").asInt(tasks));
+} else if (tasks > 1) {
+io.get("taskCount").warn("is not used. Flink's parallelism takes its place, as in --parallelism " + tasks);
+}
+}
+
+static Partitioning partitioning(SpecNode tuning) {
     int most =
         tuning
             .get("maxRowsPerSegment")

@@ -1,5 +1,6 @@
 package io.ingot.job.stream;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.ingot.druid.record.SegmentPaths;
 import io.ingot.job.kafka.Positions;
@@ -40,7 +41,12 @@ public record Epoch(
         .collect(Collectors.toMap(entry -> Positions.parse(entry.getKey()), Map.Entry::getValue));
   }
 
-  /** The epoch that follows this one. */
+  /** What Flink's state of this epoch rests on, and that of no other. */
+public String lineage() {
+return key + " " + base + " " + com.google.common.hash.Hashing.sha256().hashString(new TreeMap<>(offsets) + " " + spec.path("dataSchema"), UTF_8);
+}
+
+/** The epoch that follows this one. */
   public Epoch next(
       long lastCommit, Map<TopicPartition, Long> from, boolean drained, JsonNode nextSpec) {
     return new Epoch(key, live, usesMarker, lastCommit, named(from), drained, nextSpec);

@@ -19,7 +19,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A stream's {@code --state}, held by one process at a time.
+ * A stream's {@code --state}.
  *
  * <pre>
  * lock
@@ -31,29 +31,29 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 public final class StateFolder implements Closeable {
-  private final Location root;
-  private final FileChannel lock;
+  private static final String METADATA = "_metadata";
 
-  private StateFolder(Location root, FileChannel lock) {
+private final Location root;
+  private final @Nullable FileChannel lock;
+
+  private StateFolder(Location root, @Nullable FileChannel lock) {
     this.root = root;
     this.lock = lock;
   }
 
-  /** The operating system gives the lock up when the process ends, however it does. */
-  public static StateFolder lock(Path folder) throws IOException {
-    FileChannel lock =
-        FileChannel.open(
-            Files.createDirectories(folder).resolve("lock"),
-            StandardOpenOption.CREATE,
-            StandardOpenOption.WRITE);
+  /** A folder on local disk. The operating system gives the lock up when the process ends, however it does. */
+  public static StateFolder lock(Location folder) throws IOException {
+    FileChannel lock = FileChannel.open(Files.createDirectories(Path.of(folder.toString())).resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
     if (!tryLock(lock)) {
       lock.close();
-      throw new IngotException(
-          "another job is running on the state "
-              + folder
-              + "; stop it first, or give this one a --state and a datasource of its own");
+      throw new IngotException("another job is running on the state " + folder + "; stop it first, or give this one a --state and a datasource of its own");
     }
-    return new StateFolder(Location.of(folder), lock);
+    return new StateFolder(folder, lock);
+  }
+
+  /** A folder that no process can hold. A second job on it is found out by its first commit. */
+  public static StateFolder shared(Location folder) {
+    return new StateFolder(folder, null);
   }
 
   private static boolean tryLock(FileChannel channel) throws IOException {
@@ -81,28 +81,40 @@ public final class StateFolder implements Closeable {
 
   /** The latest savepoint or complete checkpoint of the current epoch, if any. */
   public @Nullable Location restorePoint() throws IOException {
+    Location.Entry latest = null;
     for (Location run : numbered(current(), "run")) {
-      for (Location.Entry savepoint : run.list(name -> name.startsWith("savepoint-"))) {
-        if (savepoint.location().child("_metadata").entry() != null) {
-          return savepoint.location();
-        }
-      }
-      Location checkpoint = latest(run, "chk", "_metadata");
-      if (checkpoint != null) {
-        return checkpoint;
+      Location.Entry metadata = metadataIn(run);
+      // Where jobs can overlap, the one that lost may have the higher number.
+      if (metadata != null && (latest == null || (lock == null && metadata.modified() > latest.modified()))) {
+        latest = metadata;
       }
     }
-    return null;
+    return latest == null ? null : latest.location().parent();
+  }
+
+  /** A job on a cluster goes on after a savepoint, unless it was stopped with it. */
+  private static Location.@Nullable Entry metadataIn(Location run) throws IOException {
+    Location checkpoint = latest(run, "chk", METADATA);
+    Location.Entry latest = checkpoint == null ? null : checkpoint.child(METADATA).entry();
+    for (Location.Entry savepoint : run.list(name -> name.startsWith("savepoint-"))) {
+      Location.Entry metadata = savepoint.location().child(METADATA).entry();
+      if (metadata != null && (latest == null || metadata.modified() >= latest.modified())) {
+        latest = metadata;
+      }
+    }
+    return latest;
   }
 
   /**
-   * A folder for the next job. A job never shares files with the one that it restores, so the
-   * others can go.
+   * A folder for the next job. Under the lock the others can go, as a job never shares files with the one that it restores.
+   * A job that high availability has recovered does.
    */
   public Location newRun() throws IOException {
     Location restored = restorePoint();
     Location run = next(current(), "run");
-    deleteOthers(current(), "run", restored == null ? run : restored.parent());
+    if (lock != null) {
+      deleteOthers(current(), "run", restored == null ? run : restored.parent());
+    }
     return run;
   }
 
@@ -158,7 +170,7 @@ public final class StateFolder implements Closeable {
   private static void deleteOthers(Location parent, String kind, Location kept) throws IOException {
     for (Location folder : numbered(parent, kind)) {
       if (!folder.equals(kept)) {
-        org.apache.flink.util.FileUtils.deleteDirectoryQuietly(new File(folder.toString()));
+        folder.discard(new IOException());
       }
     }
   }
@@ -181,7 +193,5 @@ public final class StateFolder implements Closeable {
   }
 
   @Override
-  public void close() throws IOException {
-    lock.close();
-  }
+  public void close() throws IOException { if (lock != null) { lock.close(); } }
 }

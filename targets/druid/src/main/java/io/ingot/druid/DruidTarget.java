@@ -90,8 +90,9 @@ public record DruidTarget(DruidSettings settings, Ledger ledger) implements Targ
     ledger.resume(sequence);
   }
 
-  @Override
-  public void finish(long sequence) throws IOException {
+  @Override public String lineage() { return ledger.lineage(); }
+
+@Override public void finish(long sequence) throws IOException {
     ledger.finish(sequence);
   }
 }

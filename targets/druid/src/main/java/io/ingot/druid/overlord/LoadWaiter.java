@@ -1,5 +1,6 @@
 package io.ingot.druid.overlord;
 
+import java.io.Serializable;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -20,7 +21,10 @@ import org.joda.time.Interval;
  * names answers queries from them.
  */
 public record LoadWaiter(
-    String coordinatorUrl, DruidAccess access, Duration patience, Consumer<String> warnings) {
+    String coordinatorUrl, DruidAccess access, Duration patience, Warnings warnings) implements Serializable {
+/** Hears what could not be checked. */
+public interface Warnings extends Consumer<String>, Serializable {}
+
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(2);
 
   /** Fails unless the address is a Coordinator's. */

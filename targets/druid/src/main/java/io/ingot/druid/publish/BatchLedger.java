@@ -1,5 +1,6 @@
 package io.ingot.druid.publish;
 
+import java.io.Serializable;
 import io.ingot.druid.record.CommitRecord;
 import io.ingot.druid.record.Intent;
 import io.ingot.druid.record.Run;
@@ -9,8 +10,12 @@ import java.io.IOException;
 import java.util.List;
 
 /** A batch has one commit. */
-public record BatchLedger(Run run, String dataSource, Intent intent, Publisher publisher)
-    implements Ledger {
+public record BatchLedger(Run run, String dataSource, Intent intent, Publisher publisher, Ending ending) implements Ledger {
+/** What the job does last. It may be repeated. */
+public interface Ending extends Serializable { void afterCommit() throws IOException; }
+
+@Override public void finish(long sequence) throws IOException { ending.afterCommit(); }
+
 
   @Override
   public Location folder() {

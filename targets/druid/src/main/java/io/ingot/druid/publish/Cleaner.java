@@ -104,9 +104,7 @@ public record Cleaner(
     }
     boolean old = presumedDead != null && run.started().plus(presumedDead).isBefore(Instant.now());
     if (!run.hasEnded() && !start.processHasDied() && !old) {
-      return "it may still be running, as process "
-          + start.pid()
-          + " on "
+      return "it may still be running" + (start.pid() == 0 ? "" : ", as process " + start.pid()) + " on "
           + start.machine()
           + "; if it is not, use --older-than";
     }

@@ -11,13 +11,14 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One run of a job, and its files below the datasource's folder. None is ever written twice.
+ * One run of a job, and its files below the datasource's folder. Only the report is ever written twice.
  *
  * <pre>
  * _runs/TIME-JOB-KEY/started.json                a RunStart
  * _runs/TIME-JOB-KEY/books.json                  what became of the input rows
  * _runs/TIME-JOB-KEY/commit-ID.json              a CommitRecord
  * _runs/TIME-JOB-KEY/receipt-ID-TARGET.json      a Receipt
+ * _runs/TIME-JOB-KEY/report.json              what the command printed, or would have
  * _runs/TIME-JOB-KEY/ended                       the run writes nothing more
  * _runs/TIME-JOB-KEY/abandoned                   clean is deleting its files, so it must not commit
  * START_END/SHARD_KEY_ATTEMPT/index.zip          a segment
@@ -98,7 +99,10 @@ public record Run(Location folder, String name) implements Serializable {
     return own().child("books.json");
   }
 
-  /** The start of the names of the run's rejects files. */
+  /** Where the job leaves what {@code ingot run} prints. */
+public Location report() { return own().child("report.json"); }
+
+/** The start of the names of the run's rejects files. */
   public String rejectsPrefix() {
     return SegmentPaths.rejectsPrefix(key());
   }

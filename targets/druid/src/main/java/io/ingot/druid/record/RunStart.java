@@ -28,7 +28,10 @@ public record RunStart(String target, String machine, long pid, long processStar
         startOf(ProcessHandle.current()).orElse(0L));
   }
 
-  /** Whether this machine can see that the process is gone. */
+  /** The job outlives the process that submits it, so no process speaks for it. */
+public static RunStart onCluster(String target) { return new RunStart(target, "a Flink cluster", 0, 0); }
+
+/** Whether this machine can see that the process is gone. */
   public boolean processHasDied() {
     return machine.equals(thisMachine())
         && ProcessHandle.of(pid)

@@ -31,16 +31,15 @@ import org.jspecify.annotations.Nullable;
  * @param key the stream's own, for as long as its state lives
  * @param base the last commit before the job's state began, from which the sink counts on
  * @param publisher null to commit in deep storage alone
- * @param finished written once a job that was to end has published everything
+ * @param finished written once a job that was to end has published everything, if anyone wants to know
  */
 public record StreamLedger(
     StreamLog log,
     String dataSource,
     String key,
-    long base,
-    Intent intent,
+    long base, String lineage, Intent intent,
     @Nullable StreamPublisher publisher,
-    Location finished)
+    @Nullable Location finished)
     implements Ledger {
 
   /** The version that Druid too gives to an interval's first append. */
@@ -112,7 +111,7 @@ public record StreamLedger(
 
   @Override
   public void finish(long sequence) throws IOException {
-    if (finished.entry() == null) {
+    if (finished != null && finished.entry() == null) {
       StoredJson.write(finished, "finished", base + sequence);
     }
   }

@@ -1,0 +1,11 @@
+package io.ingot.job.cli;
+
+import picocli.CommandLine.Command;
+/** {@code ingot completion}. */
+@Command(name = "completion", header = "Print a completion script for bash and zsh.", footer = {"", "Example:", "  source <(ingot completion)"})
+record CompletionCommand(Console console) implements Runnable {
+  @Override
+  public void run() {
+    console.out().println(picocli.AutoComplete.bash("ingot", Main.commandLine(console)));
+  }
+}
