@@ -23,6 +23,7 @@
     <module>dist/embedded</module>
     <module>dist/job-jar</module>
     <module>dist/archive</module>
+    <module>examples/library</module>
     <module>acceptance</module>
   </modules>
 
@@ -33,6 +34,8 @@
     <flink.version>2.2.1</flink.version>
     <kafka.version>4.2.0</kafka.version>
     <hadoop.version>3.4.1</hadoop.version>
+    <parquet.version>1.18.2</parquet.version>
+    <orc.version>2.1.2</orc.version>
     <test.timeout>5m</test.timeout>
     <jackson.version>2.20.2</jackson.version>
     <slf4j.version>1.7.36</slf4j.version>
@@ -186,6 +189,7 @@
       <id>system</id>
       <modules>
         <module>acceptance/servers/druid</module>
+        <module>acceptance/servers/flink</module>
         <module>acceptance/servers/kafka</module>
         <module>acceptance/servers/s3</module>
       </modules>

@@ -1,5 +1,7 @@
 package io.ingot.acceptance;
 
+import io.ingot.acceptance.servers.S3Server;
+import org.apache.hadoop.conf.Configuration;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,15 +9,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.ingot.acceptance.harness.Job;
 import io.ingot.acceptance.harness.Json;
 import io.ingot.acceptance.harness.Segment;
-import io.ingot.acceptance.harness.SegmentReader;
 import io.ingot.acceptance.servers.Servers;
 import io.ingot.sink.storage.Location;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.zip.GZIPOutputStream;
@@ -26,7 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Input from and output to a real S3 server and a real HDFS. */
 @Tag("system")
 class DeepStorageTest {
-  private static final String SECRET = "made-up-secret-key";
+  private static final String SECRET = S3Server.SECRET;
 
   @TempDir Path folder;
 
@@ -44,18 +42,8 @@ class DeepStorageTest {
 
   /** Copies a datasource's folder to local disk, and verifies it there. */
   private List<Segment> download(Location remote) throws IOException {
-    Path copy = Files.createTempDirectory(folder, "copy");
-    for (Deque<Location.Entry> left = new ArrayDeque<>(remote.list()); !left.isEmpty(); ) {
-      Location.Entry entry = left.remove();
-      left.addAll(entry.location().list());
-      if (!entry.isFolder()) {
-        Location.of(copy)
-            .child(entry.location().uri().substring(remote.uri().length() + 1))
-            .writeWhole(entry.location().read());
-      }
-    }
-    List<Segment> segments = SegmentReader.readAll(copy);
-    assertThat(segments)
+    List<Segment> segments = S3Server.download(remote);
+assertThat(segments)
         .hasSize(3)
         .flatMap(Segment::rows)
         .hasSize(600)
@@ -65,51 +53,9 @@ class DeepStorageTest {
 
   @Test
   void readsAndWritesS3() throws Exception {
-    int port = Servers.freePort();
-    String endpoint = "http://" + Servers.LOOPBACK + ":" + port;
-    Files.write(
-        folder.resolve("s3.properties"),
-        List.of(
-            "s3proxy.endpoint=" + endpoint,
-            "s3proxy.authorization=aws-v2-or-v4",
-            "s3proxy.identity=made-up",
-            "s3proxy.credential=" + SECRET,
-            "s3proxy.ignore-unknown-headers=true",
-            "s3proxy.metrics.enabled=false",
-            "jclouds.provider=transient",
-            "jclouds.identity=x",
-            "jclouds.credential=x"));
-    Process server =
-        Servers.start(
-            "s3",
-            folder,
-            Servers.java(
-                "256m",
-                Servers.classPath("s3"),
-                "-Dotel.sdk.disabled=true",
-                "-DLOG_LEVEL=warn",
-                "org.gaul.s3proxy.Main",
-                "--properties",
-                "s3.properties"));
-    Servers.await("S3", () -> Servers.isListening(port));
-    Servers.run(
-        "s3",
-        folder,
-        List.of(
-            "curl",
-            "-sSf",
-            "--noproxy",
-            "*",
-            "-X",
-            "PUT",
-            "--aws-sigv4",
-            "aws:amz:us-east-1:s3",
-            "-u",
-            "made-up:" + SECRET,
-            "-H",
-            "x-amz-content-sha256: UNSIGNED-PAYLOAD",
-            endpoint + "/bucket"));
-    String properties =
+    String endpoint = S3Server.shared().endpoint();
+S3Server.shared().createBucket("bucket");
+String properties =
         "partitionsSpec: {numShards: 3}, jobProperties: {'fs.s3a.endpoint': '"
             + endpoint
             + "', 'fs.s3a.endpoint.region': 'us-east-1', 'fs.s3a.path.style.access': true,"
@@ -146,12 +92,12 @@ class DeepStorageTest {
                 .report()
                 .path("files"))
         .isEmpty();
-    server.destroy();
+    
   }
 
   @Test
   void readsAndWritesHdfs() throws Exception {
-    org.apache.hadoop.conf.Configuration hadoop = new org.apache.hadoop.conf.Configuration();
+    Configuration hadoop = new Configuration();
     hadoop.set("hdfs.minidfs.basedir", folder.resolve("hdfs").toString());
     // By name, because the mini cluster is on the class path only under the profile "system".
     Class<?> builder = Class.forName("org.apache.hadoop.hdfs.MiniDFSCluster$Builder");

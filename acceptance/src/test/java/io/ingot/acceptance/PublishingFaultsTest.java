@@ -1,5 +1,7 @@
 package io.ingot.acceptance;
 
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.BiPredicate;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ingot.acceptance.harness.FaultyFileSystem;
@@ -280,8 +282,8 @@ class PublishingFaultsTest {
       throws Exception {
     AtomicInteger faultsLeft = new AtomicInteger(1 + random.nextInt(4));
     AtomicBoolean cutOff = new AtomicBoolean();
-    Queue<OverlordProxy.Call> inFlight = new java.util.concurrent.ConcurrentLinkedQueue<>();
-    java.util.function.BiPredicate<String, Integer> strikes =
+    Queue<OverlordProxy.Call> inFlight = new ConcurrentLinkedQueue<>();
+    BiPredicate<String, Integer> strikes =
         (fault, oneIn) ->
             random.nextInt(oneIn) == 0
                 && faultsLeft.getAndDecrement() > 0

@@ -1,5 +1,7 @@
 package io.ingot.acceptance;
 
+import net.jqwik.api.ShrinkingMode;
+import java.util.concurrent.locks.LockSupport;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -82,7 +84,7 @@ class RollupPropertyTest {
     }
   }
 
-  @Property(seed = "1", tries = 30, shrinking = net.jqwik.api.ShrinkingMode.OFF)
+  @Property(seed = "1", tries = 30, shrinking = ShrinkingMode.OFF)
   void givesTheRowsOfAPlainRollup(@ForAll long seed) throws IOException {
     Random random = new Random(seed);
     Path folder = Files.createTempDirectory("rollup");
@@ -127,7 +129,7 @@ class RollupPropertyTest {
           @Override
           public void onOpen(String path) throws IOException {
             if (path.contains("/in/")) {
-              java.util.concurrent.locks.LockSupport.parkNanos(
+              LockSupport.parkNanos(
                   30_000_000); // lets checkpoints fall between files
               crashOnce(
                   opened.incrementAndGet() > 40

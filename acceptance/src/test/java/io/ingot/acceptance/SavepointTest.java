@@ -1,5 +1,6 @@
 package io.ingot.acceptance;
 
+import org.apache.commons.io.FileUtils;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -29,7 +30,7 @@ class SavepointTest {
   @MethodSource("releases")
   void aReleasedSavepointGivesTheRowsThatItsEventsDo(
       Path release, @TempDir Path folder, @TempDir Path other) throws IOException {
-    org.apache.commons.io.FileUtils.copyDirectory(release.toFile(), folder.toFile());
+    FileUtils.copyDirectory(release.toFile(), folder.toFile());
     ObjectNode spec = (ObjectNode) Json.parse(Files.readString(folder.resolve("spec.json")));
     Job files =
         new Job(other)

@@ -1,5 +1,6 @@
 package io.ingot.acceptance;
 
+import com.google.common.collect.Lists;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -77,7 +78,7 @@ class StreamInputTest {
 
     // In parts, so that watermarks close windows while rows still arrive.
     Feed.Running running = feed.start("--parallelism=2");
-    for (List<String> part : com.google.common.collect.Lists.partition(events, 30_000)) {
+    for (List<String> part : Lists.partition(events, 30_000)) {
       feed.send(
           part.stream()
               .map(event -> new ProducerRecord<>(feed.topic(), random.nextInt(3), null, event)));

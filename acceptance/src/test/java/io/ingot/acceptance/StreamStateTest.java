@@ -1,5 +1,7 @@
 package io.ingot.acceptance;
 
+import org.apache.commons.io.FileUtils;
+import java.nio.file.attribute.FileTime;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -36,7 +38,7 @@ class StreamStateTest {
 
   private void replace(String folder, String by) throws IOException {
     Location.of(job.folder().resolve(folder)).delete();
-    org.apache.commons.io.FileUtils.copyDirectory(
+    FileUtils.copyDirectory(
         job.folder().resolve(by).toFile(), job.folder().resolve(folder).toFile());
   }
 
@@ -150,7 +152,7 @@ class StreamStateTest {
       copies.add(
           Files.setLastModifiedTime(
               copy,
-              java.nio.file.attribute.FileTime.from(
+              FileTime.from(
                   built.minus(Duration.ofDays(copies.size() == 1 ? 0 : 2)))));
     }
 

@@ -1,5 +1,7 @@
 package io.ingot.acceptance;
 
+import java.net.URLEncoder;
+import org.apache.commons.io.FileUtils;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -182,7 +184,7 @@ class StreamTimeTest {
           get(url).findValuesAsText("id").stream()
               .filter(name -> name.matches(".*(ingot\\..*|pendingRecords)"))
               .collect(Collectors.joining(","));
-      get(url + "?get=" + java.net.URLEncoder.encode(names, UTF_8))
+      get(url + "?get=" + URLEncoder.encode(names, UTF_8))
           .forEach(
               metric ->
                   values.put(
@@ -199,7 +201,7 @@ class StreamTimeTest {
   }
 
   private static long savepointBytes(JsonNode report) {
-    return org.apache.commons.io.FileUtils.sizeOfDirectory(
+    return FileUtils.sizeOfDirectory(
         new File(report.path("savepoint").asText()));
   }
 

@@ -1,5 +1,7 @@
 package io.ingot.core;
 
+import org.apache.druid.timeline.DataSegment;
+import java.util.List;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.InjectableValues;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -19,17 +21,13 @@ import org.apache.druid.query.aggregation.datasketches.theta.SketchModule;
  */
 public final class DruidJson {
   private static final ObjectMapper MAPPER = new DefaultObjectMapper();
-  private static final ExprMacroTable MACROS;
+  private static final List<ExprMacroTable.ExprMacro> MACROS;
 
   static {
     // Despite its name, this is the one way to give expressions their default settings.
     ExpressionProcessing.initializeForTests();
-    MACROS =
-        new ExprMacroTable(ExpressionModule.EXPR_MACROS.stream().map(DruidJson::macro).toList());
-    MAPPER.setInjectableValues(
-        new InjectableValues.Std()
-            .addValue(ExprMacroTable.class, MACROS)
-            .addValue(ObjectMapper.class, MAPPER));
+    MACROS = ExpressionModule.EXPR_MACROS.stream().map(DruidJson::macro).toList();
+    MAPPER.setInjectableValues(injecting(new ExprMacroTable(MACROS)));
     MAPPER.registerModules(new HllSketchModule().getJacksonModules());
     MAPPER.registerModules(new SketchModule().getJacksonModules());
     MAPPER.registerModules(new DoublesSketchModule().getJacksonModules());
@@ -44,9 +42,13 @@ public final class DruidJson {
     return MAPPER;
   }
 
-  public static ExprMacroTable macros() {
-    return MACROS;
-  }
+  /** The functions that Druid adds to its expression language. */
+public static List<ExprMacroTable.ExprMacro> macros() { return MACROS; }
+
+/** What Druid's classes ask to be given while they are read. */
+public static InjectableValues injecting(ExprMacroTable macros) {
+return new InjectableValues.Std().addValue(ExprMacroTable.class, macros).addValue(ObjectMapper.class, MAPPER)
+ .addValue(DataSegment.PruneSpecsHolder.class, DataSegment.PruneSpecsHolder.DEFAULT); }
 
   /** Reads JSON that was validated when the spec was read. */
   public static <T> T read(String json, Class<T> type) {

@@ -1,5 +1,8 @@
 package io.ingot.job;
 
+import org.apache.flink.streaming.runtime.operators.sink.CommitterOperatorFactory;
+import java.util.List;
+import java.util.stream.Stream;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 import io.ingot.core.MemoryBudget;
 import io.ingot.core.partition.ShardPlan;
@@ -28,7 +31,6 @@ import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.StateBackendOptions;
-import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -43,33 +45,37 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
  * </pre>
  */
 public final class IngotJob {
-  private IngotJob() {}
+    private final StreamExecutionEnvironment env;
+  private final Tuning tuning;
+  private final String prefix;
 
-  /** Adds the job to an environment. */
-  public static void build(
-      StreamExecutionEnvironment env,
-      ReadSpec spec,
-      JobInput input,
-      Target target,
-      AuditFiles audit) {
+  /** For a part of someone else's job. Its operators' names and uids start with the prefix. */
+  public IngotJob(StreamExecutionEnvironment env, Configuration config, String prefix) {
+    this.env = env;
+    this.prefix = prefix;
+    tuning = tuning(config, env.getConfiguration().get(ExecutionOptions.RUNTIME_MODE), env.getParallelism());
+  }
+
+  /** Sets an environment up for a job that is Ingot's alone. */
+  public static IngotJob alone(StreamExecutionEnvironment env) {
     Configuration config = Configuration.fromMap(env.getConfiguration().toMap());
     env.configure(required(config));
-    int parallelism = env.getParallelism();
-    Tuning tuning =
-        tuning(config, env.getConfiguration().get(ExecutionOptions.RUNTIME_MODE), parallelism);
-    SingleOutputStreamOperator<SlotBlock> blocks = input.parse(env, spec, tuning);
+    return new IngotJob(env, config, "");
+  }
 
-    DataStream<ShardPlan> plans =
-        blocks
-            .getSideOutput(ParseOperator.NOTES)
-            .transform("audit", new WindowSummaryCodec().typeInfo(), new AuditOperator(spec, audit))
-            .uid("audit")
+  public void add(ReadSpec spec, JobInput input, Target target, AuditFiles audit) {
+    int parallelism = env.getParallelism();
+    List<SingleOutputStreamOperator<SlotBlock>> parsers = input.parse(env, spec, tuning);
+    DataStream<SlotBlock> blocks = union(parsers.stream().map(parser -> parser));
+DataStream<ShardPlan> plans =
+        union(parsers.stream().map(parser -> parser.getSideOutput(ParseOperator.NOTES)))
+            .transform(prefix + "audit", new WindowSummaryCodec().typeInfo(), new AuditOperator(spec, audit))
+            .uid(prefix + "audit")
             .forceNonParallel()
-            .transform(
-                "plan",
+            .transform(prefix + "plan",
                 new ShardPlanCodec().typeInfo(),
                 new PlanOperator(spec.schema(), spec.partitioning()))
-            .uid("plan")
+            .uid(prefix + "plan")
             .forceNonParallel();
 
     KeySpread spread = new KeySpread();
@@ -81,20 +87,18 @@ public final class IngotJob {
             new WindowKeyCodec().typeInfo())
         .connect(plans.broadcast(rollup.plans()))
         .process(rollup, new ShardBlockCodec().typeInfo())
-        .name("rollup")
-        .uid("rollup")
-        .setParallelism(parallelism)
+        .name(prefix + "rollup").uid(prefix + "rollup").setParallelism(parallelism).setMaxParallelism(KeySpread.KEY_GROUPS)
         .sinkTo(new SegmentSink(spec.schema(), target, tuning.sink()))
-        .name("segments")
-        .uid("segments")
-        .setParallelism(parallelism);
-  }
+        .name(prefix + "segments")
+        .uid(prefix + "segments").setParallelism(parallelism).setMaxParallelism(KeySpread.KEY_GROUPS); }
+
+private static <T> DataStream<T> union(Stream<DataStream<T>> streams) { return streams.reduce((left, right) -> left.union(right)).orElseThrow(); }
 
   /** The graph to submit. Flink gives a committer its sink's parallelism, but only the first gets any work. */
 public static StreamGraph graph(StreamExecutionEnvironment env, String name) {
 StreamGraph graph = env.getStreamGraph();
 graph.setJobName(name);
-graph.getStreamNodes().stream().filter(node -> node.getOperatorFactory() instanceof org.apache.flink.streaming.runtime.operators.sink.CommitterOperatorFactory)
+graph.getStreamNodes().stream().filter(node -> node.getOperatorFactory() instanceof CommitterOperatorFactory)
 .forEach(committer -> graph.setParallelism(committer.getId(), 1, true));
 return graph;
 }

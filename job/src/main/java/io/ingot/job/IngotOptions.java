@@ -52,8 +52,12 @@ public final class IngotOptions {
   public static final ConfigOption<Duration> PUBLISH_EVERY =
       ConfigOptions.key("ingot.publish-every").durationType().noDefaultValue();
 
-  private static final List<ConfigOption<?>> ALL =
-      List.of(
+  public static final ConfigOption<String> REINDEX_FROM = ConfigOptions.key("ingot.reindex-from").stringType().noDefaultValue();
+
+/** What the key of each lookup's file starts with. */
+public static final String LOOKUPS = "ingot.lookups.";
+
+private static final List<ConfigOption<?>> ALL = List.of(REINDEX_FROM,
           STATE,
           LATENESS,
           PUBLISH_EVERY,
@@ -77,7 +81,7 @@ public final class IngotOptions {
   public static void validate(Configuration config) {
     List<String> known = ALL.stream().map(ConfigOption::key).toList();
     for (String key : config.keySet()) {
-      if (key.startsWith("ingot.") && !known.contains(key)) {
+      if (key.startsWith("ingot.") && !known.contains(key) && !key.startsWith(LOOKUPS)) {
         throw new UsageException(
             "unknown setting " + Messages.quote(key) + Nearest.hint("known setting", key, known));
       }

@@ -3,7 +3,6 @@ package io.ingot.sink;
 import io.ingot.core.commit.Commit;
 import java.io.IOException;
 import java.util.Collection;
-import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.MetricGroup;

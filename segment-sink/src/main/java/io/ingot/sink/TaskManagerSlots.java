@@ -1,5 +1,6 @@
 package io.ingot.sink;
 
+import org.apache.flink.streaming.api.operators.StreamingRuntimeContext;
 import io.ingot.core.MemoryBudget;
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.configuration.TaskManagerOptions;
@@ -9,7 +10,7 @@ public final class TaskManagerSlots {
 
   /** Each operator that fills memory calls this first. */
   public static void note(RuntimeContext context) {
-    if (context instanceof org.apache.flink.streaming.api.operators.StreamingRuntimeContext task) {
+    if (context instanceof StreamingRuntimeContext task) {
       MemoryBudget.shareHeapAmong(
           task.getTaskManagerRuntimeInfo().getConfiguration().get(TaskManagerOptions.NUM_TASK_SLOTS));
     }

@@ -1,5 +1,8 @@
 package io.ingot.acceptance.harness;
 
+import org.apache.druid.segment.nested.NestedCommonFormatColumn;
+import org.roaringbitmap.IntIterator;
+import org.apache.druid.segment.nested.StructuredData;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -35,7 +38,7 @@ final class ColumnReader {
     BaseColumnHolder holder = index.getColumnHolder(name);
     description.put("name", name).put("type", holder.getCapabilities().asTypeString());
     try (BaseColumn column = holder.getColumn()) {
-      if (column instanceof DictionaryEncodedColumn<?> strings) {
+      if (column instanceof DictionaryEncodedColumn<?> strings && !(holder.getColumnFormat() instanceof NestedCommonFormatColumn.Format)) {
         readStrings(
             strings,
             holder.getIndexSupplier().as(DictionaryEncodedStringValueIndex.class),
@@ -48,7 +51,7 @@ final class ColumnReader {
         values.add(
             holder.getCapabilities().isNumeric() && selector.isNull()
                 ? null
-                : plain(selector.getObject()));
+                : plain(StructuredData.unwrap(selector.getObject())));
       }
     }
   }
@@ -82,7 +85,7 @@ final class ColumnReader {
       assertThat(column.lookupId(dictionary.get(id))).isEqualTo(id);
       if (bitmaps != null) {
         List<Integer> set = new ArrayList<>();
-        for (org.roaringbitmap.IntIterator bits = bitmaps.getBitmap(id).iterator();
+        for (IntIterator bits = bitmaps.getBitmap(id).iterator();
             bits.hasNext(); ) {
           set.add(bits.next());
         }

@@ -33,8 +33,7 @@ public final class Job {
       Map.of(
           "data",
           "/spec/dataSchema",
-          "parse",
-          "/spec/dataSchema/parser/parseSpec",
+          "parser", "/spec/dataSchema/parser", "parse", "/spec/dataSchema/parser/parseSpec",
           "granularity",
           "/spec/dataSchema/granularitySpec",
           "io",
@@ -77,19 +76,26 @@ public final class Job {
     return folder;
   }
 
-  /** Sets keys in the part of the spec called data, parse, granularity, io, tuning or task. */
+  /** Sets keys in the part of the spec called data, parser, parse, granularity, io, tuning or task. */
   public Job set(String place, String keys) {
     ((ObjectNode) spec.at(PLACES.get(place))).setAll((ObjectNode) Json.parse("{" + keys + "}"));
     return this;
   }
 
-  public Job remove(String place, String key) {
+  /** Turns the spec into a native one. */
+public Job nativeSpec(String inputSource, String inputFormat) {
+ObjectNode parse = (ObjectNode) spec.at(PLACES.get("parse"));
+((ObjectNode) spec.at(PLACES.get("data"))).setAll(parse.retain("timestampSpec", "dimensionsSpec"));
+return remove("data", "parser").remove("io", "inputSpec").set("task", "type: 'index_parallel'")
+ .set("io", "inputSource: {" + inputSource + "}, inputFormat: {" + inputFormat + "}"); }
+
+public Job remove(String place, String key) {
     ((ObjectNode) spec.at(PLACES.get(place))).remove(key);
     return this;
   }
 
   public Job dimensions(String list) {
-    return set("parse", "dimensionsSpec: {dimensions: [" + list + "]}");
+    return set(spec.at(PLACES.get("parse")).isObject() ? "parse" : "data", "dimensionsSpec: {dimensions: [" + list + "]}");
   }
 
   public Job metrics(String list) {

@@ -1,8 +1,8 @@
 package io.ingot.acceptance.harness;
 
+import org.apache.druid.guice.BuiltInTypesModule;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.InjectableValues;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -25,7 +25,6 @@ import java.util.stream.Stream;
 import org.apache.druid.data.input.MapBasedInputRow;
 import org.apache.druid.data.input.StringTuple;
 import org.apache.druid.java.util.common.DateTimes;
-import org.apache.druid.math.expr.ExprMacroTable;
 import org.apache.druid.query.aggregation.AggregatorFactory;
 import org.apache.druid.segment.IndexIO;
 import org.apache.druid.segment.Metadata;
@@ -40,15 +39,9 @@ import org.apache.druid.utils.CompressionUtils;
 
 /** Opens segments with Druid's own reader, and checks all that Druid relies on. */
 public final class SegmentReader {
-  private static final ObjectMapper JSON = DruidJson.mapper().copy();
+  private static final ObjectMapper JSON = DruidJson.mapper();
 
-  static {
-    JSON.setInjectableValues(
-        new InjectableValues.Std()
-            .addValue(ObjectMapper.class, JSON)
-            .addValue(ExprMacroTable.class, DruidJson.macros())
-            .addValue(DataSegment.PruneSpecsHolder.class, DataSegment.PruneSpecsHolder.DEFAULT));
-  }
+  static { BuiltInTypesModule.registerHandlersAndSerde(); }
 
   private SegmentReader() {}
 
@@ -135,16 +128,16 @@ public final class SegmentReader {
       for (Map.Entry<String, ColumnReader> column : columns.entrySet()) {
         row.put(column.getKey(), column.getValue().values.get(number));
       }
-      List<Object> key = new ArrayList<>(row.values()).subList(0, 1 + dimensions.size());
+      List<Object> key = new ArrayList<>(row.values()).subList(0, index.getOrdering().size());
       assertThat(previous == null ? -1 : compare(previous, key))
           .as("order of %s", row)
-          .isLessThan(index.getMetadata().isRollup() ? 0 : 1);
+          .isLessThan(index.getMetadata().isRollup() && key.size() > dimensions.size() ? 0 : 1);
       previous = key;
       long time = (Long) row.get("__time");
       assertThat(segment.getInterval().contains(time) && index.getDataInterval().contains(time))
           .as("interval of %s", row)
           .isTrue();
-      checkShard(segment, index.getMetadata(), new MapBasedInputRow(time, dimensions, row));
+      if (key.size() > dimensions.size()) { checkShard(segment, index.getMetadata(), new MapBasedInputRow(time, dimensions, row)); }
       rows.add(((ObjectNode) Json.of(row)).put("__time", DateTimes.utc(time).toString()));
     }
     assertThat(rows).isNotEmpty();

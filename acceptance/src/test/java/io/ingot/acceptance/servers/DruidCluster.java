@@ -1,6 +1,5 @@
 package io.ingot.acceptance.servers;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -9,8 +8,6 @@ import io.ingot.acceptance.harness.Job;
 import io.ingot.acceptance.harness.Json;
 import java.io.File;
 import java.io.IOException;
-import java.io.InputStream;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -28,27 +25,13 @@ public final class DruidCluster {
   private static DruidCluster shared;
 
   private final Path folder = Servers.folder("druid");
-  private final int zooKeeper = Servers.freePort();
+  private final int zooKeeper = Servers.zooKeeper();
   private final int coordinator = Servers.freePort();
   private final int broker = Servers.freePort();
   private final SqlServer database = SqlServer.postgres();
   private Process coordinatorProcess;
 
   private DruidCluster() throws IOException {
-    Files.writeString(
-        folder.resolve("zoo.cfg"),
-        "dataDir=zookeeper\nclientPortAddress=127.0.0.1\nclientPort="
-            + zooKeeper
-            + "\nadmin.enableServer=false\nforceSync=no\npreAllocSize=1024\n");
-    Servers.start(
-        "zookeeper",
-        folder,
-        Servers.java(
-            "64m",
-            Servers.classPath("druid"),
-            "org.apache.zookeeper.server.ZooKeeperServerMain",
-            "zoo.cfg"));
-    Servers.await("ZooKeeper", () -> Servers.isListening(zooKeeper));
     startCoordinator();
     int historical = Servers.freePort();
     int indexer = Servers.freePort();
@@ -76,10 +59,10 @@ public final class DruidCluster {
             url(historical) + "/druid/historical/v1/readiness",
             url(broker) + "/druid/broker/v1/readiness",
             url(indexer) + "/status/health")) {
-      Servers.await(ready, () -> http(ready, null) != null);
+      Servers.await(ready, () -> Servers.http(ready, null) != null);
     }
     // By default the Coordinator leaves hidden segments alone for its first 15 minutes.
-    http(
+    Servers.http(
         overlord() + "/druid/coordinator/v1/config", Json.parse("{millisToWaitBeforeDeleting: 0}"));
   }
 
@@ -110,8 +93,8 @@ public final class DruidCluster {
     Servers.await(
         "the Overlord",
         () ->
-            http(overlord() + "/druid/coordinator/v1/isLeader", null) != null
-                && http(overlord() + "/druid/indexer/v1/runningTasks", null) != null);
+            Servers.http(overlord() + "/druid/coordinator/v1/isLeader", null) != null
+                && Servers.http(overlord() + "/druid/indexer/v1/runningTasks", null) != null);
   }
 
   /** Stops the Coordinator and Overlord in good order, and starts them again. */
@@ -192,7 +175,7 @@ public final class DruidCluster {
   }
 
   public List<JsonNode> sql(String query) throws IOException {
-    return http(
+    return Servers.http(
             url(broker) + "/druid/v2/sql",
             JsonNodeFactory.instance.objectNode().put("query", query))
         .valueStream()
@@ -209,7 +192,7 @@ public final class DruidCluster {
 
   /** How many segments the Broker sends a query with this filter to. */
   public int segmentsQueried(String dataSource, String filter) throws IOException {
-    return http(
+    return Servers.http(
             url(broker) + "/druid/v2",
             Json.parse(
                 """
@@ -219,7 +202,7 @@ public final class DruidCluster {
   }
 
   public boolean isLoaded(String dataSource) throws IOException {
-    return http(
+    return Servers.http(
                 overlord()
                     + "/druid/coordinator/v1/datasources/"
                     + dataSource
@@ -231,7 +214,7 @@ public final class DruidCluster {
   }
 
   public JsonNode indexer(String path, JsonNode body) throws IOException {
-    return http(overlord() + "/druid/indexer/v1" + path, body);
+    return Servers.http(overlord() + "/druid/indexer/v1" + path, body);
   }
 
   public String submit(String task) throws IOException {
@@ -276,23 +259,4 @@ public final class DruidCluster {
         .anyMatch(own -> !Job.find(own.resolve("work/persist"), ".*").isEmpty());
   }
 
-  private static JsonNode http(String url, JsonNode body) throws IOException {
-    java.net.HttpURLConnection connection =
-        (java.net.HttpURLConnection) URI.create(url).toURL().openConnection();
-    connection.setReadTimeout(60_000);
-    connection.setRequestProperty("Accept", "application/json");
-    if (body != null) {
-      connection.setRequestProperty("Content-Type", "application/json");
-      connection.setDoOutput(true);
-      connection.getOutputStream().write(body.toString().getBytes(UTF_8));
-    }
-    boolean worked = connection.getResponseCode() < 300;
-    try (InputStream in = worked ? connection.getInputStream() : connection.getErrorStream()) {
-      String text = in == null ? "" : new String(in.readAllBytes(), UTF_8);
-      if (!worked) {
-        throw new IOException(url + ": " + connection.getResponseCode() + " " + text);
-      }
-      return Json.parse(text);
-    }
   }
-}

@@ -1,5 +1,6 @@
 package io.ingot.acceptance.servers;
 
+import org.apache.kafka.common.Uuid;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -76,7 +77,7 @@ public final class KafkaServer {
             "kafka.tools.StorageTool",
             "format",
             "-t",
-            org.apache.kafka.common.Uuid.randomUuid().toString(),
+            Uuid.randomUuid().toString(),
             "-c",
             "kafka.properties"));
     start();

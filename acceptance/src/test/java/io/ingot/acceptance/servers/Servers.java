@@ -1,5 +1,14 @@
 package io.ingot.acceptance.servers;
 
+import java.net.HttpURLConnection;
+import java.io.InputStream;
+import io.ingot.acceptance.harness.Json;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.net.URI;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import org.apache.commons.io.FileUtils;
+import com.google.common.util.concurrent.Uninterruptibles;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.File;
@@ -24,7 +33,7 @@ public final class Servers {
   public static final String LOOPBACK = "127.0.0.1";
   public static final boolean ROOT = System.getProperty("user.name").equals("root");
 
-  private static final Deque<Process> STARTED = new java.util.concurrent.ConcurrentLinkedDeque<>();
+  private static final Deque<Process> STARTED = new ConcurrentLinkedDeque<>();
   private static final List<Path> FOLDERS = new CopyOnWriteArrayList<>();
   private static final Path LOGS = Path.of("target/server-logs");
   private static final AtomicInteger NEXT_PORT =
@@ -41,7 +50,7 @@ public final class Servers {
                     children.forEach(ProcessHandle::destroyForcibly);
                   }
                   FOLDERS.forEach(
-                      folder -> org.apache.commons.io.FileUtils.deleteQuietly(folder.toFile()));
+                      folder -> FileUtils.deleteQuietly(folder.toFile()));
                 }));
   }
 
@@ -71,19 +80,18 @@ public final class Servers {
     }
   }
 
-  public static Process start(String name, Path directory, List<String> command)
-      throws IOException {
-    Process process =
-        new ProcessBuilder(command)
-            .directory(directory.toFile())
+  public static Process start(String name, Path directory, List<String> command) throws IOException { return start(name, directory, new ProcessBuilder(command)); }
+
+public static Process start(String name, Path directory, ProcessBuilder command) throws IOException { Process process = command.directory(directory.toFile())
             .redirectErrorStream(true)
             .redirectOutput(
                 ProcessBuilder.Redirect.appendTo(
                     Files.createDirectories(LOGS).resolve(name + ".log").toFile()))
             .start();
-    STARTED.push(process);
-    return process;
-  }
+    return own(process); }
+
+/** Ends a process with the tests, at the latest. */
+public static Process own(Process process) { STARTED.push(process); return process; }
 
   public static void run(String name, Path directory, List<String> command) throws IOException {
     assertThat(start(name, directory, command).onExit().join().exitValue())
@@ -126,7 +134,27 @@ public final class Servers {
         + Files.readString(target.resolve("classpath")).strip();
   }
 
-  /** Polls until a condition holds. An exception counts as "not yet". */
+  /** Starts a ZooKeeper, and returns its port. */
+public static int zooKeeper() throws IOException {
+Path folder = folder("zookeeper");
+int zooKeeper = freePort();
+Files.writeString(
+        folder.resolve("zoo.cfg"),
+        "dataDir=zookeeper\nclientPortAddress=127.0.0.1\nclientPort="
+            + zooKeeper
+            + "\nadmin.enableServer=false\nforceSync=no\npreAllocSize=1024\n");
+    start(
+        "zookeeper",
+        folder,
+        java(
+            "64m",
+            classPath("druid"),
+            "org.apache.zookeeper.server.ZooKeeperServerMain",
+            "zoo.cfg"));
+    await("ZooKeeper", () -> isListening(zooKeeper));
+    return zooKeeper; }
+
+/** Polls until a condition holds. An exception counts as "not yet". */
   public static void await(String what, Callable<Boolean> condition) {
     Instant deadline = Instant.now().plusSeconds(180);
     Exception last = null;
@@ -145,7 +173,32 @@ public final class Servers {
   }
 
   public static void sleep(long millis) {
-    com.google.common.util.concurrent.Uninterruptibles.sleepUninterruptibly(
+    Uninterruptibles.sleepUninterruptibly(
         Duration.ofMillis(millis));
   }
+
+/** A GET, or a POST if there is a body. */
+public static JsonNode http(String url, JsonNode body) throws IOException { return http(body == null ? "GET" : "POST", url, body); }
+
+public static JsonNode http(String method, String url, JsonNode body) throws IOException {
+    HttpURLConnection connection =
+        (HttpURLConnection) URI.create(url).toURL().openConnection();
+    connection.setRequestMethod(method);
+connection.setReadTimeout(60_000);
+    connection.setRequestProperty("Accept", "application/json");
+    if (body != null) {
+      connection.setRequestProperty("Content-Type", "application/json");
+      connection.setDoOutput(true);
+      connection.getOutputStream().write(body.toString().getBytes(UTF_8));
+    }
+    boolean worked = connection.getResponseCode() < 300;
+    try (InputStream in = worked ? connection.getInputStream() : connection.getErrorStream()) {
+      String text = in == null ? "" : new String(in.readAllBytes(), UTF_8);
+      if (!worked) {
+        throw new IOException(url + ": " + connection.getResponseCode() + " " + text);
+      }
+      return Json.parse(text);
+    }
+  }
+
 }

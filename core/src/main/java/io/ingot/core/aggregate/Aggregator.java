@@ -1,5 +1,6 @@
 package io.ingot.core.aggregate;
 
+import io.ingot.core.field.Field;
 import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.bytes.Cells;
 import io.ingot.core.field.BadValueException;
@@ -20,7 +21,10 @@ public interface Aggregator {
   /** Reads the metric's input from the current row. */
   Reader reader(FieldRow row, Consumer<String> warnings);
 
-  Accumulator accumulator();
+  /** Reads what a segment has stored for this metric, so that it merges on. */
+Reader storedReader(Field field, FieldRow row);
+
+Accumulator accumulator();
 
   /** Writes the state of a row that the metric's filter leaves out. */
   default void writeNothing(ByteSink out) {

@@ -1,5 +1,6 @@
 package io.ingot.core.aggregate;
 
+import io.ingot.core.field.Lookups;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.ingot.core.Messages;
 import io.ingot.core.bytes.ByteSink;
@@ -49,18 +50,17 @@ final class ArithmeticAggregator implements Aggregator.OfNumber {
       return out -> NumberAccumulator.writeLong(out, 1);
     }
     if (json.hasNonNull("fieldName")) {
-      Field field = row.field(json.get("fieldName").asText());
-      return out -> write(field, out);
-    }
-    Expression expression =
-        new Expression(json.path("name").asText(), json.path("expression").asText(), row, warnings);
+      return storedReader(row.field(json.get("fieldName").asText()), row); } Expression expression =
+        new Expression(json.path("name").asText(), Lookups.NONE.expression(json.path("expression").asText()), row, warnings);
     return out -> {
       expression.evaluate();
       write(expression.result(), out);
     };
   }
 
-  private void write(Field field, ByteSink out) throws BadValueException {
+  @Override public Reader storedReader(Field field, FieldRow row) { return out -> write(field, out); }
+
+private void write(Field field, ByteSink out) throws BadValueException {
     if (field.isNull()) {
       Cells.writeNull(out);
     } else if (type == ColumnType.LONG) {

@@ -54,15 +54,12 @@ final class ExpressionAggregator implements Aggregator.OfNumber {
         throw new BadValueException(
             "the fold of " + Messages.quote(factory.getName()) + " failed: " + Messages.cause(e));
       }
-      if (result.isNull()) {
-        Cells.writeNull(out);
-      } else if (whole) {
-        NumberAccumulator.writeLong(out, Numbers.metricLong(result));
-      } else {
-        NumberAccumulator.writeDouble(out, Numbers.metricDouble(result));
-      }
-    };
-  }
+      write(result, out); }; }
+
+@Override public Reader storedReader(Field field, FieldRow row) { return out -> write(field, out); }
+
+private void write(Field value, ByteSink out) throws BadValueException {
+if (value.isNull()) { Cells.writeNull(out); } else if (whole) { NumberAccumulator.writeLong(out, Numbers.metricLong(value)); } else { NumberAccumulator.writeDouble(out, Numbers.metricDouble(value)); } }
 
   @Override
   public Accumulator accumulator() {

@@ -1,5 +1,6 @@
 package io.ingot.core.aggregate;
 
+import org.apache.druid.collections.SerializablePair;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -72,8 +73,18 @@ final class FirstLastAggregator implements Aggregator.OfTimedValue {
     };
   }
 
-  private void write(long time, Field field, ByteSink out) throws BadValueException {
-    if (field.isNull() && valueType == ColumnType.STRING) {
+  /** Old segments hold a plain number. Its time is the row's. */
+@Override public Reader storedReader(Field field, FieldRow row) {
+return out -> { if (field.isNull()) { Cells.writeNull(out); } else { write(row.time(), field, out); } }; }
+
+private long noTime() { return first ? DateTimes.MAX.getMillis() : DateTimes.MIN.getMillis(); }
+
+private void write(long time, Field field, ByteSink out) throws BadValueException {
+if (field.kind() == Field.Kind.OTHER && field.toObject() instanceof SerializablePair<?, ?> stored) {
+Field value = new Field(field.name());
+value.set(stored.rhs);
+write((Long) stored.lhs, value, out);
+} else if (field.isNull() && valueType == ColumnType.STRING) {
       Cells.writeNull(out);
     } else if (field.isNull()) {
       Cells.writeHeader(out, TIME);
@@ -143,8 +154,7 @@ final class FirstLastAggregator implements Aggregator.OfTimedValue {
     // With no row to choose, Druid stores a time that loses to every real one.
     long time =
         length > 0
-            ? Bytes.getLong(state, from)
-            : first ? DateTimes.MAX.getMillis() : DateTimes.MIN.getMillis();
+            ? Bytes.getLong(state, from) : noTime();
     if (valueType == ColumnType.STRING) {
       return new SerializablePairLongString(
           time, length == 0 ? null : new String(state, from + TIME, length - TIME, UTF_8));

@@ -1,5 +1,7 @@
 package io.ingot.core.aggregate;
 
+import org.apache.datasketches.hll.Union;
+import io.ingot.core.field.StoredSketch;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -66,7 +68,9 @@ final class HllAggregator implements Aggregator.OfSketch {
     return new CouponReader(row.field(fieldName));
   }
 
-  private final class CouponReader implements Reader, SketchItems.Output {
+  @Override public Reader storedReader(Field field, FieldRow row) { return new CouponReader(field); }
+
+private final class CouponReader implements Reader, SketchItems.Output {
     private final Field field;
     private final ByteSink state = new ByteSink();
     private final ByteSink item = new ByteSink();
@@ -78,7 +82,8 @@ final class HllAggregator implements Aggregator.OfSketch {
     @Override
     public void write(ByteSink out) throws BadValueException {
       state.clear();
-      SketchItems.read(field, false, this);
+      StoredSketch stored = StoredSketch.in(field, TYPE_NAME);
+if (stored == null) { SketchItems.read(field, false, this); } else if (stored.bytes().length > 0) { takeApart(stored.bytes()); }
       if (state.size() == 0) {
         Cells.writeNull(out);
       } else {
@@ -86,8 +91,17 @@ final class HllAggregator implements Aggregator.OfSketch {
       }
     }
 
-    @Override
-    public void text(byte[] utf8, int from, int length) {
+    private void takeApart(byte[] serialized) throws BadValueException {
+Union union = new Union(lgK);
+union.update(HllSketch.heapify(serialized));
+if (union.getLgConfigK() < lgK) { throw field.bad("has lgK " + union.getLgConfigK() + ", and cannot be widened to " + lgK); }
+byte[] image = union.getResult(TgtHllType.HLL_8).toCompactByteArray();
+int preamble = image[0] * Integer.BYTES;
+state.write(image, preamble, image.length - preamble);
+if ((image[7] & 3) == 2) { state.writeByte(0); }
+}
+
+@Override public void text(byte[] utf8, int from, int length) {
       if (hashesUtf16) {
         toUtf16(utf8, from, length);
         state.writeInt(HllCoupons.of(item.array(), 0, item.size()));

@@ -1,5 +1,7 @@
 package io.ingot.core.aggregate;
 
+import io.ingot.core.field.StoredSketch;
+import java.util.function.Supplier;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -47,17 +49,19 @@ final class SketchAggregator<S> implements Aggregator.OfSketch {
   }
 
   @Override
-  public Reader reader(FieldRow row, Consumer<String> warnings) {
-    Field field = row.field(fieldName);
+  public Reader reader(FieldRow row, Consumer<String> warnings) { return storedReader(row.field(fieldName), row); }
+
+@Override public Reader storedReader(Field field, FieldRow row) {
     ByteSink state = new ByteSink();
     SketchItems.Output items = (bytes, from, length) -> Cells.write(state, bytes, from, length);
     return out -> {
       state.clear();
-      if (field.isNull() || (field.kind() == Field.Kind.TEXT && field.length() == 0)) {
+StoredSketch stored = StoredSketch.in(field, sketcher.typeName());
+if (stored != null) { state.writeByte(SKETCH); state.write(stored.bytes().length == 0 ? stored.bytes() : decode(field, stored::bytes)); } else if (field.isNull() || (field.kind() == Field.Kind.TEXT && field.length() == 0)) {
         state.writeByte(ITEMS);
       } else if (sketcher.isPrebuilt(field)) {
         state.writeByte(SKETCH);
-        state.write(decode(field));
+        state.write(decode(field, () -> field.toObject() instanceof byte[] binary ? binary : Base64.getDecoder().decode(field.text().trim())));
       } else {
         state.writeByte(ITEMS);
         sketcher.readItems(field, items);
@@ -71,10 +75,10 @@ final class SketchAggregator<S> implements Aggregator.OfSketch {
   }
 
   /** Reads the sketch through once, so that a damaged one is a bad row and not a later crash. */
-  private byte[] decode(Field field) throws BadValueException {
+  private byte[] decode(Field field, Supplier<byte[]> serialized) throws BadValueException {
     try {
       S sketch = sketcher.create();
-      sketcher.addSketch(sketch, Base64.getDecoder().decode(field.text().trim()));
+      sketcher.addSketch(sketch, serialized.get());
       return sketcher.serialize(sketch);
     } catch (RuntimeException | AssertionError e) {
       throw field.bad("is not a " + sketcher.typeName() + " in Base64");

@@ -1,8 +1,6 @@
 package io.ingot.core.bytes;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.ingot.core.schema.ColumnType;
 
 /**
  * The encoding of one value in a row. A cell starts with a varint header:
@@ -103,15 +101,5 @@ public final class Cells {
     return bits ^ (bits >> 63 & Long.MAX_VALUE);
   }
 
-  /** A key's value as the text that Druid partitions by. */
-  public static String text(ColumnType type, byte[] bytes, int from, int length) {
-    if (type == ColumnType.STRING) {
-      return new String(bytes, from, length, UTF_8);
-    }
-    long number = keyNumber(Bytes.getLong(bytes, from));
-    double real = Double.longBitsToDouble(sortable(number));
-    return type == ColumnType.LONG
-        ? Long.toString(number)
-        : type == ColumnType.FLOAT ? Float.toString((float) real) : Double.toString(real);
-  }
+
 }

@@ -88,7 +88,7 @@ public final class ShardBuilder {
     int id = discoveredNames.idOf(bytes, start, Cells.length(header));
     if (id == discovered.size()) {
       String name = new String(bytes, start, Cells.length(header), UTF_8);
-      discovered.add(new KeyColumn(Dimension.of(name, ColumnType.STRING), scratch));
+      discovered.add(new KeyColumn(Dimension.of(name, schema.discoveredType()), scratch));
     }
     return discovered.get(id);
   }

@@ -1,6 +1,5 @@
 package io.ingot.core.field;
 
-import io.ingot.core.DruidJson;
 import io.ingot.core.Messages;
 import io.ingot.core.schema.Schema;
 import java.util.ArrayList;
@@ -9,7 +8,6 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.apache.druid.math.expr.Expr;
-import org.apache.druid.math.expr.Parser;
 
 /** A Druid expression, bound to the current row. */
 public final class Expression {
@@ -23,9 +21,9 @@ public final class Expression {
   private final Consumer<String> warnings;
   private final List<Field[]> addends = new ArrayList<>();
 
-  public Expression(String name, String source, FieldRow row, Consumer<String> warnings) {
+  public Expression(String name, Expr expression, FieldRow row, Consumer<String> warnings) {
     this.warnings = warnings;
-    expression = parse(source);
+    this.expression = expression;
     Set<String> inputs = expression.analyzeInputs().getRequiredBindings();
     bindings = row.bindings(inputs);
     result = new Field(name);
@@ -41,9 +39,7 @@ public final class Expression {
             sum -> addends.add(new Field[] {row.field(sum.group(1)), row.field(sum.group(2))}));
   }
 
-  public static Expr parse(String source) {
-    return Parser.parse(source, DruidJson.macros());
-  }
+  
 
   /** The field that {@link #evaluate} sets. */
   public Field result() {

@@ -1,5 +1,7 @@
 package io.ingot.core.field;
 
+import org.apache.druid.collections.SerializablePair;
+import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.ingot.core.Messages;
@@ -23,11 +25,12 @@ public final class Field {
     LONG,
     DOUBLE,
     BOOLEAN,
-    /** A whole number beyond 64 bits, a list or a map, as a Java object. */
+    /** A whole number beyond 64 bits, a decimal, bytes, a list, a map or a stored sketch, as a Java object. */
     OTHER
   }
 
-  private static final Kind[] KINDS = Kind.values();
+  private static final Kind[] KINDS = Stream.concat(Stream.of(Kind.values()), Stream.of(Kind.LONG)).toArray(Kind[]::new);
+private static final int TIME = KINDS.length - 1;
   private static final byte[] NO_BYTES = new byte[Bytes.SLACK];
 
   private final String name;
@@ -80,7 +83,15 @@ public final class Field {
     number = value;
   }
 
-  public void setDouble(double value) {
+  /** A long that its format has marked as a time, so that no timestamp format applies to it. */
+public void setTime(long millis) { kind = TIME; number = millis; }
+
+public boolean isTime() { return kind == TIME; }
+
+/** By its shortest decimal, which is the number that was written down: 0.1 and not 0.10000000149. */
+public void setFloat(float value) { setDouble((short) value == value ? value : Double.parseDouble(Float.toString(value))); }
+
+public void setDouble(double value) {
     kind = Kind.DOUBLE.ordinal();
     number = Double.doubleToLongBits(value);
   }
@@ -96,8 +107,7 @@ public final class Field {
       setBoolean(truth);
     } else if (value instanceof Long || value instanceof Integer) {
       setLong(((Number) value).longValue());
-    } else if (value instanceof Double || value instanceof Float) {
-      setDouble(((Number) value).doubleValue());
+    } else if (value instanceof Double real) { setDouble(real); } else if (value instanceof Float real) { setFloat(real);
     } else {
       kind = Kind.OTHER.ordinal();
       other = value instanceof Object[] array ? Arrays.asList(array) : value;
@@ -165,7 +175,8 @@ public final class Field {
     if (value instanceof List || value instanceof Map || value instanceof Object[]) {
       throw bad("holds a nested list or object; pick its parts with a flattenSpec");
     }
-    return value instanceof byte[] binary
+    if (value instanceof StoredSketch || value instanceof SerializablePair) { throw bad("is a metric's stored state; read it with an aggregator of its own type"); }
+return value instanceof byte[] binary
         ? Base64.getEncoder().encodeToString(binary)
         : value.toString();
   }

@@ -1,5 +1,7 @@
 package io.ingot.core.partition;
 
+import io.ingot.core.field.AutoValues;
+import io.ingot.core.row.KeyValues;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.ingot.core.bytes.Cells;
@@ -30,7 +32,7 @@ public final class PartitionCells {
     types =
         Arrays.stream(listedIndex)
             .mapToObj(
-                index -> index < 0 ? ColumnType.STRING : schema.dimensions().get(index).type())
+                index -> index < 0 ? schema.discoveredType() : schema.dimensions().get(index).type())
             .toArray(ColumnType[]::new);
     listedCells = new int[schema.dimensions().size()];
   }
@@ -80,7 +82,8 @@ public final class PartitionCells {
     seek(bytes, row);
     for (int i = 0; i < types.length; i++) {
       int cell = cell(i, bytes, row);
-      if (cell != ABSENT && bytes[cell] == Cells.LIST) {
+      int header = cell == ABSENT ? Cells.NULL : Cells.header(bytes, cell);
+if (header == Cells.LIST || (types[i] == ColumnType.AUTO && header != Cells.NULL && AutoValues.isListOrObject(bytes, Cells.start(cell, header)))) {
         return names.get(i);
       }
     }
@@ -97,7 +100,7 @@ public final class PartitionCells {
       values.add(
           header == Cells.NULL
               ? null
-              : Cells.text(types[i], bytes, Cells.start(cell, header), Cells.length(header)));
+              : KeyValues.of(types[i], bytes, Cells.start(cell, header), Cells.length(header)).toString());
     }
     return new RangeKey(values);
   }

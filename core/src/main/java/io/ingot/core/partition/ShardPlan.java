@@ -26,7 +26,7 @@ public record ShardPlan(Window window, int shards, List<RangeKey> boundaries, Co
   }
 
   /** The estimate only sizes shards: whatever it says, the count is one that works. */
-  static int shardCount(Partitioning partitioning, double estimate, long events) {
+  public static int shardCount(Partitioning partitioning, double estimate, long events) {
     if (partitioning.fixedShards() > 0) {
       return partitioning.fixedShards();
     }

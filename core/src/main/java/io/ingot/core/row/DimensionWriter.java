@@ -1,5 +1,8 @@
 package io.ingot.core.row;
 
+import io.ingot.core.field.AutoValues;
+import org.apache.druid.math.expr.ExprEval;
+import org.apache.druid.math.expr.ExpressionType;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -29,12 +32,14 @@ final class DimensionWriter {
   private final Dimension dimension;
   private final ColumnType type;
   private final Field field;
+private final @Nullable ExpressionType castTo;
   private final ByteSink elements = new ByteSink();
 
   DimensionWriter(Dimension dimension, Field field) {
     this.dimension = dimension;
     this.type = dimension.type();
     this.field = field;
+castTo = dimension.castTo() == null ? null : ExpressionType.fromString(dimension.castTo());
   }
 
   /** Writes one cell, or nothing if it throws. */
@@ -55,8 +60,7 @@ final class DimensionWriter {
 
   private void writeConverted(ByteSink out) throws BadValueException {
     List<?> list = field.list();
-    if (type != ColumnType.STRING) {
-      double value = Numbers.dimensionDouble(field);
+    if (type == ColumnType.AUTO) { writeAuto(out); } else if (type != ColumnType.STRING) { double value = Numbers.dimensionDouble(field);
       double stored = type == ColumnType.FLOAT ? Numbers.narrow(field, value) : value;
       Cells.writeKeyNumber(out, Cells.sortable(Double.doubleToLongBits(stored)));
     } else if (list == null) {
@@ -66,7 +70,21 @@ final class DimensionWriter {
     }
   }
 
-  private void writeList(List<?> list, ByteSink out) throws BadValueException {
+  private void writeAuto(ByteSink out) throws BadValueException {
+Field value = field;
+if (castTo != null) {
+value = new Field(field.name());
+try {
+value.set(ExprEval.bestEffortOf(field.toObject()).castTo(castTo).value());
+} catch (RuntimeException e) {
+throw field.bad("cannot be cast to " + castTo);
+}
+}
+if (value.isNull()) { throw field.bad("cannot be cast to " + castTo); }
+AutoValues.write(value, out);
+}
+
+private void writeList(List<?> list, ByteSink out) throws BadValueException {
     Collection<@Nullable String> texts =
         dimension.listOrder() == Dimension.ListOrder.SORTED_SET
             ? new TreeSet<>(NULL_FIRST)

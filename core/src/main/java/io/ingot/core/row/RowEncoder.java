@@ -36,7 +36,8 @@ public final class RowEncoder {
 
   private record Discovered(byte[] name, Field input, DimensionWriter writer) {}
 
-  public RowEncoder(Schema schema, FieldRow row, Consumer<String> warnings) {
+  /** With {@code combines}, each metric reads the stored column of its own name. */
+public RowEncoder(Schema schema, FieldRow row, boolean combines, Consumer<String> warnings) {
     this.schema = schema;
     this.row = row;
     dimensions =
@@ -45,7 +46,7 @@ public final class RowEncoder {
             .toArray(DimensionWriter[]::new);
     metrics =
         schema.metrics().stream()
-            .map(metric -> Aggregators.reader(metric.factory(), row, warnings))
+            .map(metric -> combines ? Aggregators.of(metric.factory()).storedReader(row.field(metric.name()), row) : Aggregators.reader(metric.factory(), row, warnings))
             .toArray(Aggregator.Reader[]::new);
   }
 
@@ -71,7 +72,7 @@ public final class RowEncoder {
               + "; list the dimensions in the spec");
     }
     DimensionWriter writer =
-        new DimensionWriter(Dimension.of(name, ColumnType.STRING), row.field(name));
+        new DimensionWriter(Dimension.of(name, schema.discoveredType()), row.field(name));
     discovered.put(name, new Discovered(name.getBytes(UTF_8), input, writer));
   }
 
@@ -119,7 +120,7 @@ public final class RowEncoder {
   }
 
   private void writeDiscovered(Discovered dimension) {
-    if (dimension.input.isNull() || isNested(dimension.input)) {
+    if (dimension.input.isNull() || (schema.discoveredType() == ColumnType.STRING && isNested(dimension.input))) {
       return;
     }
     int before = out.size();
@@ -131,7 +132,7 @@ public final class RowEncoder {
     }
   }
 
-  /** Like Druid, discovery passes over objects and lists that hold more than plain values. */
+  /** Like Druid, discovery of strings passes over objects and lists that hold more than plain values. */
   private static boolean isNested(Field field) {
     if (field.kind() != Field.Kind.OTHER) {
       return false;

@@ -6,6 +6,8 @@ public enum ColumnType {
   LONG,
   FLOAT,
   DOUBLE,
-  /** A sketch, or a first or last value with its time. */
+  /** A dimension that takes the type of its values, which may be lists and objects. */
+AUTO,
+/** A sketch, or a first or last value with its time. */
   COMPLEX
 }

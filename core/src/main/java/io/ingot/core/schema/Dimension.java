@@ -1,10 +1,14 @@
 package io.ingot.core.schema;
 
+import org.jspecify.annotations.Nullable;
 import java.io.Serializable;
 
-/** A column that rows are grouped by. */
-public record Dimension(String name, ColumnType type, ListOrder listOrder, boolean bitmapIndex)
-    implements Serializable {
+/**
+ * A column that rows are grouped by.
+ *
+ * @param castTo Druid's name for the type that an AUTO dimension's values are converted to, if any
+ */
+public record Dimension(String name, ColumnType type, ListOrder listOrder, boolean bitmapIndex, @Nullable String castTo) implements Serializable {
 
   /** What happens to the elements of a list: Druid's {@code multiValueHandling}. */
   public enum ListOrder {
@@ -15,6 +19,6 @@ public record Dimension(String name, ColumnType type, ListOrder listOrder, boole
 
   /** A dimension with the default settings, as a bare name in a spec or a discovered one has. */
   public static Dimension of(String name, ColumnType type) {
-    return new Dimension(name, type, ListOrder.SORTED_ARRAY, type == ColumnType.STRING);
+    return new Dimension(name, type, ListOrder.SORTED_ARRAY, type == ColumnType.STRING, null);
   }
 }

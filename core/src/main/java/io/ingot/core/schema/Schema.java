@@ -8,14 +8,14 @@ import java.util.Set;
  * The columns of the rows that a job stores.
  *
  * @param dimensions the listed dimensions, in the order that rows sort by
- * @param discover whether other input fields become string dimensions too
+ * @param discover whether other input fields become dimensions too
+ * @param discoveredType STRING or AUTO
  * @param notDiscovered the fields that never do
  * @param rollup whether rows with equal time and dimensions become one
  */
 public record Schema(
     List<Dimension> dimensions,
-    boolean discover,
-    Set<String> notDiscovered,
+    boolean discover, ColumnType discoveredType, Set<String> notDiscovered,
     List<Metric> metrics,
     boolean rollup)
     implements Serializable {

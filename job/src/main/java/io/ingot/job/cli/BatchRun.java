@@ -9,10 +9,8 @@ import io.ingot.druid.DruidTarget;
 import io.ingot.druid.publish.BatchLedger;
 import io.ingot.druid.publish.Publisher;
 import io.ingot.druid.record.Intent;
-import io.ingot.druid.record.Receipt;
 import io.ingot.druid.record.Run;
 import io.ingot.druid.record.RunStart;
-import io.ingot.druid.record.StagedSegment;
 import io.ingot.job.IngotJob;
 import io.ingot.job.JobInput;
 import io.ingot.job.operator.AuditFiles;
@@ -22,8 +20,6 @@ import io.ingot.sink.storage.Location;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
@@ -43,16 +39,7 @@ record BatchRun(
    * @param size see {@link Progress}
    */
   record Input(JobInput job, String identity, long size) {
-    static Input of(List<Location.Entry> files) {
-      return new Input(
-          JobInput.files(files),
-          files.stream()
-              .map(
-                  file -> "\n" + file.location().uri() + " " + file.bytes() + " " + file.modified())
-              .sorted()
-              .collect(Collectors.joining()),
-          files.stream().mapToLong(Location.Entry::bytes).sum());
-    }
+        static Input of(Inputs found) { return new Input(JobInput.files(found.parts()), found.identity(), found.bytes()); }
   }
 
 
@@ -68,7 +55,7 @@ record BatchRun(
     }
     BatchEnding ending = new BatchEnding(run, publisher.address(), started, flink.isDetached() ? waiter : null);
     StreamExecutionEnvironment env = flink.environment(new Configuration());
-    IngotJob.build(env, spec.read(), input.job,
+    IngotJob.alone(env).add( spec.read(), input.job,
         new DruidTarget(spec.druid(), new BatchLedger(run, spec.druid().dataSource(), intent, publisher, ending)),
         new AuditFiles(run.books(), folder, run.rejectsPrefix(), false));
     try (Progress progress = new Progress(console, input.size)) {

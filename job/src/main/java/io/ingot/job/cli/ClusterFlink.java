@@ -1,5 +1,6 @@
 package io.ingot.job.cli;
 
+import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 import org.apache.flink.configuration.CheckpointingOptions;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.configuration.Configuration;
@@ -62,7 +63,7 @@ record ClusterFlink(Configuration config) implements FlinkRunner {
   public void executeNothing() throws Exception {
     if (isApplication()) {
       StreamExecutionEnvironment env = environment(new Configuration());
-      env.fromData(0).sinkTo(new org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink<>());
+      env.fromData(0).sinkTo(new DiscardingSink<>());
       env.executeAsync("ingot: nothing to do");
     }
   }

@@ -1,11 +1,12 @@
 package io.ingot.job.cli;
 
+import picocli.AutoComplete;
 import picocli.CommandLine.Command;
 /** {@code ingot completion}. */
 @Command(name = "completion", header = "Print a completion script for bash and zsh.", footer = {"", "Example:", "  source <(ingot completion)"})
 record CompletionCommand(Console console) implements Runnable {
   @Override
   public void run() {
-    console.out().println(picocli.AutoComplete.bash("ingot", Main.commandLine(console)));
+    console.out().println(AutoComplete.bash("ingot", Main.commandLine(console)));
   }
 }

@@ -1,5 +1,8 @@
 package io.ingot.job.cli;
 
+import org.slf4j.LoggerFactory;
+import org.apache.flink.core.plugin.PluginUtils;
+import org.apache.flink.core.execution.SavepointFormatType;
 import io.ingot.job.IngotJob;
 import io.ingot.sink.storage.Location;
 import java.io.File;
@@ -24,7 +27,6 @@ import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.util.FileUtils;
 import org.apache.flink.util.ShutdownHookUtil;
 
@@ -64,14 +66,14 @@ final class EmbeddedFlink implements FlinkRunner {
         ShutdownHookUtil.addShutdownHook(
             () -> FileUtils.deleteDirectoryQuietly(temporary),
             "Ingot",
-            org.slf4j.LoggerFactory.getLogger(EmbeddedFlink.class));
+            LoggerFactory.getLogger(EmbeddedFlink.class));
     config.set(CoreOptions.TMP_DIRS, temporary.getPath());
     cluster =
         new MiniCluster(
             new MiniClusterConfiguration.Builder()
                 .setConfiguration(config)
                 .setPluginManager(
-                    org.apache.flink.core.plugin.PluginUtils.createPluginManagerFromRootFolder(
+                    PluginUtils.createPluginManagerFromRootFolder(
                         config))
                 .setNumSlotsPerTaskManager(config.get(TaskManagerOptions.NUM_TASK_SLOTS))
                 .build());
@@ -164,7 +166,7 @@ final class EmbeddedFlink implements FlinkRunner {
                 id,
                 savepoints.uri(),
                 false,
-                org.apache.flink.core.execution.SavepointFormatType.CANONICAL);
+                SavepointFormatType.CANONICAL);
       }
       report(id, progress, result);
     }

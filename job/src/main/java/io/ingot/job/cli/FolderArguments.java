@@ -5,7 +5,6 @@ import io.ingot.druid.record.Run;
 import io.ingot.job.IngotOptions;
 import io.ingot.job.UsageException;
 import io.ingot.job.spec.Destination;
-import io.ingot.job.spec.SpecReader;
 import io.ingot.sink.storage.Location;
 import java.io.IOException;
 import java.util.List;
@@ -40,17 +39,18 @@ final class FolderArguments {
 
   Opened open(Console console) throws IOException {
     Configuration config = settings.read(console);
-    IngotOptions.validate(config);
+    druid.applyTo(config);
+IngotOptions.validate(config);
     Destination destination =
         spec == null
             ? Destination.NONE
-            : SpecReader.read(new Storage(console, config, Map.of()).locate(spec), warning -> {})
+            : new Storage(console, config, Map.of()).readSpec(spec, config, warning -> {})
                 .destination();
     Location root = new Storage(console, config, destination.jobProperties()).locate(directory);
     List<Location> folders = Run.dataSourceFolders(root);
     if (folders.isEmpty()) {
       throw new UsageException(root + " holds no output of ingot run");
     }
-    return new Opened(config, folders, druid.publisher(console, config, destination));
+    return new Opened(config, folders, DruidArguments.publisher(console, config, destination));
   }
 }

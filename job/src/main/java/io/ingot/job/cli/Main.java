@@ -27,8 +27,8 @@ import picocli.CommandLine.Option;
       "Each command has its own --help. The manual is in docs/."
     })
 public final class Main {
-  private static final int FAILED = 1;
-  private static final int BAD_USAGE = 2;
+  static final int FAILED = 1;
+  static final int BAD_USAGE = 2;
 
   @Option(
       names = {"-h", "--help"},
@@ -53,7 +53,7 @@ static CommandLine commandLine(Console console) {
 
 return new CommandLine(new Main())
         .addSubcommand(new RunCommand(console))
-        .addSubcommand(new PublishCommand(console))
+        .addSubcommand(new CheckCommand(console)).addSubcommand(new InspectCommand(console)).addSubcommand(new PublishCommand(console))
         .addSubcommand(new CleanCommand(console))
         .addSubcommand(new CompletionCommand(console)).setExpandAtFiles(false)
         .setOut(new PrintWriter(console.out(), true, UTF_8))

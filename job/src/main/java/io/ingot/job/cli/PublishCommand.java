@@ -49,7 +49,7 @@ final class PublishCommand implements Callable<Integer> {
       throw new UsageException(
           "say where to publish, with --overlord URL or a --spec that has a metadataUpdateSpec");
     }
-    LoadWaiter waiter = waiting.waiter(console, opened.config(), arguments.druid, true);
+    LoadWaiter waiter = waiting.waiter(console, opened.config(),  true);
     List<Publisher.Outcome> outcomes = new ArrayList<>();
     for (Location folder : opened.folders()) {
       outcomes.addAll(Backlog.publish(folder, publisher, console::warn));

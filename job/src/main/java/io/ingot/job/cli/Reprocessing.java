@@ -52,26 +52,16 @@ final class Reprocessing {
             read.bucketing().segmentGranularity(),
             read.bucketing().queryGranularity(),
             List.of(interval));
-    ReadSpec narrowed =
-        new ReadSpec(
-            read.format(),
-            read.kafkaColumns(),
-            read.timeColumn(),
-            read.transforms(),
-            read.filter(),
-            read.schema(),
-            bucketing,
-            read.partitioning(),
-            read.maxBadRows());
-    Intent intent =
+        ReadSpec narrowed = read.within(bucketing);
+Intent intent =
         new Intent(
-            false, false, null, bucketing.segmentGranularity(), List.of(interval.toString()));
+            false, false, null, bucketing.segmentGranularity(), List.of(interval.toString()), null);
     JobInput input =
         JobInput.kafka(new KafkaSource(topics, start, ends), null, null);
     return new BatchRun(
         console,
         new JobSpec(
-            narrowed, spec.druid(), List.of(), null, intent, spec.destination(), spec.identity()),
+            narrowed, spec.druid(), spec.input(), null, intent, spec.destination(), spec.identity()),
         intent,
         publisher,
         folder,

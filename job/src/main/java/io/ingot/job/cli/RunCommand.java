@@ -1,25 +1,19 @@
 package io.ingot.job.cli;
 
-import static java.util.Objects.requireNonNull;
 
 import io.ingot.druid.jdbc.MetadataStore;
 import io.ingot.druid.overlord.LoadWaiter;
 import io.ingot.druid.overlord.Overlord;
-import io.ingot.druid.publish.Descriptors;
 import io.ingot.druid.publish.LivePublisher;
 import io.ingot.druid.publish.Publisher;
 import io.ingot.druid.publish.StoragePublisher;
 import io.ingot.druid.record.Intent;
 import io.ingot.job.IngotOptions;
 import io.ingot.job.UsageException;
-import io.ingot.job.source.InputLister;
 import io.ingot.job.spec.JobSpec;
-import io.ingot.job.spec.SpecReader;
 import io.ingot.job.stream.StateFolder;
 import io.ingot.sink.storage.Location;
-import java.io.IOException;
 import java.time.Instant;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import org.apache.flink.configuration.Configuration;
@@ -38,7 +32,7 @@ import picocli.CommandLine.Parameters;
     header = "Run a spec and write its segments.",
     description = {
       "",
-      "SPEC is a Druid index_hadoop or Kafka supervisor spec, unchanged. Relative paths in it start at the working directory.",
+      "SPEC is a Druid index_hadoop, index_parallel or Kafka supervisor spec, unchanged. Relative paths in it start at the working directory.",
       "",
       "Each segment becomes an index.zip under OUTPUT/DATASOURCE/. When all are written, a descriptor.json appears beside each; a job that fails leaves none.",
       ""
@@ -103,22 +97,23 @@ final class RunCommand implements Callable<Integer> {
     if (parallelism != null) {
       config.set(CoreOptions.DEFAULT_PARALLELISM, parallelism);
     }
-    IngotOptions.validate(config);
+    druid.applyTo(config);
+IngotOptions.validate(config);
     try (FlinkRunner flink = FlinkRunner.start(console, config)) {
       JobSpec spec =
-          SpecReader.read(new Storage(console, config, Map.of()).locate(specFile), console::warn);
+          new Storage(console, config, Map.of()).readSpec(specFile, config, console::warn);
       Storage storage = new Storage(console, config, spec.destination().jobProperties());
       if (console.onCluster()) { storage.warnOfUnusedKeys(config, spec.destination().jobProperties()); }
-Location folder = outputOf(spec, config, storage).child(spec.druid().dataSource());
-      LivePublisher live = druid.publisher(console, config, spec.destination());
+Location folder = storage.outputOf(spec, config);
+if (folder == null) { throw new UsageException("say where the segments go, with --output DIR or the spec's ioConfig.segmentOutputPath"); }
+      LivePublisher live = DruidArguments.publisher(console, config, spec.destination());
       stream.check(spec.stream() != null);
-      LoadWaiter waiter = waiting.waiter(console, config, druid, live != null);
+      LoadWaiter waiter = waiting.waiter(console, config, live != null);
       Publisher publisher = live == null ? new StoragePublisher() : live;
       if (spec.stream() == null) {
         Intent intent = intentOf(spec, live);
-        List<Location.Entry> files =
-            new InputLister(storage::locateInSpec, folder, console::warn).list(spec.inputs());
-        new BatchRun(console, spec, intent, publisher, folder, BatchRun.Input.of(files)).execute(flink, started, waiter);
+        Inputs inputs = Inputs.find(console::warn, config, storage, spec, folder, live);
+        new BatchRun(console, spec, intent.restingOn(inputs.basis()), publisher, folder, BatchRun.Input.of(inputs)).execute(flink, started, waiter);
         return 0;
       }
       if (again || (live != null && !(live.catalog() instanceof Overlord))) {
@@ -144,21 +139,6 @@ Location folder = outputOf(spec, config, storage).child(spec.druid().dataSource(
     return 0;
   }
 
-  private static Location outputOf(JobSpec spec, Configuration config, Storage storage) {
-    String given = config.get(IngotOptions.OUTPUT);
-    String inSpec = spec.destination().output();
-    if (given == null && inSpec == null) {
-      throw new UsageException(
-          "say where the segments go, with --output DIR or the spec's ioConfig.segmentOutputPath");
-    }
-    Location output =
-        given == null ? storage.locateInSpec(requireNonNull(inSpec)) : storage.locate(given);
-    if (!Descriptors.isDeepStorage(output)) {
-      throw new UsageException("the output " + output + " is not on local disk, S3 or HDFS");
-    }
-    return output;
-  }
-
   private Intent intentOf(JobSpec spec, @Nullable LivePublisher live) {
     Intent intent = spec.intent();
     if (again && !intent.append()) {
@@ -173,11 +153,6 @@ Location folder = outputOf(spec, config, storage).child(spec.druid().dataSource(
     } else if (live != null && live.catalog() instanceof MetadataStore && intent.append()) {
       throw new UsageException(MetadataStore.NO_APPEND);
     }
-    return new Intent(
-        intent.append(),
-        again,
-        intent.version(),
-        intent.segmentGranularity(),
-        intent.dropIntervals());
+    return intent.withAgain(again);
   }
 }

@@ -1,5 +1,11 @@
 package io.ingot.job.cli;
 
+import io.ingot.job.DruidServices;
+import io.ingot.job.IngotOptions;
+import java.util.function.Consumer;
+import io.ingot.job.spec.JobSpec;
+import io.ingot.job.spec.SpecContext;
+import io.ingot.job.spec.SpecReader;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -103,7 +109,16 @@ console.warn("a cluster reaches storage by its own configuration, so these are n
     return copy;
   }
 
-  /** Finds a path or URI from the command line. */
+  JobSpec readSpec(String file, Configuration config, Consumer<String> warnings) { return SpecReader.read(locate(file), SpecContext.of(config, this::locate, warnings)); }
+
+/** The datasource's folder, or null if neither the configuration nor the spec names an output. */
+@Nullable Location outputOf(JobSpec spec, Configuration config) {
+String given = config.get(IngotOptions.OUTPUT);
+String inSpec = spec.destination().output();
+Location output = given != null ? locate(given) : inSpec == null ? null : locateInSpec(inSpec);
+return output == null ? null : DruidServices.deepStorage(output).child(spec.druid().dataSource()); }
+
+/** Finds a path or URI from the command line. */
   Location locate(String text) {
     if (!Location.hasScheme(text)) {
       return Location.of(console.directory().resolve(text));

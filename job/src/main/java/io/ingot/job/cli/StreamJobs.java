@@ -1,6 +1,6 @@
 package io.ingot.job.cli;
 
-import static java.util.Objects.requireNonNull;
+import org.apache.flink.core.execution.CheckpointingMode;
 
 import io.ingot.core.Messages;
 import io.ingot.druid.DruidTarget;
@@ -9,14 +9,11 @@ import io.ingot.druid.stream.StreamLedger;
 import io.ingot.druid.stream.StreamLog;
 import io.ingot.druid.stream.StreamPublisher;
 import io.ingot.job.IngotJob;
-import io.ingot.job.IngotOptions;
 import io.ingot.job.JobInput;
 import io.ingot.job.kafka.KafkaSource;
 import io.ingot.job.kafka.Topics;
 import io.ingot.job.operator.AuditFiles;
-import io.ingot.job.operator.StreamTime;
 import io.ingot.job.spec.JobSpec;
-import io.ingot.job.spec.StreamSpec;
 import io.ingot.job.stream.Epoch;
 import io.ingot.job.stream.StateFolder;
 import io.ingot.sink.Target;
@@ -26,8 +23,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.common.RuntimeExecutionMode;
@@ -95,7 +90,7 @@ record StreamJobs(
         pause = Math.min(pause * 2, LONGEST_PAUSE_SECONDS)) {
       Location run = state.newRun();
       StreamExecutionEnvironment env = flink.environment(settings(run));
-      IngotJob.build(env, spec.read(), JobInput.kafka(source, time(spec, config), state.positions()), target, audit);
+      IngotJob.alone(env).add( spec.read(), JobInput.kafka(source, spec.streamTime(config), state.positions()), target, audit);
       Instant started = Instant.now();
       try (StreamStatus status = new StreamStatus(console)) {
         flink.executeUntil(
@@ -145,7 +140,7 @@ if (console.onCluster()) { return; }
     settings.set(CheckpointingOptions.ENABLE_UNALIGNED, false);
     settings.set(
         CheckpointingOptions.CHECKPOINTING_CONSISTENCY_MODE,
-        org.apache.flink.core.execution.CheckpointingMode.EXACTLY_ONCE);
+        CheckpointingMode.EXACTLY_ONCE);
     settings.set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, run.uri());
     settings.set(CheckpointingOptions.CREATE_CHECKPOINT_SUB_DIR, false);
     settings.set(
@@ -164,18 +159,4 @@ if (restore != null && !isGivenSavepoint(config)) {
   /** As by {@code flink run -s}, or by the Kubernetes operator. */
 static boolean isGivenSavepoint(Configuration config) { return config.contains(StateRecoveryOptions.SAVEPOINT_PATH); }
 
-static StreamTime time(JobSpec spec, Configuration config) {
-    StreamSpec stream = requireNonNull(spec.stream());
-    Optional<Long> fresher = config.getOptional(IngotOptions.PUBLISH_EVERY).map(Duration::toMillis);
-    long period =
-        fresher.orElse(
-            Objects.requireNonNullElse(stream.handoffPeriod(), Duration.ofHours(1).toMillis()));
-    return new StreamTime(
-        period,
-        fresher.isPresent(),
-        config.get(IngotOptions.LATENESS).toMillis(),
-        stream.notBefore(),
-        stream.mostBehind(),
-        stream.mostAhead());
-  }
 }

@@ -296,7 +296,7 @@ return first(offsets, true); } }
   }
 
   private String freshness() {
-    StreamTime time = StreamJobs.time(spec, config);
+    StreamTime time = spec.streamTime(config);
     long now = System.currentTimeMillis();
     BucketFinder buckets = new BucketFinder(spec.read().bucketing());
     Window bucket = buckets.windowOf(now);

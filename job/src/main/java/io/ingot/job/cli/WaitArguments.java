@@ -1,5 +1,7 @@
 package io.ingot.job.cli;
 
+import org.slf4j.LoggerFactory;
+import io.ingot.job.DruidServices;
 import io.ingot.druid.overlord.LoadWaiter;
 import io.ingot.job.IngotOptions;
 import io.ingot.job.UsageException;
@@ -22,25 +24,21 @@ final class WaitArguments {
 
   /** A waiter that is known to work, or null if the command does not wait. */
   @Nullable LoadWaiter waiter(
-      Console console, Configuration config, DruidArguments druid, boolean live)
+      Console console, Configuration config,  boolean live)
       throws IOException {
     if (!wait) {
       return null;
     }
     String url =
-        coordinator == null
-            ? druid.overlordUrl(config)
-            : DruidArguments.serviceUrl("--coordinator", coordinator);
+        coordinator == null ? config.get(IngotOptions.OVERLORD) : coordinator;
     if (url == null || !live) {
       throw new UsageException(
           "--wait needs --overlord, or a metadataUpdateSpec and --coordinator");
     }
     LoadWaiter waiter =
-        new LoadWaiter(
-            url,
-            DruidArguments.access(console, config),
+        new LoadWaiter(DruidServices.serviceUrl("--coordinator", url), DruidServices.access(config, console.directory()),
             config.get(IngotOptions.WAIT_TIMEOUT),
-            console.onCluster() ? warning -> org.slf4j.LoggerFactory.getLogger(LoadWaiter.class).warn(warning) : console::warn);
+            console.onCluster() ? warning -> LoggerFactory.getLogger(LoadWaiter.class).warn(warning) : console::warn);
     waiter.check();
     return waiter;
   }

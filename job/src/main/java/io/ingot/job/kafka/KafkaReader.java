@@ -1,11 +1,11 @@
 package io.ingot.job.kafka;
 
+import org.apache.kafka.common.errors.InterruptException;
 import java.util.concurrent.ConcurrentHashMap;
 import io.ingot.sink.Failures;
 import io.ingot.core.IngotException;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -100,7 +100,7 @@ metrics.setPendingRecordsGauge(() -> lag);
       return consumer.poll(lag > 0 ? POLL : Duration.ZERO);
     } catch (OffsetOutOfRangeException e) {
       throw Failures.forFlink(gap(e.offsetOutOfRangePartitions()));
-    } catch (org.apache.kafka.common.errors.InterruptException e) {
+    } catch (InterruptException e) {
       throw e;
     } catch (KafkaException e) { throw Failures.forFlink(topics.failure(e));
     }

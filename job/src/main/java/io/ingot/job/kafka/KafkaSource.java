@@ -1,6 +1,5 @@
 package io.ingot.job.kafka;
 
-import java.io.Serializable;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;

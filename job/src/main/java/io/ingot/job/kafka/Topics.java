@@ -1,5 +1,8 @@
 package io.ingot.job.kafka;
 
+import java.util.function.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.OffsetAndTimestamp;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
@@ -140,7 +143,20 @@ public record Topics(String name, boolean isPattern, Map<String, Secret> propert
                         Collectors.toMap(Map.Entry::getKey, entry -> entry.getValue().offset())));
   }
 
-  /** Fails unless every record from a time on is still there, up to some offsets. */
+  /** Hands over about so many of the latest records, and returns how many the topics hold. */
+public long readLatest(int count, Consumer<ConsumerRecord<byte[], byte[]>> taker) {
+Map<TopicPartition, Long> first = offsets(true);
+Map<TopicPartition, Long> ends = offsets(false);
+try (KafkaConsumer<byte[], byte[]> consumer = consumer()) {
+consumer.assign(ends.keySet());
+ends.forEach((partition, end) -> consumer.seek(partition, Math.max(first.getOrDefault(partition, 0L), end - count / ends.size() - 1)));
+Instant deadline = Instant.now().plusSeconds(30);
+while (Instant.now().isBefore(deadline) && ends.entrySet().stream().anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
+consumer.poll(Duration.ofMillis(100)).forEach(taker); }
+} catch (KafkaException e) { throw failure(e); }
+return ends.entrySet().stream().mapToLong(end -> end.getValue() - first.getOrDefault(end.getKey(), 0L)).sum(); }
+
+/** Fails unless every record from a time on is still there, up to some offsets. */
   public void checkRetained(long since, Map<TopicPartition, Long> ends) {
     Admin admin = admin();
     try (KafkaConsumer<byte[], byte[]> consumer = consumer()) {
@@ -163,7 +179,7 @@ public record Topics(String name, boolean isPattern, Map<String, Secret> propert
           .forEach(
               (partition, first) -> {
                 // The first record at or after time 0 is the oldest one.
-                org.apache.kafka.clients.consumer.OffsetAndTimestamp oldest =
+                OffsetAndTimestamp oldest =
                     first == 0
                         ? null
                         : consumer.offsetsForTimes(Map.of(partition, 0L)).get(partition);

@@ -1,5 +1,6 @@
 package io.ingot.job.operator;
 
+import org.jspecify.annotations.Nullable;
 import io.ingot.sink.storage.Location;
 import java.io.Serializable;
 import java.util.UUID;
@@ -11,7 +12,7 @@ import java.util.UUID;
  * @param ofStream whether the job may run for ever, and may end without a row
  */
 public record AuditFiles(
-    Location books, Location rejectsFolder, String rejectsPrefix, boolean ofStream)
+    @Nullable Location books, Location rejectsFolder, String rejectsPrefix, boolean ofStream)
     implements Serializable {
 
   Location newRejectsFile() {

@@ -154,7 +154,7 @@ public final class AuditOperator extends AbstractStreamOperator<WindowSummary>
     List<String> finished = new ArrayList<>();
     rejectsFiles.get().forEach(finished::add);
     try {
-      Books.of(tally, finished).writeTo(files.books());
+      if (files.books() != null) { Books.of(tally, finished).writeTo(files.books()); }
     } catch (IOException e) {
       throw new IngotException("cannot write " + files.books() + ": " + Messages.cause(e), e);
     }

@@ -24,7 +24,7 @@ public record Books(
     List<String> rejects) {
   public static final Books EMPTY = of(new Tally(), List.of());
 
-  static Books of(Tally tally, List<String> rejects) {
+  public static Books of(Tally tally, List<String> rejects) {
     return new Books(
         tally.count(Tally.Outcome.PROCESSED),
         tally.count(Tally.Outcome.PROCESSED_WITH_ERROR),

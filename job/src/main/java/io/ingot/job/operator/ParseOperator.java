@@ -1,5 +1,17 @@
 package io.ingot.job.operator;
 
+import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
+import com.google.common.base.CaseFormat;
+import org.apache.flink.runtime.execution.CancelTaskException;
+import java.util.List;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.jspecify.annotations.Nullable;
+import io.ingot.job.kafka.Polled;
+import io.ingot.job.parse.Records;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import static java.util.Objects.requireNonNull;
 import io.ingot.sink.Failures;
 import io.ingot.sink.TaskManagerSlots;
 import io.ingot.core.audit.ParserNote;
@@ -31,9 +43,9 @@ import org.apache.flink.util.OutputTag;
 /**
  * Parses input, combines equal keys, and emits blocks by window and slot. Summaries, rejects and
  * tallies go to a side output. It keeps no rows in state: all that it holds is emitted before each
- * checkpoint barrier, and before any watermark that closes one of its windows.
+ * checkpoint barrier, and before any watermark that closes one of its windows. In a stream it alone controls event time: see {@link StreamClock}.
  */
-public abstract class ParseOperator<T> extends AbstractStreamOperator<SlotBlock>
+public abstract class ParseOperator<T, R> extends AbstractStreamOperator<SlotBlock>
     implements OneInputStreamOperator<T, SlotBlock> {
   public static final OutputTag<ParserNote> NOTES =
       new OutputTag<>("notes", new ParserNoteCodec().typeInfo());
@@ -46,48 +58,87 @@ public abstract class ParseOperator<T> extends AbstractStreamOperator<SlotBlock>
 
   private final ReadSpec spec;
   private final Tuning tuning;
-  private transient RowReader reader;
+private final @Nullable StreamTime rules;
+  private transient Records<R> records;
   private transient Summarizer summarizer;
   private transient Combiner combiner;
   private transient BlockBuffers blocks;
   private transient LongCounter bytesEmitted;
   private transient Map<Tally.Outcome, Counter> outcomes;
-  private transient long emittedWatermark;
+  private transient Counter rowsRead;
+private transient long emittedWatermark;
 
-  ParseOperator(ReadSpec spec, Tuning tuning) {
+    /** The parallelism, then the watermark. */
+  private transient ListState<long[]> savedWatermark;
+
+  private transient @Nullable StreamClock clock;
+
+  /** Without rules of time, the only watermark is the one at the input's end. */
+  ParseOperator(ReadSpec spec, Tuning tuning, @Nullable StreamTime rules) {
     this.spec = spec;
     this.tuning = tuning;
+    this.rules = rules;
   }
 
-  abstract void read(T input, RowReader rows) throws Exception;
+  abstract Records<R> open(ReadSpec spec, RowReader.Output rows);
 
-  /** Whether a row of this time is wanted at all. */
-  boolean accepts(long time) {
-    return true;
-  }
+  abstract void read(T input, Records<R> records) throws Exception;
 
-  /** The window of a row in a segment's interval. */
-  Window place(Window bucket, long time) {
-    return bucket;
-  }
+  final @Nullable StreamClock clock() { return clock; }
 
+/**
+   * The watermark is restored so that late rows go on being gathered. After a rescale it would be
+   * that of other partitions, so it starts over: late rows then open their old windows again for a
+   * moment. Union state would avoid that, but fails every checkpoint once one reader has finished.
+   */
   @Override
+  public void initializeState(StateInitializationContext context) throws Exception {
+    super.initializeState(context);
+    savedWatermark =
+        context
+            .getOperatorStateStore()
+            .getListState(
+                new ListStateDescriptor<>(
+                    "watermark", PrimitiveArrayTypeInfo.LONG_PRIMITIVE_ARRAY_TYPE_INFO));
+    long restored = Long.MIN_VALUE;
+    for (long[] saved : savedWatermark.get()) {
+      restored = saved[0] == parallelism() ? saved[1] : Long.MIN_VALUE;
+    }
+    clock =
+        rules == null
+            ? null
+            : new StreamClock(rules, spec.bucketing(), restored, System::currentTimeMillis);
+    getMetricGroup()
+        .addGroup("ingot")
+        .gauge("watermark", () -> clock == null ? Long.MIN_VALUE : clock.watermark());
+  }
+
+  
+  @Override
+  public void snapshotState(StateSnapshotContext context) throws Exception {
+    super.snapshotState(context);
+    savedWatermark.update(clock == null ? List.of() : List.of(new long[] {parallelism(), clock.watermark()}));
+  }
+
+  private int parallelism() { return getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks(); }
+
+@Override
   public void open() throws Exception {
     super.open();
     TaskManagerSlots.note(getRuntimeContext());
 emittedWatermark = Long.MIN_VALUE;
     bytesEmitted = getRuntimeContext().getLongCounter(BYTES_EMITTED);
     MetricGroup metrics = getMetricGroup().addGroup("ingot");
-    outcomes =
-        Arrays.stream(Tally.Outcome.values())
+    rowsRead = metrics.counter("rowsRead");
+outcomes = Arrays.stream(Tally.Outcome.values())
             .collect(
                 Collectors.toMap(
                     outcome -> outcome,
                     outcome ->
                         metrics.counter(
                             "rows"
-                                + com.google.common.base.CaseFormat.UPPER_UNDERSCORE.to(
-                                    com.google.common.base.CaseFormat.UPPER_CAMEL,
+                                + CaseFormat.UPPER_UNDERSCORE.to(
+                                    CaseFormat.UPPER_CAMEL,
                                     outcome.name()))));
     summarizer =
         new Summarizer(
@@ -96,31 +147,37 @@ emittedWatermark = Long.MIN_VALUE;
             getRuntimeContext().getTaskInfo().getIndexOfThisSubtask());
     blocks = new BlockBuffers(tuning.blockBytes(), tuning.memory().blocks(), this::emit);
     combiner = new Combiner(spec.schema(), tuning.memory().combiner(), this::addToBlock);
-    reader =
-        new RowReader(
-            spec,
+    records = open(spec,
             new RowReader.Output() {
               @Override
               public boolean accepts(long time) {
-                return ParseOperator.this.accepts(time);
+                return clock == null || clock.accepts(time);
               }
 
               @Override
               public void row(Window bucket, long time, byte[] row, long keyHash) {
-                int tag = summarizer.tag(place(bucket, time));
+                int tag = summarizer.tag(clock == null ? bucket : clock.place(bucket, time));
                 summarizer.add(tag, row, keyHash, combiner.add(tag, row, 0));
               }
 
               @Override
               public void reject(Reject reject) {
-                note(new ParserNote.OfReject(reject));
-              }
+                note(new ParserNote.OfReject(reject)); }
+
+@Override public boolean proceed(long storedBytes) {
+if (Thread.currentThread().isInterrupted()) { throw new CancelTaskException(); }
+getRuntimeContext().getLongCounter(FileParseOperator.BYTES_READ).add(storedBytes);
+flushIfFull();
+return true; }
             });
   }
 
   @Override
   public void processElement(StreamRecord<T> input) throws Exception {
-    Failures.guard(() -> read(input.getValue(), reader));
+    Failures.guard(() -> read(input.getValue(), records));
+flushIfFull(); }
+
+private void flushIfFull() {
     if (summarizer.bytes() > tuning.memory().blocks()
         || (long) summarizer.windows() * tuning.slots() > MOST_BUFFERS) {
       flush();
@@ -151,13 +208,16 @@ emittedWatermark = Long.MIN_VALUE;
     combiner.flush();
     blocks.flush();
     summarizer.drain(summary -> note(new ParserNote.OfSummary(summary)));
-    Tally tally = reader.takeTally();
-    outcomes.forEach((outcome, counter) -> counter.inc(tally.count(outcome)));
+    Tally tally = records.rows().takeTally();
+    rowsRead.inc(tally.read());
+outcomes.forEach((outcome, counter) -> counter.inc(tally.count(outcome)));
     note(new ParserNote.OfTally(tally));
   }
 
-  /** Moves event time on. */
-  final void advanceTo(long watermark) throws Exception {
+  /** Moves event time on, as far as the input allows. */
+final void advance(Polled.Status status) throws Exception { advanceTo(requireNonNull(clock).advance(status)); }
+
+private void advanceTo(long watermark) throws Exception {
     if (watermark > emittedWatermark) {
       if (summarizer.firstFiringTime() <= watermark) {
         flush();
@@ -187,4 +247,6 @@ emittedWatermark = Long.MIN_VALUE;
   public void finish() throws Exception {
     advanceTo(Long.MAX_VALUE);
   }
+
+@Override public void close() throws Exception { if (records != null) { records.close(); } super.close(); }
 }

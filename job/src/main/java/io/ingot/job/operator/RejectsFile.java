@@ -25,9 +25,9 @@ final class RejectsFile {
 
   void add(Reject reject) throws IOException {
     json.writeStartObject();
-    if (reject.partition() == Reject.IN_FILE) {
+    if (reject.partition() < 0) {
       json.writeStringField("file", reject.source());
-      json.writeNumberField("line", reject.place());
+      json.writeNumberField(reject.partition() == Reject.IN_FILE ? "line" : "rowNumber", reject.place());
     } else {
       json.writeStringField("topic", reject.source());
       json.writeNumberField("partition", reject.partition());

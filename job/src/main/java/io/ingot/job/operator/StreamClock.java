@@ -1,5 +1,6 @@
 package io.ingot.job.operator;
 
+import java.util.function.LongSupplier;
 import io.ingot.core.time.BucketFinder;
 import io.ingot.core.time.Bucketing;
 import io.ingot.core.time.Window;
@@ -25,7 +26,7 @@ final class StreamClock {
 
   private final StreamTime rules;
   private final BucketFinder buckets;
-  private final java.util.function.LongSupplier wallClock;
+  private final LongSupplier wallClock;
   private final Map<TopicPartition, Partition> partitions = new HashMap<>();
   private Partition current = new Partition(0);
   private long now;
@@ -45,7 +46,7 @@ final class StreamClock {
       StreamTime rules,
       Bucketing bucketing,
       long watermark,
-      java.util.function.LongSupplier wallClock) {
+      LongSupplier wallClock) {
     this.rules = rules;
     this.buckets = new BucketFinder(bucketing);
     this.watermark = watermark;

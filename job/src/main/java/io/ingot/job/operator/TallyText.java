@@ -13,26 +13,24 @@ import org.joda.time.Interval;
 import org.jspecify.annotations.Nullable;
 
 /** Explains a job's books to its user. */
-final class TallyText {
+public final class TallyText {
   private static final int INTERVALS_SHOWN = 3;
 
   private TallyText() {}
 
   /** The parsers' warnings, and one for each field that the spec reads and no row has. */
-  static List<String> warnings(Tally tally) {
+  public static List<String> warnings(Tally tally) {
     List<String> warnings = new ArrayList<>(tally.warnings());
-    for (String name : tally.wantedFields()) {
-      if (!tally.seenFields().contains(name) && !tally.seenFields().isEmpty()) {
+    for (String name : unmatched(tally)) {
         warnings.add(
             "no row has the field "
                 + Messages.quote(name)
-                + Nearest.hint("field in the input", name, tally.seenFields()));
-      }
-    }
-    return warnings;
-  }
+                + Nearest.hint("field in the input", name, tally.seenFields())); } return warnings; }
 
-  static String noRowSurvived(Tally tally, Bucketing bucketing, @Nullable Reject example) {
+/** The fields that the spec reads and no row has. */
+public static List<String> unmatched(Tally tally) { return tally.wantedFields().stream().filter(name -> !tally.seenFields().contains(name) && !tally.seenFields().isEmpty()).toList(); }
+
+  public static String noRowSurvived(Tally tally, Bucketing bucketing, @Nullable Reject example) {
     List<String> lines = new ArrayList<>();
     lines.add("no row is left to store: " + Messages.count(tally.read(), "row") + " read");
     long outside = tally.count(Tally.Outcome.OUTSIDE_INTERVALS);

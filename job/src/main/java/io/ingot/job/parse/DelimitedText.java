@@ -11,13 +11,10 @@ import io.ingot.core.bytes.Bytes;
 import io.ingot.core.bytes.Utf8;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
-import io.ingot.core.field.Fields;
 import io.ingot.job.source.Framing;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.BiConsumer;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** CSV as in RFC 4180, and TSV, where quotes are plain text. An empty field is null. */
@@ -53,18 +50,13 @@ final class DelimitedText extends RecordParser {
     listDelimiter = format.listDelimiter().getBytes(UTF_8);
   }
 
-  @Override
-  Fields fields() {
+  @Override public RecordFields fields() {
     return fields;
   }
 
-  @Override
-  void discover(Predicate<String> wanted, BiConsumer<String, Field> listener) {
-    discoverAll(fields, wanted, listener);
-  }
+  
 
-  @Override
-  void begin(byte[] given, Object name) {
+  @Override public void begin(byte[] given, Object name) {
     if (Arrays.equals(header, given)) {
       return;
     }
@@ -99,8 +91,7 @@ final class DelimitedText extends RecordParser {
     return names;
   }
 
-  @Override
-  boolean parse(byte[] bytes, int from, int to) throws BadValueException {
+  @Override public boolean parse(byte[] bytes, int from, int to) throws BadValueException {
     next = format.layout().framing().recordEnd(bytes, from, to, true);
     int start = Framing.skipByteOrderMark(bytes, from);
     int end = Framing.textEnd(bytes, start, next);

@@ -1,8 +1,16 @@
 package io.ingot.job.parse;
 
+import java.util.Base64;
+import java.util.function.BiConsumer;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import java.util.LinkedHashMap;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import io.ingot.core.audit.Tally;
 import io.ingot.core.field.Field;
-import io.ingot.core.field.Fields;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
@@ -14,7 +22,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The fields of an input record that anything reads. A parser skips the others. */
-final class InputFields implements Fields {
+public final class InputFields implements RecordFields {
   private final Map<String, Field> byName = new HashMap<>();
   private final Set<String> seen = new LinkedHashSet<>();
   private final Set<String> wanted = new HashSet<>();
@@ -41,11 +49,28 @@ final class InputFields implements Fields {
 
   /** The listener may ask for the field, and then gets its value from that same record on. */
   void onNewName(Consumer<String> listener) {
-    onNewName = listener;
-  }
+    onNewName = onNewName.andThen(listener); }
+
+@Override public void discover(Predicate<String> wanted, BiConsumer<String, Field> listener) {
+onNewName(name -> { if (wanted.test(name)) { listener.accept(name, field(name)); } }); }
+
+public boolean isWanted(String name) { return wanted.contains(name); }
+
+/** The values that are not null, by name. */
+Map<String, Object> values() {
+Map<String, Object> values = new LinkedHashMap<>();
+Stream.of(all).filter(field -> !field.isNull()).forEach(field -> values.put(field.name(), requireNonNull(field.toObject())));
+return values; }
+
+/** The current record as far as it was read, for a format that has no text of its own. */
+public String describe() {
+ObjectNode json = JsonNodeFactory.instance.objectNode();
+values().forEach((name, value) -> json.put(name, value instanceof byte[] bytes ? Base64.getEncoder().encodeToString(bytes) : value.toString()));
+byte[] text = json.toString().getBytes(UTF_8);
+return RecordParser.text(text, 0, text.length); }
 
   /** A parser has met a name. Returns the field to fill, or null if nothing reads it. */
-  @Nullable Field offer(String name) {
+  public @Nullable Field offer(String name) {
     if (!seen.contains(name)) {
       onNewName.accept(name);
       see(name);
@@ -67,7 +92,7 @@ final class InputFields implements Fields {
     return Collections.unmodifiableSet(wanted);
   }
 
-  void clear() {
+  public void clear() {
     for (Field field : all) {
       field.setNull();
     }

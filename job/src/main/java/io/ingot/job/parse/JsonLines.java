@@ -11,25 +11,20 @@ import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.bytes.Bytes;
 import io.ingot.core.bytes.Utf8;
 import io.ingot.core.field.BadValueException;
-import io.ingot.core.field.Field;
-import io.ingot.core.field.Fields;
 import io.ingot.job.source.Framing;
 import java.io.IOException;
-import java.util.function.BiConsumer;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** JSON objects, one to a line. Several on a line, as joined files leave them, are all read. */
 final class JsonLines extends RecordParser {
-  private final InputFields roots;
-  private final InputFormat.Json format;
+  
+  
   private final JsonScanner scanner;
   private final Flattener flattener;
   private final @Nullable ObjectMapper lenient;
 
   JsonLines(InputFormat.Json format, InputFields roots) {
-    this.roots = roots;
-    this.format = format;
+    
     scanner = new JsonScanner(roots);
     flattener = new Flattener(format.flatten(), roots);
     JsonFactory factory = new JsonFactory();
@@ -37,25 +32,12 @@ final class JsonLines extends RecordParser {
     lenient = format.features().isEmpty() ? null : new ObjectMapper(factory);
   }
 
-  @Override
-  Fields fields() {
+  @Override public RecordFields fields() {
     return flattener;
   }
 
-  @Override
-  void discover(Predicate<String> wanted, BiConsumer<String, Field> listener) {
-    format.flatten().stream()
-        .map(InputFormat.FlatField::name)
-        .filter(wanted)
-        .forEach(name -> listener.accept(name, flattener.field(name)));
-    if (format.discoverRoots()) {
-      discoverAll(roots, wanted, listener);
-    }
-  }
-
   /** A record may be pretty-printed. JSON takes a carriage return as white space too. */
-  @Override
-  void frame(byte[] value, ByteSink out) {
+  @Override public void frame(byte[] value, ByteSink out) {
     super.frame(value, out);
     byte[] bytes = out.array();
     for (int at = Bytes.indexOf(bytes, 0, value.length, '\n');
@@ -65,8 +47,7 @@ final class JsonLines extends RecordParser {
     }
   }
 
-  @Override
-  boolean parse(byte[] bytes, int from, int to) throws BadValueException {
+  @Override public boolean parse(byte[] bytes, int from, int to) throws BadValueException {
     int start =
         bytes[from] == '{'
             ? from

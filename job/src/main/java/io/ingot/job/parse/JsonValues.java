@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * feed is never white space here, so no loop needs another bound.
  */
 final class JsonValues {
-  static final int MOST_DEPTH = 500;
+  static final int MOST_DEPTH = BinaryValues.MOST_DEPTH;
 
   /** The text of strings that had escapes, for the current record. */
   private final ByteSink unescaped = new ByteSink();

@@ -1,23 +1,23 @@
 package io.ingot.job.parse;
 
+import io.ingot.job.source.Framing;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.field.BadValueException;
-import io.ingot.core.field.Field;
-import io.ingot.core.field.Fields;
-import java.util.function.BiConsumer;
-import java.util.function.Predicate;
 
 /** Fills fields from the records of a chunk. */
-abstract class RecordParser {
+public abstract class RecordParser {
+private static final int MOST_SHOWN_BYTES = 64 << 10;
+
   /** Where the next record starts. {@link #parse} sets it, also when it throws. */
-  int next;
+  protected int next;
 
   /**
    * Creates the parser of a format.
    *
    * @param skipsEmptyRows see {@link DelimitedText}
    */
-  static RecordParser of(InputFormat format, InputFields fields, boolean skipsEmptyRows) {
+  public static RecordParser of(InputFormat.Text format, InputFields fields, boolean skipsEmptyRows) {
     if (format instanceof InputFormat.Json json) {
       return new JsonLines(json, fields);
     }
@@ -27,13 +27,15 @@ abstract class RecordParser {
   }
 
   /** The fields that a record offers to the spec. */
-  abstract Fields fields();
+  public abstract RecordFields fields();
+
+public final int next() { return next; }
 
   /** Starts on records under a header, which may be empty. The name is for errors. */
-  void begin(byte[] header, Object name) {}
+  public void begin(byte[] header, Object name) {}
 
   /** Makes a Kafka record's bytes look like lines of a file. */
-  void frame(byte[] value, ByteSink out) {
+  public void frame(byte[] value, ByteSink out) {
     out.clear();
     out.write(value, 0, value.length);
     out.writeByte('\n');
@@ -44,24 +46,16 @@ abstract class RecordParser {
    *
    * @return false if it is no row, such as a blank line
    */
-  abstract boolean parse(byte[] bytes, int from, int to) throws BadValueException;
+  public abstract boolean parse(byte[] bytes, int from, int to) throws BadValueException;
 
-  /**
-   * Reports each name that could become a dimension, with its field, by the time it has a value.
-   */
-  abstract void discover(Predicate<String> wanted, BiConsumer<String, Field> listener);
+  /** A record as a reject shows it. */
+public static String text(byte[] bytes, int from, int to) {
+int end = to > from && bytes[to - 1] == '\n' ? Framing.textEnd(bytes, from, to) : to;
+return new String(bytes, from, Math.min(end - from, MOST_SHOWN_BYTES), UTF_8); }
 
-  static void discoverAll(
-      InputFields fields, Predicate<String> wanted, BiConsumer<String, Field> listener) {
-    fields.onNewName(
-        name -> {
-          if (wanted.test(name)) {
-            listener.accept(name, fields.field(name));
-          }
-        });
-  }
+public static BadValueException oversized() { return new BadValueException("the row is longer than the limit of " + (Framing.MOST_RECORD_BYTES >> 20) + " MB"); }
 
-  static BadValueException notUtf8() {
+static BadValueException notUtf8() {
     return new BadValueException(
         "the text is not valid UTF-8 (convert it, or if the file is compressed give it its suffix)");
   }

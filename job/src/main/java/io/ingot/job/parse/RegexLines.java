@@ -6,11 +6,8 @@ import com.google.common.base.Splitter;
 import io.ingot.core.bytes.Utf8;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
-import io.ingot.core.field.Fields;
 import io.ingot.job.source.Framing;
 import java.util.List;
-import java.util.function.BiConsumer;
-import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -30,18 +27,13 @@ final class RegexLines extends RecordParser {
     lists = format.listDelimiter() == null ? null : Splitter.onPattern(format.listDelimiter());
   }
 
-  @Override
-  Fields fields() {
+  @Override public RecordFields fields() {
     return fields;
   }
 
-  @Override
-  void discover(Predicate<String> wanted, BiConsumer<String, Field> listener) {
-    discoverAll(fields, wanted, listener);
-  }
+  
 
-  @Override
-  void begin(byte[] header, Object name) {
+  @Override public void begin(byte[] header, Object name) {
     List<String> names = format.columns();
     columns =
         new Field
@@ -51,8 +43,7 @@ final class RegexLines extends RecordParser {
     }
   }
 
-  @Override
-  boolean parse(byte[] bytes, int from, int to) throws BadValueException {
+  @Override public boolean parse(byte[] bytes, int from, int to) throws BadValueException {
     next = Framing.LINES.recordEnd(bytes, from, to, true);
     int start = Framing.skipByteOrderMark(bytes, from);
     int end = Framing.textEnd(bytes, start, next);

@@ -1,6 +1,5 @@
 package io.ingot.job.parse;
 
-import io.ingot.core.DruidJson;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Expression;
 import io.ingot.core.field.Field;
@@ -14,7 +13,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import org.apache.druid.query.filter.DimFilter;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,11 +37,11 @@ final class Transforms {
     input = new FieldRow(fields);
     String timeSource = spec.transforms().get(Schema.TIME_COLUMN);
     time =
-        timeSource == null ? null : new Expression(Schema.TIME_COLUMN, timeSource, input, warnings);
+        timeSource == null ? null : new Expression(Schema.TIME_COLUMN, spec.lookups().expression(timeSource), input, warnings);
     filter =
         spec.filter() == null
             ? null
-            : output.condition(DruidJson.read(spec.filter(), DimFilter.class));
+            : output.condition(spec.lookups().filter(spec.filter()));
     forFilter = List.copyOf(others);
     others.clear();
   }
@@ -60,7 +58,7 @@ final class Transforms {
     }
     Expression expression = byName.get(name);
     if (expression == null) {
-      expression = new Expression(name, source, input, warnings);
+      expression = new Expression(name, spec.lookups().expression(source), input, warnings);
       byName.put(name, expression);
       others.add(expression);
     }

@@ -124,17 +124,6 @@ public final class ChunkReader implements Closeable {
     }
   }
 
-  /** What is left of the split after the chunks so far, which this takes back. */
-  public FileSplit rest() {
-    FileSplit current = requireNonNull(split);
-    try {
-      release();
-    } catch (IOException e) {
-      throw unreadable(current, e);
-    }
-    return current.from(buffer.offset());
-  }
-
   private void release() throws IOException {
     if (lent == RecordBuffer.OVERSIZED) {
       buffer.skipLine();

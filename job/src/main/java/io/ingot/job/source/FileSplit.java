@@ -1,14 +1,13 @@
 package io.ingot.job.source;
 
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import io.ingot.sink.storage.Location;
 import java.io.Serializable;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.List;
 import org.apache.flink.api.connector.source.SourceSplit;
 
 /**
- * The records of a file that start in a range of its text.
+ * The records of a file that start in a range of its text or its bytes. For a segment, the range is of time.
  *
  * @param end {@link #WHOLE_FILE} for a compressed file, whose text has no known length
  * @param aligned whether a record is known to start at {@code start}
@@ -16,31 +15,20 @@ import org.apache.flink.api.connector.source.SourceSplit;
  */
 public record FileSplit(Location file, long start, long end, boolean aligned, long bytes)
     implements SourceSplit, Serializable {
-  static final long WHOLE_FILE = Long.MAX_VALUE;
+  public static final long WHOLE_FILE = Long.MAX_VALUE;
 
-  /** Cuts files for parallel reading. Those that cannot be cut come first, the largest ahead. */
-  public static List<FileSplit> of(List<Location.Entry> files, long splitBytes) {
-    List<FileSplit> whole = new ArrayList<>();
-    List<FileSplit> ranges = new ArrayList<>();
-    for (Location.Entry file : files) {
-      if (Compression.of(file.location()) == Compression.NONE) {
-        for (long start = 0; start < file.bytes(); start += splitBytes) {
-          long bytes = Math.min(splitBytes, file.bytes() - start);
-          ranges.add(new FileSplit(file.location(), start, start + bytes, start == 0, bytes));
-        }
-      } else {
-        whole.add(new FileSplit(file.location(), 0, WHOLE_FILE, true, file.bytes()));
-      }
-    }
-    whole.sort(Comparator.comparingLong(FileSplit::bytes).reversed());
-    whole.addAll(ranges);
-    return whole;
-  }
+/** All of a file. Only text goes by its suffix: other formats compress their own blocks. */
+public static FileSplit of(Location.Entry file, boolean isText) {
+boolean packed = isText && Compression.of(file.location()) != Compression.NONE;
+return new FileSplit(file.location(), 0, packed ? WHOLE_FILE : file.bytes(), true, file.bytes()); }
 
-  /** What is left once the records before a place are read. */
-  FileSplit from(long recordStart) {
-    return new FileSplit(file, recordStart, end, true, bytes);
-  }
+public boolean canBeCut() { return end != WHOLE_FILE; }
+
+/** The pieces of a whole file. An empty one has none. */
+public Stream<FileSplit> cut(long pieceBytes) {
+return LongStream.iterate(0, from -> from < end, from -> from + pieceBytes)
+.mapToObj(from -> new FileSplit(file, from, Math.min(end, from + pieceBytes), from == 0, Math.min(pieceBytes, end - from))); }
+
 
   @Override
   public String splitId() {

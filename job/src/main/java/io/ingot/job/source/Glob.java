@@ -104,4 +104,7 @@ public final class Glob {
     }
     return Pattern.compile(regex.toString(), Pattern.DOTALL);
   }
+
+/** The pattern that matches one path alone. */
+public static String escape(String path) { return path.replaceAll("[\\\\*?\\[]", "\\\\$0"); }
 }

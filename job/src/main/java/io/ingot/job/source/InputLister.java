@@ -1,5 +1,6 @@
 package io.ingot.job.source;
 
+import org.jspecify.annotations.Nullable;
 import com.google.common.base.Splitter;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
@@ -25,7 +26,7 @@ public final class InputLister {
   private static final Pattern ROOT = Pattern.compile("([a-zA-Z][a-zA-Z0-9+.-]+:(?://[^/]*)?)?/");
 
   private final Function<String, Location> resolver;
-  private final Location output;
+  private final @Nullable Location output;
   private final Consumer<String> warnings;
   private final Map<Location, Location.Entry> files = new LinkedHashMap<>();
 
@@ -36,7 +37,7 @@ public final class InputLister {
    * @param output the job's own output, which a folder above it must not pull in
    */
   public InputLister(
-      Function<String, Location> resolver, Location output, Consumer<String> warnings) {
+      Function<String, Location> resolver, @Nullable Location output, Consumer<String> warnings) {
     this.resolver = resolver;
     this.output = output;
     this.warnings = warnings;
@@ -47,7 +48,7 @@ public final class InputLister {
       for (InputSpec input : inputs) {
         if (input instanceof InputSpec.Globs globs) {
           for (String pattern : globs.patterns()) {
-            addMatches(pattern);
+            addMatches(pattern, globs.wanted());
           }
         } else {
           addTimeFolders((InputSpec.TimeFolders) input);
@@ -60,7 +61,7 @@ public final class InputLister {
     return List.copyOf(files.values());
   }
 
-  private void addMatches(String pattern) throws IOException {
+  private void addMatches(String pattern, Predicate<Location> wanted) throws IOException {
     Matcher root = ROOT.matcher(pattern);
     int rootEnd = root.lookingAt() ? root.end() : 0;
     Location start = resolver.apply(pattern.substring(0, rootEnd));
@@ -74,7 +75,7 @@ public final class InputLister {
       Location.Entry entry = match.entry();
       if (entry != null) {
         found = true;
-        add(entry, file -> true, new HashSet<>());
+        add(entry, wanted, new HashSet<>());
       }
     }
     if (!found) {

@@ -1,5 +1,7 @@
 package io.ingot.job.spec;
 
+import org.apache.druid.common.utils.IdUtils;
+import java.util.HashMap;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.ingot.core.Secret;
@@ -19,7 +21,9 @@ public final class DestinationReader {
   private static final Pattern TIME_ZONE =
       Pattern.compile("-Duser\\.timezone=(?!(?:Etc/)?(?:UTC|GMT)(?:\\s|$))(\\S+)");
 
-  private DestinationReader() {}
+  private static final String CONFIG_PROVIDER = "druid.dynamic.config.provider";
+
+private DestinationReader() {}
 
   static Destination read(SpecNode io, SpecNode tuning) {
     SpecNode metadata = io.get("metadataUpdateSpec");
@@ -46,10 +50,10 @@ public final class DestinationReader {
         version.exists()
             ? DruidParts.checked(
                 version,
-                () -> org.apache.druid.common.utils.IdUtils.validateId("version", version.text()))
+                () -> IdUtils.validateId("version", version.text()))
             : null,
         bucketing.segmentGranularity(),
-        drop ? bucketing.intervals().stream().map(Interval::toString).toList() : List.of());
+        drop ? bucketing.intervals().stream().map(Interval::toString).toList() : List.of(), null);
   }
 
   /** Reads a password that is text, or one of Druid's password providers as JSON. */
@@ -73,7 +77,17 @@ public final class DestinationReader {
         : Secret.inVariable(node.require("variable").text());
   }
 
-  private static MetadataStore metadataStore(SpecNode spec) {
+  /** An object of settings, any of which may be a password, with those that Druid's dynamic config provider adds. */
+static Map<String, Secret> secrets(SpecNode given) {
+Map<String, Secret> properties = new HashMap<>();
+SpecNode provider = given.get(CONFIG_PROVIDER);
+given.json().fieldNames().forEachRemaining(key -> { if (!key.equals(CONFIG_PROVIDER)) { properties.put(key, password(given.get(key))); } });
+boolean variables = provider.get("type").choice("mapString", List.of("mapString", "environment")).equals("environment");
+provider.get(variables ? "variables" : "config").json().properties()
+.forEach(entry -> properties.put(entry.getKey(), variables ? Secret.inVariable(entry.getValue().asText()) : Secret.of(entry.getValue().asText())));
+return properties; }
+
+private static MetadataStore metadataStore(SpecNode spec) {
     boolean postgres =
         spec.require("type").choice("", List.of("postgresql", "mysql")).equals("postgresql");
     Database database =

@@ -1,5 +1,7 @@
 package io.ingot.job.spec;
 
+import io.ingot.core.field.Lookups;
+import com.fasterxml.jackson.databind.ObjectReader;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonParser;
@@ -8,7 +10,6 @@ import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.deser.DeserializationProblemHandler;
 import com.fasterxml.jackson.databind.exc.InvalidTypeIdException;
-import io.ingot.core.DruidJson;
 import io.ingot.core.Messages;
 import io.ingot.job.UsageException;
 import java.io.IOException;
@@ -27,7 +28,10 @@ final class DruidParts {
 
   private DruidParts() {}
 
-  static <T> T read(SpecNode node, Class<T> type) {
+  static <T> T read(SpecNode node, Class<T> type) { return type.cast(read(node, Lookups.NONE.reader(type))); }
+
+@SuppressWarnings("TypeParameterUnusedInFormals") // as in Jackson
+static <T> T read(SpecNode node, ObjectReader typed) {
     for (JsonNode named : node.json().findValues("type")) {
       if (UNAVAILABLE.contains(named.asText())) {
         throw node.error(
@@ -53,7 +57,7 @@ final class DruidParts {
           }
         };
     try {
-      T value = DruidJson.mapper().readerFor(type).withHandler(handler).readValue(node.json());
+      T value = typed.withHandler(handler).readValue(node.json());
       unknown.remove("type");
       unknown.forEach(
           (key, known) -> node.warnUnknown(requireNonNull(find(node.json(), key)), key, known));

@@ -1,5 +1,6 @@
 package io.ingot.job.spec;
 
+import java.util.stream.Stream;
 import com.fasterxml.jackson.core.JsonParser;
 import io.ingot.core.Messages;
 import io.ingot.core.time.Bucketing;
@@ -25,22 +26,43 @@ final class FormatReader {
   private static final List<String> FEATURES =
       Arrays.stream(JsonParser.Feature.values()).map(Enum::name).toList();
 
-  private FormatReader() {}
+  static final List<String> TEXT = List.of("json", "csv", "tsv", "regex");
 
-  /** The format of Kafka's records, which have no header. */
-  static InputFormat recordFormat(SpecNode spec, String typeKey) {
-    spec.ignore("assumeNewlineDelimited", "useJsonNodeReader");
-    InputFormat format = format(spec, typeKey);
-    if (format instanceof InputFormat.Delimited
-        && !format.layout().equals(new FileLayout(format.layout().framing(), 0, false))) {
+private FormatReader() {}
+
+    /** The {@code inputFormat} of Kafka's records. */
+  static InputFormat forRecords(SpecNode spec, SpecContext context) {
+    String type = type(spec, "avro_stream", "protobuf");
+    return TEXT.contains(type) ? withoutHeader(spec, text(spec, type)) : MessageFormatReader.read(type, spec, flattening(spec), context);
+  }
+
+  /** The {@code inputFormat} of files. */
+  static InputFormat forFiles(SpecNode spec) {
+    String type = type(spec, "parquet", "orc", "avro_ocf");
+    return switch (type) {
+      case "parquet" -> new InputFormat.Parquet(flattening(spec), spec.get("binaryAsString").flag(false));
+      case "orc" -> new InputFormat.Orc(flattening(spec), spec.get("binaryAsString").flag(false));
+      case "avro_ocf" -> new InputFormat.Avro(flattening(spec), spec.get("binaryAsString").flag(false), spec.get("extractUnionsByType").flag(false),
+          spec.get("schema").exists() ? MessageFormatReader.avroSchema(spec.get("schema")) : null, Map.of(), null);
+      default -> text(spec, type);
+    };
+  }
+
+  private static String type(SpecNode spec, String... binary) {
+    return spec.require("type").choice("", Stream.concat(TEXT.stream(), Stream.of(binary)).toList());
+  }
+
+  static InputFormat withoutHeader(SpecNode spec, InputFormat.Text format) {
+    if (!format.layout().equals(new FileLayout(format.layout().framing(), 0, false))) {
       throw spec.error("cannot have header rows in a topic; list the columns");
     }
     return format;
   }
 
-  static InputFormat format(SpecNode spec, String typeKey) {
-    return switch (spec.require(typeKey).choice("", List.of("json", "csv", "tsv", "regex"))) {
-      case "json" -> json(spec);
+  static InputFormat.Text text(SpecNode spec, String type) {
+    spec.ignore("assumeNewlineDelimited", "useJsonNodeReader");
+    return switch (type) {
+case "json" -> json(spec);
       case "csv" -> delimited(spec, Framing.CSV, ",");
       case "tsv" -> delimited(spec, Framing.LINES, delimiter(spec.get("delimiter"), "\t"));
       default -> regex(spec);
@@ -58,8 +80,7 @@ final class FormatReader {
     return column;
   }
 
-  private static InputFormat json(SpecNode spec) {
-    spec.ignore("keepNullColumns");
+  static InputFormat.Flattening flattening(SpecNode spec) {
     SpecNode flatten = spec.get("flattenSpec");
     Map<String, InputFormat.FlatField> fields = new LinkedHashMap<>();
     for (SpecNode node : flatten.get("fields").list()) {
@@ -68,13 +89,15 @@ final class FormatReader {
         throw node.error("defines " + Messages.quote(field.name()) + " a second time");
       }
     }
-    SpecNode features = spec.get("featureSpec");
+    return new InputFormat.Flattening(List.copyOf(fields.values()), flatten.get("useFieldDiscovery").flag(true)); }
+
+private static InputFormat.Text json(SpecNode spec) { spec.ignore("keepNullColumns");
+SpecNode features = spec.get("featureSpec");
     List<String> enabled =
         FEATURES.stream()
             .filter(name -> features.get(name).flag(false) && !name.equals("AUTO_CLOSE_SOURCE"))
             .toList();
-    return new InputFormat.Json(
-        List.copyOf(fields.values()), flatten.get("useFieldDiscovery").flag(true), enabled);
+    return new InputFormat.Json(flattening(spec), enabled);
   }
 
   private static InputFormat.FlatField flatField(SpecNode node) {
@@ -103,7 +126,8 @@ final class FormatReader {
     return new InputFormat.FlatField(name, List.of(), expression, type.equals("jq"));
   }
 
-  private static InputFormat delimited(SpecNode spec, Framing framing, String delimiter) {
+  private static InputFormat.Text delimited(SpecNode spec, Framing framing, String delimiter) {
+if (spec.get("tryParseNumbers").flag(false)) { throw spec.get("tryParseNumbers").error("is not supported; list the numeric dimensions with their types"); }
     boolean hasHeader =
         spec.get("hasHeaderRow").flag(spec.get("findColumnsFromHeader").flag(false));
     String listDelimiter = delimiter(spec.get("listDelimiter"), "\u0001");
@@ -138,7 +162,7 @@ final class FormatReader {
     return columns;
   }
 
-  private static InputFormat regex(SpecNode spec) {
+  private static InputFormat.Text regex(SpecNode spec) {
     SpecNode pattern = spec.require("pattern");
     DruidParts.checked(pattern, () -> Pattern.compile(pattern.text()));
     String lists =

@@ -71,7 +71,7 @@ final class GranularityReader {
     return json.toString();
   }
 
-  private static Interval interval(SpecNode node) {
+  static Interval interval(SpecNode node) {
     Interval interval = DruidParts.checked(node, () -> Intervals.of(node.text().trim()));
     if (interval.toDurationMillis() == 0) {
       throw node.error("is empty: an interval does not include its end");

@@ -1,5 +1,13 @@
 package io.ingot.job.spec;
 
+import io.ingot.druid.publish.Descriptors;
+import io.ingot.job.parse.InputFormat;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.ingot.core.schema.Schema;
+import io.ingot.core.time.TimeColumn;
+import java.util.TreeMap;
 import io.ingot.core.DruidJson;
 import io.ingot.core.Messages;
 import io.ingot.core.time.Bucketing;
@@ -20,29 +28,75 @@ import org.joda.time.format.DateTimeFormatter;
 /** Reads {@code inputSpec}. */
 final class InputReader {
   private static final int MOST_FOLDERS = 1_000_000;
-  private static final List<String> TEXT_FORMATS =
-      List.of("TextInputFormat", "CombineTextInputFormat");
+  
+  /** The parser's type for each of Hadoop's input formats, whatever its package. No class is loaded. */
+  private static final Map<String, String> PARSERS = new TreeMap<>(Map.of(
+      "TextInputFormat", "string", "CombineTextInputFormat", "string", "DruidParquetInputFormat", "parquet", "DruidParquetAvroInputFormat", "parquet",
+      "OrcInputFormat", "orc", "OrcNewInputFormat", "orc", "AvroValueInputFormat", "avro_hadoop"));
 
-  private InputReader() {}
+  private final Bucketing bucketing;
+  private final SpecContext context;
+  private final BatchInput input = BatchInput.empty();
+  private final Map<SpecNode, String> parsers = new LinkedHashMap<>();
 
-  static List<InputSpec> read(SpecNode spec, Bucketing bucketing) {
-    String type = spec.require("type").choice("", List.of("static", "granularity", "multi"));
-    if (type.equals("multi")) {
-      return spec.require("children").list().stream()
-          .flatMap(child -> read(child, bucketing).stream())
-          .toList();
-    }
-    String format = spec.get("inputFormat").text(TEXT_FORMATS.get(0));
-    if (!TEXT_FORMATS.contains(format.substring(format.lastIndexOf('.') + 1))) {
-      throw spec.get("inputFormat")
-          .error(Messages.quote(format) + " is not supported; only text files are");
-    }
-    return List.of(
-        type.equals("static") ? globs(spec.require("paths")) : timeFolders(spec, bucketing));
+  InputReader(Bucketing bucketing, SpecContext context) {
+    this.bucketing = bucketing;
+    this.context = context;
   }
 
-  private static InputSpec globs(SpecNode paths) {
-    if (Location.holdsLogin(paths.json().toString())) {
+  BatchInput read(SpecNode spec) {
+    String type = spec.require("type").choice("", List.of("static", "granularity", "dataSource", "multi"));
+    if (type.equals("multi")) {
+      spec.require("children").list().forEach(this::read);
+    } else if (type.equals("dataSource")) {
+      input.stored().add(stored(spec));
+    } else {
+      SpecNode format = spec.get("inputFormat");
+      if (format.exists()) {
+        String parser = PARSERS.get(format.text().substring(format.text().lastIndexOf('.') + 1));
+        if (parser == null) {
+          throw format.error(Messages.quote(format.text()) + " is not supported; the choices are " + String.join(", ", PARSERS.keySet()));
+        }
+        parsers.put(format, parser);
+      }
+      input.files().add(type.equals("static") ? globs(spec.require("paths")) : timeFolders(spec, bucketing));
+    }
+    if (!input.needsFormat() && input.stored().isEmpty()) {
+      throw spec.error("names no input");
+    }
+    return input;
+  }
+
+  /** The type of a parser that names none. */
+  String parserType() { return parsers.values().stream().findFirst().orElse("string"); }
+
+  void checkAgrees(InputFormat format) {
+    String actual = format instanceof InputFormat.Text ? "string" : format instanceof InputFormat.Parquet ? "parquet" : format instanceof InputFormat.Orc ? "orc" : "avro_hadoop";
+    parsers.forEach((node, parser) -> {
+      if (!parser.equals(actual)) {
+        throw node.error("needs a parser of the type " + Messages.quote(parser));
+      }
+    });
+  }
+
+  private BatchInput.Stored stored(SpecNode spec) {
+    spec.ignore("maxSplitSize");
+    SpecNode wanted = spec.require("ingestionSpec");
+    List<SpecNode> intervals = wanted.get("interval").exists() ? List.of(wanted.get("interval")) : wanted.require("intervals").oneOrMore();
+    if (wanted.get("transformSpec").exists()) {
+      wanted.get("transformSpec").warn("is ignored, as in Druid, which uses the dataSchema's");
+    }
+    return new BatchInput.Stored(DataSchemaReader.dataSource(wanted.require("dataSource")), intervals.stream().map(GranularityReader::interval).toList(),
+        wanted.get("segments").list().stream().map(segment -> DruidParts.checked(segment, () -> Descriptors.id(segment.json()))).toList(), false,
+        wanted.get("ignoreWhenNoSegments").flag(false),
+        new InputFormat.Segments(DataSchemaReader.filter(wanted.get("filter"), context.lookups()), namesOrNull(wanted.get("dimensions")), namesOrNull(wanted.get("metrics")), !spec.get("useNewAggs").flag(false)),
+        new TimeColumn(Schema.TIME_COLUMN, "millis", null));
+  }
+
+  private static @Nullable List<String> namesOrNull(SpecNode list) { return list.exists() ? list.texts() : null; }
+
+  static InputSpec globs(SpecNode paths) {
+if (Location.holdsLogin(paths.json().toString())) {
       throw paths.error(Location.NO_LOGIN);
     }
     List<String> patterns =
@@ -55,7 +109,7 @@ final class InputReader {
     if (patterns.isEmpty()) {
       throw paths.error("is empty");
     }
-    return new InputSpec.Globs(patterns);
+    return new InputSpec.Globs(patterns, file -> true);
   }
 
   private static InputSpec timeFolders(SpecNode spec, Bucketing bucketing) {

@@ -12,10 +12,22 @@ final class PartitionsReader {
   private static final List<String> TYPES =
       List.of("hashed", "single_dim", "dimension", "range", "none");
 
-  private PartitionsReader() {}
+  /** Segments are sized from an estimate, so they aim below the spec's maximum. */
+private static final double SHARE_OF_MAXIMUM = 0.95;
 
-  static Partitioning read(SpecNode spec, Schema schema) {
-    String type = spec.get("type").choice("hashed", TYPES);
+private PartitionsReader() {}
+
+/** Any even spread, for numbered shards. */
+static Partitioning dynamic(SpecNode spec) {
+spec.ignore("maxTotalRows", "numShards", "partitionDimensions");
+int most = Math.max(size(spec.get("maxRowsPerSegment"), Integer.MAX_VALUE), size(spec.get("targetPartitionSize"), Integer.MAX_VALUE));
+return new Partitioning(Partitioning.Kind.HASHED, List.of(), 0, (int) Math.ceil((most > 0 ? most : Partitioning.DEFAULT_TARGET_ROWS) * SHARE_OF_MAXIMUM)); }
+
+static Partitioning hashed(SpecNode spec, Schema schema) { return read(spec, "hashed", schema); }
+
+  static Partitioning read(SpecNode spec, Schema schema) { return read(spec, spec.get("type").choice("hashed", TYPES), schema); }
+
+private static Partitioning read(SpecNode spec, String type, Schema schema) {
     int target =
         Math.max(
             size(spec.get("targetRowsPerSegment"), Integer.MAX_VALUE),

@@ -1,5 +1,6 @@
 package io.ingot.job.spec;
 
+import java.util.stream.Stream;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.ingot.core.Messages;
 import io.ingot.core.aggregate.Aggregators;
@@ -20,7 +21,8 @@ import org.apache.druid.query.aggregation.AggregatorFactory;
 
 /** Reads {@code dimensionsSpec} and {@code metricsSpec}. */
 final class SchemaReader {
-  private static final List<String> DIMENSION_TYPES = List.of("string", "long", "float", "double");
+  private static final List<String> DIMENSION_TYPES = List.of("string", "long", "float", "double", "auto", "json");
+private static final List<String> CASTS = Stream.of("STRING", "LONG", "FLOAT", "DOUBLE").flatMap(type -> Stream.of(type, "ARRAY<" + type + ">")).toList();
   private static final List<String> LIST_ORDERS =
       Arrays.stream(Dimension.ListOrder.values()).map(Enum::name).toList();
 
@@ -38,11 +40,6 @@ final class SchemaReader {
     if (!spec.get("spatialDimensions").list().isEmpty()) {
       throw spec.get("spatialDimensions").error("is not supported");
     }
-    if (spec.get("useSchemaDiscovery").flag(false)) {
-      throw spec.get("useSchemaDiscovery")
-          .error(
-              "is not supported; includeAllDimensions discovers string dimensions, which is all that index_hadoop made of it");
-    }
     if (!spec.get("forceSegmentSortByTime").flag(true)) {
       throw spec.get("forceSegmentSortByTime")
           .error("must be true: segments are always sorted by time first");
@@ -52,12 +49,13 @@ final class SchemaReader {
     List<Metric> metrics = metricsSpec.list().stream().map(this::metric).toList();
     notDiscovered.addAll(spec.get("dimensionExclusions").texts());
     notDiscovered.addAll(List.of(time.column(), Schema.TIME_COLUMN));
-    boolean discover = spec.get("includeAllDimensions").flag(false) || dimensions.isEmpty();
+    boolean typed = spec.get("useSchemaDiscovery").flag(false);
+boolean discover = spec.get("includeAllDimensions").flag(false) || typed || dimensions.isEmpty();
     if (dimensions.isEmpty() && spec.json().has("dimension")) {
       spec.warn(
           "has \"dimension\" but no \"dimensions\": EVERY input field becomes a dimension, which is probably not what was meant");
     }
-    return new Schema(dimensions, discover, notDiscovered, metrics, rollup);
+    return new Schema(dimensions, discover, typed ? ColumnType.AUTO : ColumnType.STRING, notDiscovered, metrics, rollup);
   }
 
   private Dimension dimension(SpecNode node) {
@@ -65,15 +63,18 @@ final class SchemaReader {
       return Dimension.of(claim(node, node.text()), ColumnType.STRING);
     }
     String name = claim(node, node.require("name").text());
-    ColumnType type =
-        ColumnType.valueOf(
-            node.get("type").choice("string", DIMENSION_TYPES).toUpperCase(Locale.ROOT));
+    ColumnType type = ColumnType.valueOf(node.get("type").choice("string", DIMENSION_TYPES).replace("json", "auto").toUpperCase(Locale.ROOT));
+String castTo = null;
+if (type == ColumnType.AUTO) {
+node.ignore("formatVersion");
+SpecNode cast = node.get("castToType");
+castTo = cast.text("COMPLEX<json>").equals("COMPLEX<json>") ? null : cast.choice("", CASTS).replace("FLOAT", "DOUBLE");
+}
     Dimension.ListOrder order =
         Dimension.ListOrder.valueOf(
             node.get("multiValueHandling").choice("SORTED_ARRAY", LIST_ORDERS));
     return new Dimension(
-        name, type, order, node.get("createBitmapIndex").flag(true) && type == ColumnType.STRING);
-  }
+        name, type, order, node.get("createBitmapIndex").flag(true) && type == ColumnType.STRING, castTo); }
 
   private Metric metric(SpecNode node) {
     JsonNode inner = node.json();

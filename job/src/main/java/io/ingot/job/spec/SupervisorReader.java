@@ -1,15 +1,18 @@
 package io.ingot.job.spec;
 
+import java.nio.charset.Charset;
+import io.ingot.job.parse.InputFormat;
+import io.ingot.druid.record.Intent;
+import io.ingot.job.parse.ReadSpec;
+import java.util.stream.Stream;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.Secret;
-import io.ingot.core.partition.Partitioning;
 import io.ingot.job.kafka.Topics;
 import io.ingot.job.operator.StreamTime;
 import io.ingot.job.parse.KafkaColumns;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -17,11 +20,8 @@ import org.joda.time.DateTime;
 import org.joda.time.Period;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the parts of a Kafka supervisor spec that a batch spec does not have. */
+/** Reads a Kafka supervisor spec. */
 final class SupervisorReader {
-  /** Segments are sized from an estimate, so they aim below the spec's maximum. */
-  private static final double SHARE_OF_MAXIMUM = 0.95;
-
   /** Druid exports an unset period as this many days. */
   private static final long UNSET_MILLIS = Duration.ofDays(Integer.MAX_VALUE).toMillis();
 
@@ -74,7 +74,20 @@ final class SupervisorReader {
 
   private SupervisorReader() {}
 
-  static StreamSpec read(SpecNode spec) {
+  static JobSpec read(SpecNode spec, SpecContext context) {
+SpecNode io = spec.require("ioConfig");
+SpecNode tuning = spec.get("tuningConfig");
+io.get("type").choice("kafka", List.of("kafka"));
+tuning.get("type").choice("kafka", List.of("kafka"));
+DataSchemaReader data = new DataSchemaReader(spec, context);
+SpecNode parser = spec.get("dataSchema").get("parser");
+SpecNode given = io.get("inputFormat");
+KafkaColumns columns = columns(given, context);
+InputFormat format = parser.exists() && !given.exists() ? ParserReader.forRecords(parser, context) : FormatReader.forRecords(columns == null ? given : given.require("valueFormat"), context);
+ReadSpec read = data.readSpec(format, columns, PartitionsReader.dynamic(tuning), data.mostBadRowsUnlessReported());
+return data.jobSpec(read, true, BatchInput.empty(), stream(spec), Intent.appending(data.bucketing.segmentGranularity()), DestinationReader.read(io, tuning)); }
+
+private static StreamSpec stream(SpecNode spec) {
     SpecNode io = spec.get("ioConfig");
     SpecNode tuning = spec.get("tuningConfig");
     io.ignore(TASK_IO);
@@ -91,10 +104,12 @@ explainScaling(io);
       throw tuning.get("intermediateHandoffPeriod").error("must be at least a second");
     }
     ObjectNode kept = JsonNodeFactory.instance.objectNode().put("type", "kafka");
-    kept.set("dataSchema", spec.get("dataSchema").json());
+    kept.set("dataSchema", spec.get("dataSchema").json().deepCopy());
     kept.set("ioConfig", io.json().<ObjectNode>deepCopy().without("consumerProperties"));
     kept.set("tuningConfig", tuning.exists() ? tuning.json() : null);
-    return new StreamSpec(
+    // A schema registry's login is part of the connection too.
+Stream.of("avroBytesDecoder", "protoBytesDecoder").flatMap(key -> kept.findValues(key).stream()).filter(JsonNode::isObject).forEach(decoder -> ((ObjectNode) decoder).remove(List.of("config", "headers")));
+return new StreamSpec(
         topics(io),
         io.get("useEarliestOffset").flag(false),
         handoff >= UNSET_MILLIS ? null : handoff,
@@ -116,16 +131,7 @@ io.get("taskCount").warn("is not used. Flink's parallelism takes its place, as i
 }
 }
 
-static Partitioning partitioning(SpecNode tuning) {
-    int most =
-        tuning
-            .get("maxRowsPerSegment")
-            .number(Partitioning.DEFAULT_TARGET_ROWS, 1, Integer.MAX_VALUE);
-    return new Partitioning(
-        Partitioning.Kind.HASHED, List.of(), 0, (int) Math.ceil(most * SHARE_OF_MAXIMUM));
-  }
-
-  private static long millis(SpecNode node, long otherwise) {
+private static long millis(SpecNode node, long otherwise) {
     return node.exists()
         ? DruidParts.checked(node, () -> Period.parse(node.text()).toStandardDuration().getMillis())
         : otherwise;
@@ -140,30 +146,8 @@ static Partitioning partitioning(SpecNode tuning) {
       }
     }
     SpecNode given = io.require("consumerProperties");
-    Map<String, Secret> properties = new HashMap<>();
-    for (Map.Entry<String, JsonNode> property : given.json().properties()) {
-      if (!property.getKey().equals("druid.dynamic.config.provider")) {
-        properties.put(property.getKey(), DestinationReader.password(given.get(property.getKey())));
-      }
-    }
-    SpecNode provider = given.get("druid.dynamic.config.provider");
-    boolean variables =
-        provider
-            .get("type")
-            .choice("mapString", List.of("mapString", "environment"))
-            .equals("environment");
-    provider
-        .get(variables ? "variables" : "config")
-        .json()
-        .properties()
-        .forEach(
-            entry ->
-                properties.put(
-                    entry.getKey(),
-                    variables
-                        ? Secret.inVariable(entry.getValue().asText())
-                        : Secret.of(entry.getValue().asText())));
-    if (!properties.containsKey("bootstrap.servers")) {
+    Map<String, Secret> properties = DestinationReader.secrets(given);
+if (!properties.containsKey("bootstrap.servers")) {
       given.require("bootstrap.servers");
     }
     if (!given.get("isolation.level").text("read_committed").equalsIgnoreCase("read_committed")) {
@@ -176,7 +160,7 @@ static Partitioning partitioning(SpecNode tuning) {
   }
 
   /** The fields around the value, or null unless the input format is {@code kafka}. */
-  static @Nullable KafkaColumns columns(SpecNode format) {
+  private static @Nullable KafkaColumns columns(SpecNode format, SpecContext context) {
     if (!format.get("type").text("").equals("kafka")) {
       return null;
     }
@@ -193,9 +177,9 @@ static Partitioning partitioning(SpecNode tuning) {
         format.get("keyColumnName").text("kafka.key"),
         headers.exists() ? prefix : null,
         DruidParts.checked(
-            encoding, () -> java.nio.charset.Charset.forName(encoding.text("UTF-8")).name()),
+            encoding, () -> Charset.forName(encoding.text("UTF-8")).name()),
         format.get("keyFormat").exists()
-            ? FormatReader.recordFormat(format.get("keyFormat"), "type")
+            ? FormatReader.forRecords(format.get("keyFormat"), context)
             : null);
   }
 }

@@ -1,5 +1,6 @@
 package io.ingot.job.stream;
 
+import com.google.common.hash.Hashing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.ingot.druid.record.SegmentPaths;
@@ -43,7 +44,7 @@ public record Epoch(
 
   /** What Flink's state of this epoch rests on, and that of no other. */
 public String lineage() {
-return key + " " + base + " " + com.google.common.hash.Hashing.sha256().hashString(new TreeMap<>(offsets) + " " + spec.path("dataSchema"), UTF_8);
+return key + " " + base + " " + Hashing.sha256().hashString(new TreeMap<>(offsets) + " " + spec.path("dataSchema"), UTF_8);
 }
 
 /** The epoch that follows this one. */

@@ -7,7 +7,6 @@ import io.ingot.job.kafka.Positions;
 import io.ingot.sink.storage.Location;
 import io.ingot.sink.storage.StoredJson;
 import java.io.Closeable;
-import java.io.File;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;

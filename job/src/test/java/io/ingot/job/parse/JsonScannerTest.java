@@ -1,5 +1,6 @@
 package io.ingot.job.parse;
 
+import com.fasterxml.jackson.core.JsonToken;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -151,7 +152,7 @@ class JsonScannerTest {
       boolean read = true;
       while (parser.nextToken() != null) {
         boolean topKey =
-            parser.currentToken() == com.fasterxml.jackson.core.JsonToken.FIELD_NAME
+            parser.currentToken() == JsonToken.FIELD_NAME
                 && parser.getParsingContext().getParent().inRoot();
         read = topKey ? READ.contains(parser.getText()) : read;
         if ((read || topKey) && !UTF_8.newEncoder().canEncode(parser.getText())) {

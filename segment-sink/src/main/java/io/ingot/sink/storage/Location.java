@@ -1,5 +1,7 @@
 package io.ingot.sink.storage;
 
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -143,7 +145,17 @@ public record Location(String uri) implements Serializable, Comparable<Location>
     return entries;
   }
 
-  public FSDataInputStream open() throws IOException {
+  /** The files at or below this place whose names pass a test. Links to folders are not followed. */
+public List<Location> find(Predicate<String> names) throws IOException {
+List<Location> found = new ArrayList<>();
+for (Deque<Entry> left = new ArrayDeque<>(Stream.ofNullable(entry()).toList()); !left.isEmpty(); ) {
+Entry next = left.remove();
+if (!next.isFolder && names.test(next.location.name())) { found.add(next.location); }
+else if (next.isFolder && (next.location.equals(this) || !isLocal() || !Files.isSymbolicLink(next.location.local()))) { left.addAll(next.location.list()); }
+}
+return found; }
+
+public FSDataInputStream open() throws IOException {
     return fileSystem().open(path());
   }
 

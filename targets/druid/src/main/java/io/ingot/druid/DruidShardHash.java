@@ -1,5 +1,6 @@
 package io.ingot.druid;
 
+import io.ingot.core.row.KeyValues;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.ingot.core.bytes.ByteSink;
@@ -31,6 +32,7 @@ final class DruidShardHash implements ShardRouter {
   private static final byte[] HEX = "0123456789ABCDEF".getBytes(UTF_8);
 
   private final boolean wholeKey;
+private final ColumnType discoveredType;
   private final List<String> names;
   private final PartitionCells cells;
   private final byte[][] labels;
@@ -40,6 +42,7 @@ final class DruidShardHash implements ShardRouter {
 
   DruidShardHash(Schema schema, List<String> partitionDimensions) {
     wholeKey = partitionDimensions.isEmpty();
+discoveredType = schema.discoveredType();
     names =
         wholeKey
             ? schema.dimensions().stream().map(Dimension::name).sorted().toList()
@@ -107,7 +110,7 @@ final class DruidShardHash implements ShardRouter {
       }
       int value = Cells.skip(bytes, at);
       writeLabel(name);
-      writeValues(ColumnType.STRING, bytes, value);
+      writeValues(discoveredType, bytes, value);
       at = Cells.skip(bytes, value);
     }
     return at;
@@ -127,7 +130,7 @@ final class DruidShardHash implements ShardRouter {
     } else if (header != Cells.NULL && type == ColumnType.STRING) {
       writeString(bytes, Cells.start(cell, header), Cells.length(header));
     } else if (header != Cells.NULL) {
-      writeString(Cells.text(type, bytes, Cells.start(cell, header), Cells.length(header)));
+      writeString(KeyValues.of(type, bytes, Cells.start(cell, header), Cells.length(header)).toString());
     }
     close(']');
     json.writeByte(',');

@@ -46,11 +46,10 @@ class DruidShardHashTest {
             List.of(
                 Dimension.of("m\"", ColumnType.STRING),
                 Dimension.of("c", ColumnType.LONG),
-                new Dimension("x", ColumnType.STRING, Dimension.ListOrder.ARRAY, true),
+                new Dimension("x", ColumnType.STRING, Dimension.ListOrder.ARRAY, true, null),
                 Dimension.of("f", ColumnType.FLOAT),
                 Dimension.of("d", ColumnType.DOUBLE)),
-            true,
-            Set.of(),
+            true, ColumnType.STRING, Set.of(),
             List.of(),
             true);
     Map<String, Object> values =

@@ -16,7 +16,7 @@ public final class TestRows {
   private final RowEncoder encoder;
 
   public TestRows(Schema schema) {
-    encoder = new RowEncoder(schema, new FieldRow(this::field), warning -> {});
+    encoder = new RowEncoder(schema, new FieldRow(this::field), false, warning -> {});
   }
 
   private Field field(String name) {

@@ -1,5 +1,7 @@
 package io.ingot.druid.format;
 
+import io.ingot.sink.storage.Location;
+import java.nio.file.Path;
 import io.ingot.core.scratch.Scratch;
 import java.io.File;
 import java.io.IOException;
@@ -18,7 +20,11 @@ final class DruidMedium {
         TmpFileSegmentWriteOutMediumFactory.instance().makeSegmentWriteOutMedium(folder);
     medium
         .getCloser()
-        .register(() -> org.apache.druid.java.util.common.FileUtils.deleteDirectory(folder));
-    return medium;
-  }
+        .register(() -> Location.of(folder.toPath()).delete()); return medium; }
+
+/** A folder that lasts as long as a medium. */
+static File folder(Scratch scratch, SegmentWriteOutMedium medium) throws IOException {
+Path folder = Files.createTempDirectory(scratch.folder(), "ingot-column-");
+medium.getCloser().register(() -> Location.of(folder).delete());
+return folder.toFile(); }
 }

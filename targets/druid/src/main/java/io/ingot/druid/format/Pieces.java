@@ -1,5 +1,6 @@
 package io.ingot.druid.format;
 
+import org.apache.druid.io.Channels;
 import io.ingot.core.bytes.ByteSink;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -35,7 +36,7 @@ final class Pieces implements Serializer {
   @Override
   public void writeTo(WritableByteChannel channel, SegmentFileBuilder files) throws IOException {
     for (ByteBuffer buffer : buffers) {
-      org.apache.druid.io.Channels.writeFully(channel, buffer.duplicate());
+      Channels.writeFully(channel, buffer.duplicate());
     }
   }
 }

@@ -1,5 +1,6 @@
 package io.ingot.druid.format;
 
+import io.ingot.core.schema.Dimension;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.ingot.core.DruidJson;
@@ -88,13 +89,13 @@ public final class SegmentFormat {
         writer.writeNumbers(Schema.TIME_COLUMN, times);
       }
       writeMetrics(rows, writer, new ComplexColumnWriter(output, rows, spec));
-      writeDimensions(rows, writer);
+      writeDimensions(rows, writer, new AutoColumnWriter(output, rows.scratch(), spec));
       List<String> dimensions =
           rows.dimensions().stream().map(column -> column.dimension().name()).toList();
       zip.add("index.drd", index(window, dimensions));
       zip.add(
           "metadata.drd",
-          ByteBuffer.wrap(DruidJson.mapper().writeValueAsBytes(metadata(dimensions))));
+          ByteBuffer.wrap(DruidJson.mapper().writeValueAsBytes(metadata(rows))));
       return zip.finish();
     }
   }
@@ -117,13 +118,11 @@ public final class SegmentFormat {
     }
   }
 
-  private static void writeDimensions(SortedShard rows, ColumnWriter writer) throws IOException {
+  private static void writeDimensions(SortedShard rows, ColumnWriter writer, AutoColumnWriter auto) throws IOException {
     for (KeyColumn column : rows.dimensions()) {
       if (column.dimension().type() == ColumnType.STRING) {
         try (DictionaryIds ids = rows.ids(column)) {
-          writer.writeStrings(column, ids);
-        }
-      } else {
+          writer.writeStrings(column, ids); } } else if (column.dimension().type() == ColumnType.AUTO) { try (DictionaryIds ids = rows.ids(column)) { auto.write(column, ids); } } else {
         try (NumberValues numbers = rows.numbers(column)) {
           writer.writeNumbers(column.dimension().name(), numbers);
         }
@@ -156,7 +155,8 @@ public final class SegmentFormat {
         .writeTo(Channels.newChannel(out), null);
   }
 
-  private Metadata metadata(List<String> dimensions) {
+  /** An auto column's rows are in the order of their bytes, which is not Druid's, so the stated order ends there. */
+private Metadata metadata(SortedShard rows) {
     TimeColumn time = settings.timeColumn();
     Long missing = time.missingValue();
     return new Metadata(
@@ -168,7 +168,7 @@ public final class SegmentFormat {
             time.column(), time.format(), missing == null ? null : DateTimes.utc(missing)),
         DruidJson.read(settings.bucketing().queryGranularity(), Granularity.class),
         settings.schema().rollup(),
-        Stream.concat(Stream.of(Schema.TIME_COLUMN), dimensions.stream())
+        Stream.concat(Stream.of(Schema.TIME_COLUMN), rows.dimensions().stream().map(KeyColumn::dimension).takeWhile(dimension -> dimension.type() != ColumnType.AUTO).map(Dimension::name))
             .map(OrderBy::ascending)
             .toList(),
         null);

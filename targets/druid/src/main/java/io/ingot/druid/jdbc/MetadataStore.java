@@ -1,5 +1,6 @@
 package io.ingot.druid.jdbc;
 
+import org.apache.druid.java.util.common.JodaUtils;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -240,7 +241,7 @@ public record MetadataStore(Database database, String segmentTable, @Nullable St
             + " > ? OR LENGTH("
             + end
             + ") <> 24)";
-    Interval all = org.apache.druid.java.util.common.JodaUtils.umbrellaInterval(intervals);
+    Interval all = JodaUtils.umbrellaInterval(intervals);
     boolean comparable = Intervals.canCompareEndpointsAsStrings(all);
     List<JsonNode> segments = new ArrayList<>();
     try (PreparedStatement select = connection.prepareStatement(sql)) {

@@ -1,5 +1,6 @@
 package io.ingot.druid.overlord;
 
+import com.fasterxml.jackson.core.io.JsonEOFException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -163,7 +164,7 @@ final class DruidHttp {
     } else if (reply.status < 300) {
       try {
         return reply.json();
-      } catch (com.fasterxml.jackson.core.io.JsonEOFException e) {
+      } catch (JsonEOFException e) {
         throw new IOException("the answer to " + path + " is cut off", e);
       } catch (JsonProcessingException e) {
         throw new IngotException(

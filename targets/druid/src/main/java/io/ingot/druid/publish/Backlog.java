@@ -75,12 +75,7 @@ public final class Backlog {
             .toList();
     return new CommitRecord(
         record.dataSource(),
-        new Intent(
-            intent.append(),
-            intent.again(),
-            intent.version(),
-            intent.segmentGranularity(),
-            stillDropped),
+        intent.dropping(stillDropped),
         record.segments().stream()
             .filter(segment -> !time.intersects(Spans.range(segment.span())))
             .toList());

@@ -1,5 +1,9 @@
 package io.ingot.druid.publish;
 
+import io.ingot.core.DruidJson;
+import java.io.IOException;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import io.ingot.druid.record.SegmentPaths;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -116,7 +120,24 @@ public final class Descriptors {
     return String.join("/", parts.subList(Math.max(0, parts.size() - 3), parts.size()));
   }
 
-  private static ObjectNode loadSpec(Location zip) {
+  /** The path or URI of a segment's zip or folder. */
+public static String file(JsonNode descriptor) {
+JsonNode loadSpec = descriptor.path("loadSpec");
+return loadSpec.has("key") ? "s3://" + loadSpec.path("bucket").asText() + "/" + loadSpec.path("key").asText() : loadSpec.path("path").asText(loadSpec.toString()); }
+
+/** Fails unless Ingot can fetch the segment. */
+public static void checkReadable(JsonNode descriptor) {
+String type = descriptor.at("/loadSpec/type").asText();
+if (!Set.of("local", "s3_zip", "hdfs").contains(type)) {
+throw new IngotException("the segment " + id(descriptor) + " is in a deep storage of the type " + Messages.quote(type) + ", which is not supported"); } }
+
+/** Reads a descriptor file. Its zip is the one beside it, wherever the folder has been moved. */
+public static JsonNode readBesideZip(Location file) throws IOException {
+try {
+return DruidJson.mapper().readValue(file.read(), ObjectNode.class).set("loadSpec", loadSpec(file.parent().child(SegmentPaths.ZIP)));
+} catch (JsonProcessingException e) { throw new IngotException(file + " is damaged: " + Messages.cause(e)); } }
+
+private static ObjectNode loadSpec(Location zip) {
     ObjectNode spec = JsonNodeFactory.instance.objectNode();
     if (S3.contains(zip.scheme())) {
       URI uri = zip.path().toUri();

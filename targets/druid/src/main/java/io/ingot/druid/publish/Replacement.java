@@ -40,7 +40,8 @@ public record Replacement(List<ObjectNode> descriptors, List<String> replaced) {
       CommitRecord record,
       List<JsonNode> used,
       Function<Interval, String> versionOf) {
-    List<ObjectNode> descriptors = new ArrayList<>();
+    Timeline.checkNothingArrived(record, used);
+List<ObjectNode> descriptors = new ArrayList<>();
     for (StagedSegment segment : record.segments()) {
       descriptors.add(
           Descriptors.of(

@@ -51,6 +51,7 @@ public record StoragePublisher() implements Publisher {
       return new Outcome(run, settle(run, committed.get(0)), true);
     }
     checkVersionIsNew(run, record);
+if (record.intent().basis() != null) { Timeline.checkNothingArrived(record, Timeline.inStorage(run.folder(), record.intervals())); }
     CommitFiles.checkSizes(run.folder(), record);
     CommitFiles.checkNotAbandoned(run);
     run.add(record);

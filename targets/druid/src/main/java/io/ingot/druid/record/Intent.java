@@ -1,5 +1,6 @@
 package io.ingot.druid.record;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -12,11 +13,22 @@ import org.jspecify.annotations.Nullable;
  * @param version the version that the spec fixes, if any
  * @param segmentGranularity Druid's JSON, or null if the intervals are arbitrary
  * @param dropIntervals what is emptied where the files do not replace it
+ * @param basis null unless the run reindexes the datasource that it writes
  */
 public record Intent(
     boolean append,
     boolean again,
     @Nullable String version,
     @Nullable String segmentGranularity,
-    List<String> dropIntervals)
-    implements Serializable {}
+    List<String> dropIntervals, @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Basis basis) implements Serializable {
+/** The files that some intervals of the datasource held when the run read it. */
+public record Basis(List<String> intervals, List<String> files) implements Serializable {}
+
+public static Intent appending(@Nullable String segmentGranularity) { return new Intent(true, false, null, segmentGranularity, List.of(), null); }
+
+public Intent withAgain(boolean wanted) { return new Intent(append, wanted, version, segmentGranularity, dropIntervals, basis); }
+
+public Intent dropping(List<String> intervals) { return new Intent(append, again, version, segmentGranularity, intervals, basis); }
+
+public Intent restingOn(@Nullable Basis read) { return new Intent(append, again, version, segmentGranularity, dropIntervals, read); }
+}

@@ -39,7 +39,9 @@ public final class SegmentPaths {
     return TIME.print(interval.getStartMillis()) + "_" + TIME.print(interval.getEndMillis());
   }
 
-  public static Interval intervalOf(String path) {
+  public static boolean isIntervalFolder(String name) { return name.matches("-?\\d{8,}T\\d{6}\\.\\d{3}Z_\\d{8,}T\\d{6}\\.\\d{3}Z"); }
+
+public static Interval intervalOf(String path) {
     String[] times = path.split("[_/]", 3);
     return Intervals.utc(TIME.parseMillis(times[0]), TIME.parseMillis(times[1]));
   }
@@ -49,7 +51,7 @@ public final class SegmentPaths {
     return hash(UUID.randomUUID().toString(), digits);
   }
 
-  static String hash(String text, int digits) {
+  public static String hash(String text, int digits) {
     return Hashing.sha256().hashString(text, UTF_8).toString().substring(0, digits);
   }
 }

@@ -1,9 +1,9 @@
 package io.ingot.druid.stream;
 
+import io.ingot.druid.publish.Timeline;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.ingot.core.DruidJson;
 import io.ingot.core.IngotException;
 import io.ingot.druid.publish.CommitFiles;
 import io.ingot.druid.publish.Descriptors;
@@ -12,7 +12,6 @@ import io.ingot.druid.publish.StoragePublisher;
 import io.ingot.druid.record.CommitRecord;
 import io.ingot.druid.record.Intent;
 import io.ingot.druid.record.Receipt;
-import io.ingot.druid.record.SegmentPaths;
 import io.ingot.druid.record.StagedSegment;
 import io.ingot.sink.storage.Location;
 import io.ingot.sink.storage.StoredJson;
@@ -149,14 +148,7 @@ public record StreamLedger(
   }
 
   private @Nullable JsonNode lastInStorage(Interval interval) throws IOException {
-    List<JsonNode> descriptors = new ArrayList<>();
-    for (Location.Entry own : folder().child(SegmentPaths.folderOf(interval)).list()) {
-      Location descriptor = own.location().child(SegmentPaths.DESCRIPTOR);
-      if (own.isFolder() && descriptor.entry() != null) {
-        descriptors.add(DruidJson.mapper().readTree(descriptor.read()));
-      }
-    }
-    return descriptors.stream()
+    return Timeline.inStorage(folder(), List.of(interval)).stream().filter(segment -> Descriptors.interval(segment).equals(interval))
         .max(Comparator.comparing(Descriptors::version).thenComparingInt(Descriptors::partition))
         .orElse(null);
   }

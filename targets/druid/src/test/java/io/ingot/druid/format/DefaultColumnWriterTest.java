@@ -52,11 +52,10 @@ class DefaultColumnWriterTest {
               Dimension.of("unique", ColumnType.STRING),
               Dimension.of("lists", ColumnType.STRING),
               Dimension.of("never", ColumnType.STRING),
-              new Dimension("unindexed", ColumnType.STRING, Dimension.ListOrder.ARRAY, false),
+              new Dimension("unindexed", ColumnType.STRING, Dimension.ListOrder.ARRAY, false, null),
               Dimension.of("long", ColumnType.LONG),
               Dimension.of("float", ColumnType.FLOAT)),
-          false,
-          Set.of(),
+          false, ColumnType.STRING, Set.of(),
           List.of(
               new Metric(
                   "sum", "{\"type\":\"doubleSum\",\"name\":\"sum\",\"fieldName\":\"float\"}")),

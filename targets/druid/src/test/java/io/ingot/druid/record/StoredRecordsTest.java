@@ -41,7 +41,7 @@ class StoredRecordsTest {
           SHARD);
   private static final CommitRecord COMMIT =
       new CommitRecord(
-          "events", new Intent(true, false, null, "\"day\"", List.of()), List.of(SEGMENT));
+          "events", Intent.appending("\"day\""), List.of(SEGMENT));
 
   static Stream<Arguments> samples() {
     return Stream.of(

@@ -1,5 +1,11 @@
-package io.ingot.job.parse;
+package io.ingot.job.message;
 
+import java.nio.charset.Charset;
+import java.nio.charset.CharacterCodingException;
+import io.ingot.job.parse.InputFields;
+import io.ingot.job.parse.InputFormat;
+import io.ingot.job.parse.KafkaColumns;
+import io.ingot.job.parse.RecordParser;
 import io.ingot.core.Messages;
 import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.field.BadValueException;
@@ -25,9 +31,9 @@ final class KafkaFields {
     this.columns = columns;
     this.fields = fields;
     InputFormat format = columns.keyFormat();
-    keyParser = format == null ? null : RecordParser.of(format, keyFields, false);
+    keyParser = format == null ? null : KafkaRecords.parser(format, keyFields, false);
     if (keyParser != null) {
-      keyParser.discover(
+      keyParser.fields().discover(
           name -> inKey.size() < RowEncoder.MOST_DISCOVERED, (name, field) -> inKey.add(field));
       keyParser.begin(new byte[0], "a key");
     }
@@ -62,11 +68,11 @@ final class KafkaFields {
       return null;
     }
     try {
-      return java.nio.charset.Charset.forName(columns.headerEncoding())
+      return Charset.forName(columns.headerEncoding())
           .newDecoder()
           .decode(ByteBuffer.wrap(header.value()))
           .toString();
-    } catch (java.nio.charset.CharacterCodingException e) {
+    } catch (CharacterCodingException e) {
       throw new BadValueException(
           "the header "
               + Messages.quote(header.key())

@@ -1,0 +1,91 @@
+package io.ingot.job;
+
+import io.ingot.job.spec.DestinationReader;
+import io.ingot.druid.overlord.DruidAccess;
+import java.nio.file.Files;
+import java.io.IOException;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import io.ingot.core.Secret;
+import java.net.URI;
+import org.apache.flink.configuration.Configuration;
+import io.ingot.druid.publish.Descriptors;
+import java.time.Duration;
+import io.ingot.sink.storage.Location;
+import org.jspecify.annotations.Nullable;
+import io.ingot.druid.overlord.Overlord;
+import java.nio.file.Path;
+/** Reaches Druid and its deep storage as the {@code ingot.} settings say. */
+public final class DruidServices {
+  public static final String USER_VARIABLE = "INGOT_DRUID_USER";
+  public static final String PASSWORD_VARIABLE = "INGOT_DRUID_PASSWORD";
+
+  /** A lease outlasts the longest commit by this much. */
+  private static final Duration LEASE_MARGIN = Duration.ofMinutes(5);
+
+  private DruidServices() {}
+
+  public static Location deepStorage(Location output) {
+    if (!Descriptors.isDeepStorage(output)) {
+      throw new UsageException("the output " + output + " is not on local disk, S3 or HDFS");
+    }
+    return output;
+  }
+
+  /** Null if none is named. A relative path to certificates starts at the directory. */
+  public static @Nullable Overlord overlord(Configuration config, Path directory) {
+    String url = config.get(IngotOptions.OVERLORD);
+    return url == null ? null : new Overlord(serviceUrl("--overlord", url), access(config, directory),
+        config.get(IngotOptions.ALLOW_UNTESTED_DRUID), config.get(IngotOptions.COMMIT_TIMEOUT).plus(LEASE_MARGIN));
+  }
+
+public static String serviceUrl(String option, String text) {
+    if (text.contains("@")) {
+      throw new UsageException(
+          option + " must not hold a login; set " + USER_VARIABLE + " and " + PASSWORD_VARIABLE);
+    }
+    try {
+      URI uri = URI.create(text);
+      if (text.matches("https?://.+")
+          && uri.getHost() != null
+          && uri.getQuery() == null
+          && uri.getFragment() == null) {
+        return text.replaceAll("/+$", "");
+      }
+    } catch (IllegalArgumentException e) {
+      throw notAUrl(option);
+    }
+    throw notAUrl(option);
+  }
+
+  private static UsageException notAUrl(String option) {
+    return new UsageException(option + " must be an address such as http://localhost:8081");
+  }
+
+  public static DruidAccess access(Configuration config, Path directory) {
+    String user = config.getOptional(IngotOptions.DRUID_USER).orElse(System.getenv(USER_VARIABLE));
+    Secret password =
+        config
+            .getOptional(IngotOptions.DRUID_PASSWORD)
+            .map(text -> DestinationReader.password(IngotOptions.DRUID_PASSWORD.key(), text))
+            .orElse(user == null ? Secret.NONE : Secret.inVariable(PASSWORD_VARIABLE));
+    String authorities = config.get(IngotOptions.DRUID_CA_FILE);
+    try {
+      return new DruidAccess(
+          user,
+          password,
+          authorities == null
+              ? null
+              : Files.readString(directory.resolve(authorities), ISO_8859_1),
+          config.get(IngotOptions.DRUID_REQUEST_TIMEOUT));
+    } catch (IOException e) {
+      throw new UsageException(
+          "cannot read "
+              + IngotOptions.DRUID_CA_FILE.key()
+              + " "
+              + authorities
+              + ": "
+              + e.getClass().getSimpleName());
+    }
+  }
+
+}

@@ -1,0 +1,55 @@
+package io.ingot.job.cli;
+
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ConfigurationUtils;
+import io.ingot.sink.FileSummary;
+import java.io.IOException;
+import io.ingot.job.IngotOptions;
+import java.util.List;
+import io.ingot.sink.storage.Location;
+import java.util.Map;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import java.nio.file.Path;
+import io.ingot.druid.read.SegmentInspector;
+import io.ingot.job.UsageException;
+/** {@code ingot inspect}. */
+@Command(name = "inspect", sortOptions = false, header = "Show segments: rows, sizes, shard balance and columns.",
+    description = {"", "PATH is one segment, or any folder above some. Files that were never committed are left out, and a segment that a later version hides is marked.", ""},
+    footer = {"", "Examples:", "  ingot inspect segments", "  ingot inspect s3://bucket/segments/events --rows 10 --json"})
+final class InspectCommand implements Callable<Integer> {
+  private final Console console;
+
+  @Parameters(paramLabel = "PATH", description = "A folder or a segment's file, on local disk, S3 or HDFS.")
+  String path = "";
+
+  @Option(names = "--rows", paramLabel = "N", order = 1, description = "Also print the first N rows.")
+  int rows;
+
+  @Option(names = "--json", order = 2, description = "Print one line of JSON.")
+  boolean json;
+
+  @Mixin ConfigArguments settings = new ConfigArguments();
+
+  InspectCommand(Console console) { this.console = console; }
+
+  @Override
+  public Integer call() throws IOException {
+    Configuration config = settings.read(console);
+    IngotOptions.validate(config);
+    if (rows < 0) {
+      throw new UsageException("--rows must not be negative");
+    }
+    Location root = new Storage(console, config, Map.of()).locate(path);
+    List<FileSummary> files = SegmentInspector.inspect(root, rows, Path.of(ConfigurationUtils.parseTempDirectories(config)[0]));
+    if (files.isEmpty()) {
+      throw new UsageException(root + (root.entry() == null ? " does not exist" : " holds no committed segment"));
+    }
+    InspectReport report = new InspectReport(files, rows);
+    console.out().println(json ? report.json() : report.text());
+    return 0;
+  }
+}

@@ -1,0 +1,168 @@
+package io.ingot.job.file;
+
+import io.ingot.core.field.BadValueException;
+import java.math.BigDecimal;
+import io.ingot.job.parse.BinaryValues;
+import java.nio.ByteBuffer;
+import io.ingot.core.bytes.ByteSink;
+import io.ingot.core.bytes.Bytes;
+import io.ingot.core.field.Field;
+import org.jspecify.annotations.Nullable;
+import java.util.concurrent.TimeUnit;
+import java.util.UUID;
+import io.ingot.core.bytes.Utf8;
+import org.apache.parquet.column.Dictionary;
+import org.apache.parquet.io.api.Binary;
+import org.apache.parquet.io.api.PrimitiveConverter;
+import org.apache.parquet.schema.LogicalTypeAnnotation;
+import org.apache.parquet.schema.PrimitiveType;
+
+/** Sets a field from one of Parquet's primitive values, by its logical type. */
+final class ParquetValues extends PrimitiveConverter {
+  private static final long JULIAN_DAY_OF_1970 = 2_440_588;
+
+  private enum Meaning { PLAIN, TEXT, DECIMAL, DATE, TIMESTAMP, TIME, UNSIGNED, INT96, UUID, FLOAT16 }
+
+  /** Keeps a row's first bad value until all of its columns have moved on. */
+  static final class Flaws {
+    private @Nullable BadValueException first;
+
+    void add(BadValueException flaw) { first = first == null ? flaw : first; }
+
+    void throwFirst() throws BadValueException {
+      BadValueException flaw = first;
+      if (flaw != null) {
+        first = null;
+        throw flaw;
+      }
+    }
+  }
+
+  private final Field field;
+  private final Flaws flaws;
+  private final Runnable onValue;
+  private final Meaning meaning;
+
+  /** A decimal's digits after the point, or a time's units in a millisecond. */
+  private final int scale;
+
+  private final ByteSink texts = new ByteSink();
+  private int[] textStarts = {};
+  private @Nullable Dictionary unchecked;
+
+  ParquetValues(PrimitiveType type, Field field, boolean binaryAsString, Flaws flaws, Runnable onValue) {
+    this.field = field;
+    this.flaws = flaws;
+    this.onValue = onValue;
+    LogicalTypeAnnotation logical = type.getLogicalTypeAnnotation();
+    meaning = meaning(type, binaryAsString);
+    LogicalTypeAnnotation.TimeUnit unit = logical instanceof LogicalTypeAnnotation.TimestampLogicalTypeAnnotation stamp ? stamp.getUnit()
+        : logical instanceof LogicalTypeAnnotation.TimeLogicalTypeAnnotation time ? time.getUnit() : LogicalTypeAnnotation.TimeUnit.MILLIS;
+    scale = logical instanceof LogicalTypeAnnotation.DecimalLogicalTypeAnnotation decimal ? decimal.getScale()
+        : switch (unit) { case MILLIS -> 1; case MICROS -> 1000; case NANOS -> 1_000_000; };
+  }
+
+  private static Meaning meaning(PrimitiveType type, boolean binaryAsString) {
+    LogicalTypeAnnotation logical = type.getLogicalTypeAnnotation();
+    if (logical instanceof LogicalTypeAnnotation.IntLogicalTypeAnnotation whole) {
+      return whole.isSigned() ? Meaning.PLAIN : Meaning.UNSIGNED;
+    }
+    return switch (logical == null ? type.getPrimitiveTypeName().name() : logical.toString().replaceAll("\\(.*", "")) {
+      case "STRING", "ENUM", "JSON" -> Meaning.TEXT;
+      case "BINARY", "FIXED_LEN_BYTE_ARRAY" -> binaryAsString ? Meaning.TEXT : Meaning.PLAIN;
+      case "DECIMAL" -> Meaning.DECIMAL;
+      case "DATE" -> Meaning.DATE;
+      case "TIMESTAMP" -> Meaning.TIMESTAMP;
+      case "TIME" -> Meaning.TIME;
+      case "INT96" -> Meaning.INT96;
+      case "UUID" -> Meaning.UUID;
+      case "FLOAT16" -> Meaning.FLOAT16;
+      default -> Meaning.PLAIN;
+    };
+  }
+
+  void setNull() { field.setNull(); }
+
+  @Override public void addBoolean(boolean value) { field.setBoolean(value); onValue.run(); }
+
+  @Override public void addFloat(float value) { field.setFloat(value); onValue.run(); }
+
+  @Override public void addDouble(double value) { field.setDouble(value); onValue.run(); }
+
+  @Override public void addInt(int value) { addLong(meaning == Meaning.UNSIGNED ? Integer.toUnsignedLong(value) : value); }
+
+  @Override
+  public void addLong(long value) {
+    try {
+      switch (meaning) {
+        case DATE -> field.setTime(TimeUnit.DAYS.toMillis(value));
+        case TIMESTAMP -> field.setTime(Math.floorDiv(value, scale));
+        case TIME -> field.setLong(value / scale);
+        case DECIMAL -> field.set(BigDecimal.valueOf(value, scale));
+        case UNSIGNED -> BinaryValues.setUnsigned(field, value);
+        default -> field.setLong(value);
+      }
+    } catch (BadValueException e) {
+      flaws.add(e);
+    }
+    onValue.run();
+  }
+
+  @Override
+  public void addBinary(Binary value) {
+    try {
+      switch (meaning) {
+        case TEXT -> {
+          ByteBuffer text = value.toByteBuffer();
+          BinaryValues.setText(field, text.array(), text.arrayOffset() + text.position(), text.remaining());
+        }
+        case DECIMAL -> BinaryValues.setDecimal(field, value.getBytes(), scale);
+        case INT96 -> {
+          byte[] nanosAndDay = value.getBytes();
+          field.setTime(TimeUnit.DAYS.toMillis(Bytes.getInt(nanosAndDay, Long.BYTES) - JULIAN_DAY_OF_1970) + Math.floorDiv(Bytes.getLong(nanosAndDay, 0), 1_000_000));
+        }
+        case UUID -> field.set(BinaryValues.uuid(value.getBytes()));
+        case FLOAT16 -> field.setDouble(half(value.get2BytesLittleEndian()));
+        default -> field.set(value.getBytes());
+      }
+    } catch (BadValueException e) {
+      flaws.add(e);
+    }
+    onValue.run();
+  }
+
+  private static double half(short bits) {
+    int exponent = bits >> 10 & 31;
+    int fraction = bits & 1023;
+    double size = exponent == 31 ? (fraction == 0 ? Double.POSITIVE_INFINITY : Double.NaN)
+        : Math.scalb((double) (exponent == 0 ? fraction : fraction + 1024), Math.max(exponent, 1) - 25);
+    return bits < 0 ? -size : size;
+  }
+
+  @Override public boolean hasDictionarySupport() { return meaning == Meaning.TEXT; }
+
+  /** Checks each text once, and not for each row. */
+  @Override
+  public void setDictionary(Dictionary dictionary) {
+    texts.clear();
+    textStarts = new int[dictionary.getMaxId() + 2];
+    unchecked = null;
+    for (int id = 0; id <= dictionary.getMaxId(); id++) {
+      texts.write(dictionary.decodeToBinary(id).getBytesUnsafe());
+      textStarts[id + 1] = texts.size();
+      if (!Utf8.isValid(texts.array(), textStarts[id], texts.size())) {
+        unchecked = dictionary;
+      }
+    }
+  }
+
+  @Override
+  public void addValueFromDictionary(int id) {
+    if (unchecked != null) {
+      addBinary(unchecked.decodeToBinary(id));
+    } else {
+      field.setText(texts.array(), textStarts[id], textStarts[id + 1]);
+      onValue.run();
+    }
+  }
+}

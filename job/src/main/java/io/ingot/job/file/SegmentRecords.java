@@ -1,0 +1,114 @@
+package io.ingot.job.file;
+
+import java.util.ArrayList;
+import io.ingot.core.field.BadValueException;
+import java.util.function.BiConsumer;
+import io.ingot.core.schema.ColumnType;
+import org.apache.druid.query.filter.DimFilter;
+import io.ingot.core.field.Field;
+import io.ingot.job.source.FileSplit;
+import java.util.HashSet;
+import java.io.IOException;
+import io.ingot.core.IngotException;
+import io.ingot.job.parse.InputFormat;
+import org.apache.druid.java.util.common.Intervals;
+import java.util.List;
+import io.ingot.core.Messages;
+import org.jspecify.annotations.Nullable;
+import io.ingot.druid.read.OpenSegment;
+import java.nio.file.Path;
+import java.util.function.Predicate;
+import io.ingot.job.parse.ReadSpec;
+import io.ingot.job.parse.RecordFields;
+import io.ingot.job.parse.RowReader;
+import io.ingot.core.schema.Schema;
+import java.util.Set;
+import java.util.stream.Stream;
+import java.util.function.Supplier;
+import static java.util.Objects.requireNonNull;
+/** Reads stored rows again. A split is a segment, and its range is the time that the segment answers for. */
+final class SegmentRecords extends TableRecords {
+  private final InputFormat.Segments format;
+  private final @Nullable DimFilter filter;
+  private final Path temporary;
+  private final Schema schema;
+  private final List<Field> targets = new ArrayList<>();
+  private final List<Supplier<@Nullable Object>> sources = new ArrayList<>();
+  private Set<String> metrics = Set.of();
+  private long row;
+  private long rowsInSegment;
+
+  SegmentRecords(ReadSpec spec, InputFormat.Segments format, RowReader.Output output, Path temporary) {
+    super("a segment", spec, InputFormat.Flattening.NONE, output);
+    this.format = format;
+    this.temporary = temporary;
+    schema = spec.schema();
+    filter = format.filter() == null ? null : spec.lookups().filter(format.filter());
+  }
+
+  /** A stored metric never becomes a dimension unasked. */
+  @Override
+  RecordFields discoverable(RecordFields all) {
+    return new RecordFields() {
+      @Override public Field field(String name) { return all.field(name); }
+
+      @Override
+      public void discover(Predicate<String> wanted, BiConsumer<String, Field> listener) {
+        all.discover(name -> !metrics.contains(name) && wanted.test(name), listener);
+      }
+    };
+  }
+
+  @Override
+  void scan(FileSplit split) throws IOException {
+    try (OpenSegment segment = OpenSegment.open(split.file(), temporary)) {
+      row = 0;
+      rowsInSegment = segment.rows();
+      metrics = new HashSet<>(segment.columns());
+      segment.dimensions().forEach(metrics::remove);
+      segment.scan(Intervals.utc(split.start(), split.end()), filter, columns -> {
+        targets.clear();
+        sources.clear();
+        for (String name : Stream.concat(Stream.of(Schema.TIME_COLUMN), segment.columns().stream().filter(this::isRead)).toList()) {
+          Field field = fields.offer(name);
+          if (field != null) {
+            checkDiscovery(segment, name);
+            targets.add(field);
+            sources.add(columns.apply(name));
+          }
+        }
+        return this::take;
+      });
+      row = rowsInSegment;
+    }
+  }
+
+  private boolean isRead(String column) {
+    List<String> listed = metrics.contains(column) ? format.metrics() : format.dimensions();
+    return listed == null || listed.contains(column);
+  }
+
+  /** Discovery of strings would pass over objects, and the new segments would hide them for good. */
+  private void checkDiscovery(OpenSegment segment, String name) {
+    if (schema.discovers(name) && !metrics.contains(name) && schema.discoveredType() == ColumnType.STRING && segment.typeOf(name).equals("COMPLEX<json>")) {
+      throw new IngotException("the stored dimension " + Messages.quote(name) + " is nested, and cannot be discovered as a string; set useSchemaDiscovery, list it as auto, or exclude it");
+    }
+  }
+
+  @Override
+  void readRow() throws BadValueException {
+    row++;
+    for (int i = 0; i < targets.size(); i++) {
+      Object value = sources.get(i).get();
+      if (targets.get(i).name().equals(Schema.TIME_COLUMN)) {
+        targets.get(i).setTime((Long) requireNonNull(value));
+      } else {
+        targets.get(i).set(value);
+      }
+    }
+  }
+
+  @Override long rowNumber() { return row; }
+
+  @Override double share() { return (double) row / (double) Math.max(1, rowsInSegment); }
+}

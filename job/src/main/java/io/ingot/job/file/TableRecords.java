@@ -1,0 +1,124 @@
+package io.ingot.job.file;
+
+import io.ingot.core.field.BadValueException;
+import java.io.EOFException;
+import io.ingot.job.source.FileSplit;
+import io.ingot.job.parse.Flattener;
+import java.io.IOException;
+import io.ingot.core.IngotException;
+import io.ingot.job.parse.InputFields;
+import io.ingot.job.parse.InputFormat;
+import io.ingot.core.Messages;
+import io.ingot.job.parse.ReadSpec;
+import io.ingot.job.parse.RecordFields;
+import io.ingot.job.parse.Records;
+import io.ingot.core.audit.Reject;
+import io.ingot.job.parse.RowReader;
+import com.google.common.base.Throwables;
+/** The common part of the formats whose files hold typed, numbered rows. */
+abstract class TableRecords implements Records<FileSplit>, RowReader.Row {
+  private static final int ROWS_BETWEEN_PAUSES = 4096;
+
+  final InputFields fields = new InputFields();
+  private final Flattener flattener;
+  private final RowReader rows;
+  private final String formatName;
+  private String file = "";
+  private long splitBytes;
+  private long reportedBytes;
+  private int sincePause;
+
+  /** Carries a failure to read a file past the handling of bad rows. */
+  private static final class Unreadable extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    Unreadable(Throwable cause) { super(cause); }
+  }
+
+  TableRecords(String formatName, ReadSpec spec, InputFormat.Flattening flatten, RowReader.Output output) {
+    this.formatName = formatName;
+    flattener = Flattener.ofValues(flatten, fields);
+    rows = new RowReader(spec, fields, discoverable(flattener), output);
+  }
+
+  RecordFields discoverable(RecordFields all) { return all; }
+
+  /** Calls {@link #take} for each of a split's rows, while that returns true. */
+  abstract void scan(FileSplit split) throws IOException;
+
+  /** Fills the fields from the next row, and moves past it also if one of its values is bad. */
+  abstract void readRow() throws IOException, BadValueException;
+
+  /** Of the last row that was read, from 1. */
+  abstract long rowNumber() throws IOException;
+
+  /** About how much of the split has been read. */
+  abstract double share();
+
+  @Override public final RowReader rows() { return rows; }
+
+  @Override
+  public final void read(FileSplit split) {
+    file = split.file().toString();
+    splitBytes = split.bytes();
+    reportedBytes = 0;
+    rows.begin(split.file());
+    try {
+      scan(split);
+    } catch (Taken e) {
+      throw e.failure;
+    } catch (IngotException e) {
+      throw e;
+    } catch (IOException | RuntimeException | StackOverflowError e) {
+      throw new IngotException("cannot read " + file + " as " + formatName + ": "
+          + (Throwables.getRootCause(e) instanceof EOFException ? "it is cut off" : Messages.cause(e)), e);
+    }
+    pause();
+  }
+
+  /** Carries a failure of what follows the reader, which is no fault of the file. */
+  private static final class Taken extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+    final RuntimeException failure;
+
+    Taken(RuntimeException failure) { this.failure = failure; }
+  }
+
+  final boolean take() {
+    try {
+      rows.take(this);
+      return ++sincePause < ROWS_BETWEEN_PAUSES || pause();
+    } catch (Unreadable e) {
+      throw e;
+    } catch (RuntimeException e) {
+      throw new Taken(e);
+    }
+  }
+
+  private boolean pause() {
+    long before = reportedBytes;
+    sincePause = 0;
+    reportedBytes = (long) (splitBytes * Math.min(1, share()));
+    return rows.proceed(reportedBytes - before);
+  }
+
+  @Override
+  public final boolean fill() throws BadValueException {
+    try {
+      readRow();
+    } catch (IOException | RuntimeException e) {
+      throw new Unreadable(e);
+    }
+    flattener.flatten();
+    return true;
+  }
+
+  @Override
+  public final Reject reject(String reason, boolean kept) {
+    try {
+      return new Reject(file, Reject.IN_TABLE, rowNumber(), reason, kept, fields.describe());
+    } catch (IOException e) {
+      throw new Unreadable(e);
+    }
+  }
+}

@@ -1,0 +1,74 @@
+package io.ingot.job.message;
+
+import org.apache.avro.Schema;
+import org.apache.avro.NameValidator;
+import org.apache.avro.AvroRuntimeException;
+import io.ingot.job.parse.AvroFields;
+import io.ingot.core.field.BadValueException;
+import java.nio.ByteBuffer;
+import java.io.EOFException;
+import java.util.HashMap;
+import java.io.IOException;
+import io.ingot.job.parse.InputFields;
+import io.ingot.job.parse.InputFormat;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Map;
+import io.ingot.core.Messages;
+import org.jspecify.annotations.Nullable;
+import org.apache.avro.io.BinaryDecoder;
+import org.apache.avro.io.DecoderFactory;
+
+/** Avro records, bare or after the id of their schema. */
+final class AvroMessages extends MessageParser {
+  private final InputFormat.Avro format;
+  private final @Nullable SchemaRegistry registry;
+  private final Map<Integer, AvroFields> byId = new HashMap<>();
+  private @Nullable BinaryDecoder decoder;
+
+  AvroMessages(InputFormat.Avro format, InputFields roots) {
+    super(format.flatten(), roots);
+    this.format = format;
+    registry = format.registry() == null ? null : new SchemaRegistry(format.registry());
+  }
+
+  @Override
+  void decode(ByteBuffer message) throws BadValueException {
+    int id = format.schemas().containsKey(InputFormat.Avro.NO_ID) ? InputFormat.Avro.NO_ID : schemaId(message, registry == null ? 1 : 0);
+    AvroFields fields = byId.get(id);
+    if (fields == null) {
+      fields = fieldsOf(id);
+      byId.put(id, fields);
+    }
+    decoder = DecoderFactory.get().binaryDecoder(message.array(), message.position(), message.remaining(), decoder);
+    BadValueException flaw;
+    try {
+      flaw = fields.read(decoder);
+      // Avro has no marks of its own, so this is the only sign of a record that has another schema.
+      if (!decoder.isEnd()) {
+        throw new IOException("bytes are left over");
+      }
+    } catch (IOException | RuntimeException e) {
+      throw new BadValueException("the record does not fit its Avro schema: " + (e instanceof EOFException ? "it ends too early" : Messages.cause(e)));
+    }
+    if (flaw != null) {
+      throw flaw;
+    }
+  }
+
+  private AvroFields fieldsOf(int id) throws BadValueException {
+    String schema = registry == null ? format.schemas().get(id) : registry.byId(id, "AVRO").path("schema").asText();
+    if (schema == null) {
+      throw new BadValueException("the spec has no schema with the id " + id);
+    }
+    try {
+      Schema.Parser parser = new Schema.Parser(NameValidator.NO_VALIDATION).setValidateDefaults(false);
+      for (JsonNode referenced : registry == null ? List.<JsonNode>of() : registry.references(registry.byId(id, "AVRO")).values()) {
+        parser.parse(referenced.path("schema").asText());
+      }
+      return new AvroFields(parser.parse(schema), format, roots);
+    } catch (IOException | AvroRuntimeException e) {
+      throw new BadValueException("cannot use the schema " + id + ": " + Messages.cause(e));
+    }
+  }
+}

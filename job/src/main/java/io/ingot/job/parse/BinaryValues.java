@@ -1,0 +1,61 @@
+package io.ingot.job.parse;
+
+import java.util.Arrays;
+import io.ingot.core.field.BadValueException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import io.ingot.core.bytes.Bytes;
+import io.ingot.core.field.Field;
+import io.ingot.core.Messages;
+import io.ingot.core.field.Numbers;
+import java.util.UUID;
+import io.ingot.core.bytes.Utf8;
+/** Conversions that the binary formats share. */
+public final class BinaryValues {
+  /** The deepest nesting of lists and objects in a row. */
+  public static final int MOST_DEPTH = 500;
+
+  private BinaryValues() {}
+
+  /** Sets text from bytes that the field may keep until its next value. */
+  public static void setText(Field field, byte[] bytes, int from, int length) throws BadValueException {
+    boolean hasSlack = bytes.length - from - length >= Bytes.SLACK;
+    byte[] text = hasSlack ? bytes : Arrays.copyOfRange(bytes, from, from + length + Bytes.SLACK);
+    int start = hasSlack ? from : 0;
+    if (!Utf8.isValid(text, start, start + length)) {
+      throw new BadValueException("field " + Messages.quote(field.name()) + " is not valid UTF-8");
+    }
+    field.setText(text, start, start + length);
+  }
+
+  /** Bytes that have no meaning in their format: text if the spec says so. Else a dimension gets them in Base64. */
+  public static void setBytes(Field field, byte[] bytes, int from, int length, boolean asText) throws BadValueException {
+    if (asText) {
+      setText(field, bytes, from, length);
+    } else {
+      field.set(Arrays.copyOfRange(bytes, from, from + length));
+    }
+  }
+
+  public static void setUnsigned(Field field, long bits) throws BadValueException {
+    field.set(bits >= 0 ? (Object) bits : new BigInteger(Long.toUnsignedString(bits)));
+  }
+
+  /** From big-endian two's complement. */
+  public static void setDecimal(Field field, byte[] unscaled, int scale) throws BadValueException {
+    if (unscaled.length == 0 || unscaled.length > Numbers.MOST_CHARACTERS / 3) {
+      throw new BadValueException("field " + Messages.quote(field.name()) + " is a decimal of " + Messages.count(unscaled.length, "byte"));
+    }
+    field.set(new BigDecimal(new BigInteger(unscaled), scale));
+  }
+
+  public static String uuid(byte[] bytes) {
+    ByteBuffer halves = ByteBuffer.wrap(bytes);
+    return new UUID(halves.getLong(), halves.getLong()).toString();
+  }
+
+  public static BadValueException tooDeep() {
+    return new BadValueException("the row is nested deeper than " + MOST_DEPTH + " levels");
+  }
+}

@@ -1,0 +1,124 @@
+package io.ingot.job.spec;
+
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import org.apache.druid.common.utils.IdUtils;
+import org.apache.druid.query.filter.DimFilter;
+import io.ingot.core.field.Field;
+import io.ingot.core.field.FieldRow;
+import java.util.HashMap;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import java.util.List;
+import io.ingot.core.field.Lookups;
+import java.util.Map;
+import io.ingot.core.Messages;
+import java.io.UncheckedIOException;
+import io.ingot.core.time.Bucketing;
+import io.ingot.druid.DruidSettings;
+import io.ingot.job.parse.InputFormat;
+import io.ingot.druid.record.Intent;
+import io.ingot.job.parse.KafkaColumns;
+import org.jspecify.annotations.Nullable;
+import io.ingot.core.partition.Partitioning;
+import io.ingot.job.parse.ReadSpec;
+import io.ingot.core.schema.Schema;
+import io.ingot.core.time.TimeColumn;
+/** Reads {@code dataSchema}, and the parts of {@code tuningConfig} that every kind of spec has. */
+final class DataSchemaReader {
+  final Bucketing bucketing;
+  final Schema schema;
+  private final SpecNode data;
+  private final SpecNode tuning;
+  private final SpecContext context;
+  private final TimeColumn time;
+
+  DataSchemaReader(SpecNode spec, SpecContext context) {
+    this.context = context;
+    data = spec.require("dataSchema");
+    tuning = spec.get("tuningConfig");
+    SpecNode granularity = data.get("granularitySpec");
+    bucketing = GranularityReader.read(granularity);
+    time = FormatReader.timeColumn(either("timestampSpec"), bucketing);
+    schema = SchemaReader.read(either("dimensionsSpec"), data.get("metricsSpec"), time, granularity.get("rollup").flag(true));
+    if (!data.get("projections").list().isEmpty()) {
+      throw data.get("projections").error("is not supported");
+    }
+  }
+
+  /** Newer specs hold these beside the parser, not in it. */
+  private SpecNode either(String key) {
+    SpecNode inParser = data.get("parser").get("parseSpec").get(key);
+    if (data.get(key).exists() && inParser.exists()) {
+      data.get(key).warn("is ignored, as the parseSpec has its own");
+    }
+    return inParser.exists() || !data.get(key).exists() ? inParser : data.get(key);
+  }
+
+  /** Druid exports "no limit" as the largest int. */
+  long mostBadRows(boolean strictByDefault) {
+    int most = tuning.get("maxParseExceptions").number(strictByDefault ? 0 : Integer.MAX_VALUE, 0, Integer.MAX_VALUE);
+    return most == Integer.MAX_VALUE ? Long.MAX_VALUE : most;
+  }
+
+  /** In native and Kafka specs, reportParseExceptions wins over any limit. */
+  long mostBadRowsUnlessReported() {
+    long most = mostBadRows(false);
+    return tuning.get("reportParseExceptions").flag(false) ? 0 : most;
+  }
+
+  ReadSpec readSpec(InputFormat format, @Nullable KafkaColumns columns, Partitioning partitioning, long mostBadRows) {
+    SpecNode transform = data.get("transformSpec");
+    return new ReadSpec(format, columns, time, transforms(transform.get("transforms")), filter(transform.get("filter"), context.lookups()), context.lookups(), schema, bucketing, partitioning, mostBadRows);
+  }
+
+  JobSpec jobSpec(ReadSpec read, boolean numbered, BatchInput input, @Nullable StreamSpec stream, Intent intent, Destination destination) {
+    DruidSettings druid = new DruidSettings(dataSource(data.require("dataSource")), schema, bucketing, time, read.partitioning(),
+        IndexSpecReader.read(tuning.get("indexSpec")), tuning.get("forceExtendableShardSpecs").flag(false) || numbered);
+    return new JobSpec(read, druid, input, stream, intent, destination, canonical(data.json()) + " " + intent.append());
+  }
+
+/** The same text whatever the order of the keys. */
+  private static String canonical(JsonNode json) {
+    try {
+      return JsonMapper.builder()
+          .enable(JsonNodeFeature.WRITE_PROPERTIES_SORTED)
+          .build()
+          .writeValueAsString(json);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private Map<String, String> transforms(SpecNode list) {
+    Map<String, String> transforms = new HashMap<>();
+    for (SpecNode node : list.list()) {
+      node.get("type").choice("expression", List.of("expression"));
+      SpecNode expression = node.require("expression");
+      DruidParts.checked(expression, () -> context.lookups().expression(expression.text()));
+      if (transforms.put(node.require("name").text(), expression.text()) != null) {
+        throw node.error("defines " + Messages.quote(node.get("name").text()) + " a second time");
+      }
+    }
+    return Map.copyOf(transforms);
+  }
+
+  static @Nullable String filter(SpecNode node, Lookups lookups) {
+    if (!node.exists()) {
+      return null;
+    }
+    DimFilter filter = DruidParts.read(node, lookups.reader(DimFilter.class));
+    DruidParts.checked(node, () -> new FieldRow(Field::new).condition(filter));
+    return node.json().toString();
+  }
+
+  /** The name becomes a folder, so beyond Druid's rules it has no backslash and no outer space. */
+  static String dataSource(SpecNode node) {
+    String name = DruidParts.checked(node, () -> IdUtils.validateId("dataSource", node.text()));
+    if (name.contains("\\") || !name.equals(name.strip())) {
+      throw node.error("must not hold a backslash, or start or end with a space");
+    }
+    return name;
+  }
+
+}

@@ -1,0 +1,92 @@
+package io.ingot.job.spec;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import io.ingot.core.field.BadValueException;
+import io.ingot.core.bytes.ByteSink;
+import io.ingot.core.field.Field;
+import io.ingot.job.source.FileLayout;
+import io.ingot.job.source.Framing;
+import java.util.HashMap;
+import java.io.IOException;
+import io.ingot.job.parse.InputFields;
+import io.ingot.job.parse.InputFormat;
+import java.io.InputStream;
+import com.fasterxml.jackson.core.JsonParser;
+import java.util.List;
+import java.util.Locale;
+import io.ingot.sink.storage.Location;
+import java.util.Map;
+import io.ingot.core.Messages;
+import org.jspecify.annotations.Nullable;
+import io.ingot.job.parse.RecordParser;
+import io.ingot.job.UsageException;
+/** Reads a lookup's map, by its file's suffix: JSON objects of keys and values, or CSV or TSV with two columns and no header. */
+final class LookupFiles {
+  /** It travels with the job, to every task. */
+  private static final int MOST_BYTES = 64 << 20;
+
+  private LookupFiles() {}
+
+  static Map<String, String> read(Location file) {
+    String name = file.name().toLowerCase(Locale.ROOT);
+    Map<String, String> map = new HashMap<>();
+    try (InputStream in = file.open()) {
+      byte[] bytes = in.readNBytes(MOST_BYTES + 1);
+      if (bytes.length > MOST_BYTES) {
+        throw new BadValueException("it is larger than the limit of " + (MOST_BYTES >> 20) + " MB");
+      } else if (name.matches(".*\\.(jsonl?|ndjson)")) {
+        readJson(bytes, map);
+      } else if (name.matches(".*\\.[ct]sv")) {
+        readColumns(bytes, name.endsWith(".csv"), map);
+      } else {
+        throw new BadValueException("its name must end in .json, .csv or .tsv");
+      }
+    } catch (IOException | BadValueException e) {
+      throw new UsageException("cannot read the lookup " + file + ": " + Messages.cause(e));
+    }
+    return map;
+  }
+
+  private static void readJson(byte[] bytes, Map<String, String> map) throws IOException, BadValueException {
+    try (JsonParser parser = new JsonFactory().createParser(bytes)) {
+      while (parser.nextToken() != null) {
+        if (!parser.isExpectedStartObjectToken()) {
+          throw new BadValueException("it must hold objects, such as {\"JP\": \"Japan\"}");
+        }
+        for (String key; (key = parser.nextFieldName()) != null; ) {
+          if (!parser.nextToken().isScalarValue()) {
+            throw new BadValueException("the value of " + Messages.quote(key) + " must be text");
+          }
+          put(map, key, parser.getValueAsString());
+        }
+      }
+    }
+  }
+
+  private static void readColumns(byte[] bytes, boolean csv, Map<String, String> map) throws BadValueException {
+    InputFields fields = new InputFields();
+    List<String> names = List.of("key", "value", "more");
+    List<Field> columns = names.stream().map(fields::field).toList();
+    RecordParser parser = RecordParser.of(new InputFormat.Delimited(new FileLayout(csv ? Framing.CSV : Framing.LINES, 0, false), csv ? "," : "\t", "\0\0", names), fields, true);
+    ByteSink text = new ByteSink();
+    parser.begin(new byte[0], "the lookup");
+    parser.frame(bytes, text);
+    for (int at = 0, row = 1; at < text.size(); at = parser.next(), row++) {
+      columns.forEach(Field::setNull);
+      if (parser.parse(text.array(), at, text.size())) {
+        String line = RecordParser.text(text.array(), at, parser.next());
+        if (!columns.get(2).isNull() || !line.contains(csv ? "," : "\t")) {
+          throw new BadValueException("row " + row + " must be a key and a value with " + (csv ? "a comma" : "a tab") + " between, but is " + Messages.quote(line));
+        }
+        put(map, columns.get(0).isNull() ? "" : columns.get(0).text(), columns.get(1).isNull() ? null : columns.get(1).text());
+      }
+    }
+  }
+
+  private static void put(Map<String, String> map, String key, @Nullable String value) throws BadValueException {
+    String before = value == null ? null : map.put(key, value);
+    if (before != null && !before.equals(value)) {
+      throw new BadValueException("it gives " + Messages.quote(key) + " two values");
+    }
+  }
+}

@@ -1,0 +1,29 @@
+apiVersion: flink.apache.org/v1beta1
+kind: FlinkDeployment
+metadata:
+  name: ingot
+spec:
+  flinkConfiguration:
+    # Ingot keeps the stream's state in ingot-DATASOURCE below this.
+    execution.checkpointing.dir: s3://example-bucket/flink/state
+    execution.checkpointing.savepoint-dir: s3://example-bucket/flink/savepoints
+    execution.checkpointing.interval: 30s
+
+    jobmanager.scheduler: adaptive
+    job.autoscaler.enabled: "true"
+    job.autoscaler.vertex.min-parallelism: "1"
+    job.autoscaler.vertex.max-parallelism: "24"
+    # The committer. It waits for Druid, and a second one would get no work.
+    job.autoscaler.vertex.exclude.ids: COMMITTER
+    job.autoscaler.utilization.target: "0.6"
+    job.autoscaler.stabilization.interval: 5m
+    # Segments are built in a burst as each window closes, so the load is judged over a whole window.
+    job.autoscaler.metrics.window: 1h
+    job.autoscaler.scale-down.interval: 2h
+    job.autoscaler.catch-up.duration: 15m
+    # Twice the highest parallelism, so that each task has a share of the rollup.
+    ingot.slots: "48"
+  jobManager:
+    replicas: 2
+  job:
+    upgradeMode: last-state
