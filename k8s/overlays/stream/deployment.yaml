@@ -14,7 +14,7 @@ spec:
     job.autoscaler.vertex.min-parallelism: "1"
     job.autoscaler.vertex.max-parallelism: "24"
     # The committer. It waits for Druid, and a second one would get no work.
-    job.autoscaler.vertex.exclude.ids: COMMITTER
+    job.autoscaler.vertex.exclude.ids: 05ca35d66c40753d6ad178fa1d3f3861
     job.autoscaler.utilization.target: "0.6"
     job.autoscaler.stabilization.interval: 5m
     # Segments are built in a burst as each window closes, so the load is judged over a whole window.

@@ -75,7 +75,7 @@ class SessionClusterTest {
     bucket.child("spec.json").writeWhole(Files.readAllBytes(folder.resolve("spec.json")));
 
     CompletableFuture<Job.Result> client = run("-p 4", "s3://session/spec.json --output s3://session/out");
-    Servers.await("the rollup", () -> client.isDone() || (flink.job().path("name").asText().contains("killed") && flink.vertex("rollup").at("/tasks/RUNNING").asInt() > 0));
+    Servers.await("the first results", () -> client.isDone() || (flink.job().path("name").asText().contains("killed") && flink.vertex("read").at("/tasks/FINISHED").asInt() > 0));
     flink.replaceTaskManager();
 
     assertThat(lastLine(client.join()).path("processed").asInt()).isEqualTo(EVENTS);

@@ -38,6 +38,7 @@ public final class FlinkCluster implements AutoCloseable {
             Stream.of(System.getProperty("java.class.path").split(File.pathSeparator)).filter(jar -> withHadoop && jar.matches(".*/(hadoop-client-(api|runtime)|jcl-over-slf4j)-[^/]*")))
         .collect(Collectors.joining(File.pathSeparator));
     config.put("taskmanager.numberOfTaskSlots", "2");
+config.put("web.refresh-interval", "50");
     config.putAll(settings);
     config.putAll(S3Server.shared().settings());
     Stream.of("jobmanager.rpc.address", "jobmanager.bind-host", "rest.address", "rest.bind-address", "taskmanager.host", "taskmanager.bind-host").forEach(key -> config.put(key, Servers.LOOPBACK));
@@ -84,7 +85,7 @@ public final class FlinkCluster implements AutoCloseable {
   /** The options go to Flink, and the arguments to the job. */
   public Process startApplication(String mainClass, List<String> options, List<String> arguments) throws IOException {
     jobManager = server("container.entrypoint.StandaloneApplicationClusterEntryPoint",
-        Stream.of(List.of("--job-classname", mainClass, "--jars", JAR.toUri().toString()), options, arguments).flatMap(List::stream).toArray(String[]::new));
+        Stream.of(List.of("--jars", JAR.toUri().toString(), "--job-classname", mainClass), options, arguments).flatMap(List::stream).toArray(String[]::new));
     return jobManager;
   }
 

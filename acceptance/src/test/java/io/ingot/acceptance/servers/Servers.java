@@ -156,7 +156,7 @@ Files.writeString(
 
 /** Polls until a condition holds. An exception counts as "not yet". */
   public static void await(String what, Callable<Boolean> condition) {
-    Instant deadline = Instant.now().plusSeconds(180);
+    Instant deadline = Instant.now().plusSeconds(Long.getLong("patience", 180));
     Exception last = null;
     while (Instant.now().isBefore(deadline)) {
       try {

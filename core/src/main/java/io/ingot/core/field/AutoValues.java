@@ -19,7 +19,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.UncheckedIOException;
 /**
  * The bytes of an {@code auto} dimension's cell: a tag, then text in UTF-8, a little-endian long, the bits of a double,
- * or a list or object in Smile with its keys sorted. Equal values have equal bytes, so they roll up.
+ * or a list or object in Smile . As in Druid, the order of an object's keys is part of its value.
  */
 public final class AutoValues {
   private static final byte TEXT = 's';
@@ -74,11 +74,11 @@ public final class AutoValues {
 
   private static @Nullable Object canonical(Field field, @Nullable Object value) throws BadValueException {
     if (value instanceof Map<?, ?> map) {
-      Map<String, @Nullable Object> sorted = new TreeMap<>();
+      Map<String, @Nullable Object> object = new LinkedHashMap<>();
       for (Map.Entry<?, ?> entry : map.entrySet()) {
-        sorted.put(String.valueOf(entry.getKey()), canonical(field, entry.getValue()));
+        object.put(String.valueOf(entry.getKey()), canonical(field, entry.getValue()));
       }
-      return sorted;
+      return object;
     } else if (value instanceof List || value instanceof Object[]) {
       List<@Nullable Object> list = new ArrayList<>();
       for (Object element : value instanceof Object[] array ? Arrays.asList(array) : (List<?>) value) {

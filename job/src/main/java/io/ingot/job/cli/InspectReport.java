@@ -1,9 +1,9 @@
 package io.ingot.job.cli;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import java.util.Collection;
 import java.util.stream.Collectors;
-import io.ingot.core.DruidJson;
 import io.ingot.sink.FileSummary;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import java.util.LinkedHashMap;
