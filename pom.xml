@@ -15,6 +15,7 @@
   </licenses>
 
   <modules>
+    <module>druid-extension</module>
     <module>core</module>
     <module>state-serializers</module>
     <module>segment-sink</module>

@@ -195,5 +195,10 @@
       <artifactId>error_prone_annotations</artifactId>
       <version>2.41.0</version>
     </dependency>
+    <dependency>
+      <groupId>io.ingot</groupId>
+      <artifactId>ingot-druid-extension</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 </project>

@@ -29,6 +29,13 @@
       <directory>../embedded/target/plugins</directory>
       <outputDirectory>plugins</outputDirectory>
     </fileSet>
+    <fileSet>
+      <directory>../../druid-extension/target</directory>
+      <outputDirectory>druid-extension/ingot-unique</outputDirectory>
+      <includes>
+        <include>*.jar</include>
+      </includes>
+    </fileSet>
   </fileSets>
   <files>
     <file>

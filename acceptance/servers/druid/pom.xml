@@ -55,6 +55,11 @@
       <artifactId>postgresql</artifactId>
       <version>42.7.15</version>
     </dependency>
+    <dependency>
+      <groupId>io.ingot</groupId>
+      <artifactId>ingot-druid-extension</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 
   <build>

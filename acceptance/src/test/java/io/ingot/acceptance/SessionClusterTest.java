@@ -127,22 +127,24 @@ class SessionClusterTest {
     flink.awaitCheckpoints(2);
     checkWhatTheAutoscalerReads();
 
-    stop();
-    more.run();
-    lastLine(run("-d -p 2", arguments).join());
+    String savepoint = stop();
+more.run();
+lastLine(run("-d -p 2 -s " + savepoint, arguments).join());
     flink.awaitCheckpoints(1);
     more.run();
     stop("--drain");
     more.run();
     assertThat(lastLine(run("-p 2", arguments + " --until-latest").join()).path("offsets").valueStream().mapToInt(JsonNode::asInt).sum()).isEqualTo(sent.get());
-    Events.assertEachOnce(S3Server.download(bucket.child("out/streamed")), "d", sent.get());
+    assertThat(run("-s " + savepoint, arguments).join().err()).as("a savepoint from before the drain").contains("start without it");
+Events.assertEachOnce(S3Server.download(bucket.child("out/streamed")), "d", sent.get());
   }
 
-  private void stop(String... options) throws IOException {
-    Job.Result stopped = flink.client(folder, Stream.of(Stream.of("stop"), Stream.of(options), Stream.of(flink.job().path("jid").asText())).flatMap(part -> part).toArray(String[]::new)).join();
+  /** Returns the savepoint. */
+private String stop(String... options) throws IOException {
+    Job.Result stopped = flink.client(folder, Stream.of(Stream.of("stop", "-p", "s3://session/savepoints"), Stream.of(options), Stream.of(flink.job().path("jid").asText())).flatMap(part -> part).toArray(String[]::new)).join();
     assertThat(stopped.status()).as(stopped.err()).isZero();
-    awaitState("FINISHED");
-  }
+awaitState("FINISHED");
+return stopped.out().replaceAll("(?s).*Path: (\\S+).*", "$1"); }
 
   private static void checkWhatTheAutoscalerReads() throws IOException {
     String metrics = flink.jobPath() + "/vertices/" + flink.vertex("read").path("id").asText() + "/subtasks/metrics";

@@ -1,5 +1,7 @@
 package io.ingot.core;
 
+import io.ingot.unique.UniqueAggregatorFactory;
+import io.ingot.unique.UniqueSerde;
 import org.apache.druid.timeline.DataSegment;
 import java.util.List;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -31,7 +33,9 @@ public final class DruidJson {
     MAPPER.registerModules(new HllSketchModule().getJacksonModules());
     MAPPER.registerModules(new SketchModule().getJacksonModules());
     MAPPER.registerModules(new DoublesSketchModule().getJacksonModules());
-    HllSketchModule.registerSerde();
+    MAPPER.registerSubtypes(UniqueAggregatorFactory.class);
+UniqueSerde.register();
+HllSketchModule.registerSerde();
     SketchModule.registerSerde();
     DoublesSketchModule.registerSerde();
   }

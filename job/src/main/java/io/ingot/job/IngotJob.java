@@ -1,5 +1,19 @@
 package io.ingot.job;
 
+import java.util.ArrayList;
+import io.ingot.job.operator.DictionaryCommitter;
+import io.ingot.sink.dictionary.DictionaryLock;
+import io.ingot.job.operator.DictionaryOperator;
+import io.ingot.core.row.IdRequests;
+import io.ingot.core.partition.Partitioning;
+import io.ingot.core.schema.Schema;
+import io.ingot.core.partition.ShardBlock;
+import io.ingot.state.SlotBlockCodec;
+import io.ingot.sink.Table;
+import io.ingot.job.operator.View;
+import io.ingot.job.operator.ViewOperator;
+import io.ingot.core.time.Window;
+import io.ingot.core.partition.WindowSummary;
 import org.apache.flink.streaming.runtime.operators.sink.CommitterOperatorFactory;
 import java.util.List;
 import java.util.stream.Stream;
@@ -7,7 +21,6 @@ import org.apache.flink.streaming.api.graph.StreamGraph;
 import io.ingot.core.MemoryBudget;
 import io.ingot.core.partition.ShardPlan;
 import io.ingot.core.partition.SlotBlock;
-import io.ingot.job.operator.AuditFiles;
 import io.ingot.job.operator.AuditOperator;
 import io.ingot.job.operator.ParseOperator;
 import io.ingot.job.operator.PlanOperator;
@@ -17,7 +30,6 @@ import io.ingot.job.parse.ReadSpec;
 import io.ingot.sink.KeySpread;
 import io.ingot.sink.SegmentSink;
 import io.ingot.sink.SinkSettings;
-import io.ingot.sink.Target;
 import io.ingot.state.ShardBlockCodec;
 import io.ingot.state.ShardPlanCodec;
 import io.ingot.state.WindowKeyCodec;
@@ -63,34 +75,52 @@ public final class IngotJob {
     return new IngotJob(env, config, "");
   }
 
-  public void add(ReadSpec spec, JobInput input, Target target, AuditFiles audit) {
-    int parallelism = env.getParallelism();
-    List<SingleOutputStreamOperator<SlotBlock>> parsers = input.parse(env, spec, tuning);
-    DataStream<SlotBlock> blocks = union(parsers.stream().map(parser -> parser));
-DataStream<ShardPlan> plans =
-        union(parsers.stream().map(parser -> parser.getSideOutput(ParseOperator.NOTES)))
-            .transform(prefix + "audit", new WindowSummaryCodec().typeInfo(), new AuditOperator(spec, audit))
-            .uid(prefix + "audit")
-            .forceNonParallel()
-            .transform(prefix + "plan",
-                new ShardPlanCodec().typeInfo(),
-                new PlanOperator(spec.schema(), spec.partitioning()))
-            .uid(prefix + "plan")
-            .forceNonParallel();
+  public void add(ReadSpec spec, JobInput input, JobOutput output) {
+List<SingleOutputStreamOperator<SlotBlock>> parsers = input.parse(env, spec, tuning);
+DataStream<SlotBlock> blocks = union(parsers.stream().map(parser -> parser));
+if (!output.dictionaries().isEmpty()) {
+blocks = blocks.union(giveIds(spec.schema(), output.dictionaries(), union(parsers.stream().map(parser -> parser.getSideOutput(ParseOperator.REQUESTS)))));
+}
+DataStream<WindowSummary> summaries = named("audit", union(parsers.stream().map(parser -> parser.getSideOutput(ParseOperator.NOTES)))
+ .transform("", new WindowSummaryCodec().typeInfo(), new AuditOperator(spec, output.audit()))).forceNonParallel();
+List<Table> tables = new ArrayList<>(List.of(new Table(spec.schema(), output.targets().get(0))));
+DataStream<ShardBlock> base = rollUp(tables, spec.partitioning(), blocks, summaries);
+DataStream<ShardBlock> shards = base;
+for (View view : output.views()) {
+tables.add(new Table(view.rows().schema(), output.targets().get(tables.size())));
+SingleOutputStreamOperator<SlotBlock> derived = parallel("view" + suffix(tables),
+ base.transform("", new SlotBlockCodec().typeInfo(), new ViewOperator(spec.schema(), view, tuning, output.audit().ofStream())));
+shards = shards.union(rollUp(tables, view.partitioning(), derived, derived.getSideOutput(ViewOperator.SUMMARIES)));
+}
+shards.sinkTo(new SegmentSink(tables, tuning.sink())).name(prefix + "segments").uid(prefix + "segments").setParallelism(env.getParallelism()).setMaxParallelism(KeySpread.KEY_GROUPS);
+}
 
-    KeySpread spread = new KeySpread();
-    int slots = tuning.slots();
-    RollupFunction rollup = new RollupFunction(spec.schema(), target, tuning);
-    blocks
-        .keyBy(
-            block -> spread.key(block.window(), block.slot(), slots),
-            new WindowKeyCodec().typeInfo())
-        .connect(plans.broadcast(rollup.plans()))
-        .process(rollup, new ShardBlockCodec().typeInfo())
-        .name(prefix + "rollup").uid(prefix + "rollup").setParallelism(parallelism).setMaxParallelism(KeySpread.KEY_GROUPS)
-        .sinkTo(new SegmentSink(spec.schema(), target, tuning.sink()))
-        .name(prefix + "segments")
-        .uid(prefix + "segments").setParallelism(parallelism).setMaxParallelism(KeySpread.KEY_GROUPS); }
+private DataStream<SlotBlock> giveIds(Schema schema, List<DictionaryLock> locks, DataStream<SlotBlock> requests) {
+KeySpread spread = new KeySpread();
+int partitions = locks.size() * IdRequests.PARTITIONS;
+Window always = Window.of(0, 1);
+SingleOutputStreamOperator<SlotBlock> answers = parallel("dictionary", requests.keyBy(block -> spread.key(always, block.slot(), partitions), new WindowKeyCodec().typeInfo())
+ .transform("", new SlotBlockCodec().typeInfo(), new DictionaryOperator(schema, locks.stream().map(DictionaryLock::store).toList(), tuning)));
+return answers.union(named("commit-dictionary", answers.getSideOutput(DictionaryOperator.GROWTH).transform("", new SlotBlockCodec().typeInfo(), new DictionaryCommitter(locks))).forceNonParallel());
+}
+
+/** Plans and rolls up the last of the tables. */
+private DataStream<ShardBlock> rollUp(List<Table> tables, Partitioning partitioning, DataStream<SlotBlock> blocks, DataStream<WindowSummary> summaries) {
+Table table = tables.get(tables.size() - 1);
+DataStream<ShardPlan> plans = named("plan" + suffix(tables), summaries.transform("", new ShardPlanCodec().typeInfo(), new PlanOperator(table.schema(), partitioning))).forceNonParallel();
+KeySpread spread = new KeySpread();
+int slots = tuning.slots();
+RollupFunction rollup = new RollupFunction(tables.size() - 1, table.schema(), table.target(), tuning);
+return parallel("rollup" + suffix(tables), blocks.keyBy(block -> spread.key(block.window(), block.slot(), slots), new WindowKeyCodec().typeInfo())
+ .connect(plans.broadcast(rollup.plans())).process(rollup, new ShardBlockCodec().typeInfo()));
+}
+
+private static String suffix(List<Table> tables) { return tables.size() == 1 ? "" : "-" + (tables.size() - 1); }
+
+private <T> SingleOutputStreamOperator<T> parallel(String name, SingleOutputStreamOperator<T> operator) {
+return named(name, operator).setParallelism(env.getParallelism()).setMaxParallelism(KeySpread.KEY_GROUPS); }
+
+private <T> SingleOutputStreamOperator<T> named(String name, SingleOutputStreamOperator<T> operator) { return operator.name(prefix + name).uid(prefix + name); }
 
 private static <T> DataStream<T> union(Stream<DataStream<T>> streams) { return streams.reduce((left, right) -> left.union(right)).orElseThrow(); }
 

@@ -54,10 +54,12 @@ public final class IngotOptions {
 
   public static final ConfigOption<String> REINDEX_FROM = ConfigOptions.key("ingot.reindex-from").stringType().noDefaultValue();
 
+public static final ConfigOption<Boolean> NEW_DICTIONARY = ConfigOptions.key("ingot.new-dictionary").booleanType().defaultValue(false);
+
 /** What the key of each lookup's file starts with. */
 public static final String LOOKUPS = "ingot.lookups.";
 
-private static final List<ConfigOption<?>> ALL = List.of(REINDEX_FROM,
+private static final List<ConfigOption<?>> ALL = List.of(REINDEX_FROM, NEW_DICTIONARY,
           STATE,
           LATENESS,
           PUBLISH_EVERY,

@@ -1,15 +1,14 @@
 package io.ingot.sink;
 
+import java.util.Collections;
+import java.util.stream.Collectors;
 import io.ingot.core.IngotException;
 import io.ingot.core.commit.Commit;
 import io.ingot.core.commit.SegmentFile;
 import io.ingot.core.partition.CommitGroup;
 import io.ingot.state.SegmentFileCodec;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -31,16 +30,15 @@ final class CommitAssembler extends AbstractStreamOperator<CommittableMessage<Co
     implements OneInputStreamOperator<CommittableMessage<SegmentFile>, CommittableMessage<Commit>> {
   private static final long serialVersionUID = 1L;
 
-  private final Target target;
+  private final List<Table> tables;
   private transient ListState<SegmentFile> held;
   private transient ListState<Long> savedSequence;
-  private transient long sequence;
+  private transient List<Long> sequences;
 
   private transient long lastCheckpoint;
   private transient boolean finished;
 
-  CommitAssembler(Target target) {
-    this.target = target;
+  CommitAssembler(List<Table> tables) { this.tables = tables;
   }
 
   @Override
@@ -57,7 +55,10 @@ final class CommitAssembler extends AbstractStreamOperator<CommittableMessage<Co
         context
             .getOperatorStateStore()
             .getListState(new ListStateDescriptor<>("sequence", Types.LONG));
-    savedSequence.get().forEach(saved -> sequence = saved);
+    sequences = new ArrayList<>();
+savedSequence.get().forEach(sequences::add);
+sequences.addAll(Collections.nCopies(Math.max(0, tables.size() - sequences.size()), 0L));
+Target target = tables.get(0).target();
     ListState<String> savedLineage = context.getOperatorStateStore().getListState(new ListStateDescriptor<>("lineage", Types.STRING));
 for (String saved : savedLineage.get()) {
 if (!saved.equals(target.lineage())) {
@@ -66,7 +67,7 @@ throw Failures.forFlink(new IngotException("this savepoint or checkpoint belongs
 }
 }
 savedLineage.update(List.of(target.lineage()));
-Failures.guard(() -> target.resume(sequence)); }
+for (int table = 0; table < tables.size(); table++) { int index = table; Failures.guard(() -> tables.get(index).target().resume(sequences.get(index))); } }
 
   @Override
   public void processElement(StreamRecord<CommittableMessage<SegmentFile>> record)
@@ -92,47 +93,40 @@ Failures.guard(() -> target.resume(sequence)); }
   }
 
   private void release(long checkpoint) throws Exception {
-    lastCheckpoint = checkpoint;
-    Map<CommitGroup, List<SegmentFile>> groups =
-        new TreeMap<>(Comparator.comparingLong(CommitGroup::watermark));
-    held.get()
-        .forEach(
-            file ->
-                groups.computeIfAbsent(file.shard().group(), group -> new ArrayList<>()).add(file));
-    List<SegmentFile> whole = new ArrayList<>();
-    List<SegmentFile> incomplete = new ArrayList<>();
-    groups.forEach(
-        (group, files) -> {
-          long events = files.stream().mapToLong(SegmentFile::events).sum();
-          if (events > group.events()) {
-            throw unbalanced("more", group);
-          } else if (events == group.events()) {
-            whole.addAll(files);
-          } else {
-            incomplete.addAll(files);
-          }
-        });
-    if (finished && !incomplete.isEmpty()) {
-      throw unbalanced("fewer", incomplete.get(0).shard().group());
-    }
-    List<Commit> commits = new ArrayList<>();
-    if (!whole.isEmpty()) {
-      commits.add(new Commit(++sequence, whole));
-    }
-    if (finished) {
-      commits.add(new Commit(sequence, List.of()));
-    }
-    held.update(incomplete);
-    savedSequence.update(List.of(sequence));
-    getRuntimeContext().getLongCounter(SegmentSink.SEGMENTS).add((long) whole.size());
-    output.collect(
+lastCheckpoint = checkpoint;
+List<SegmentFile> files = new ArrayList<>();
+held.get().forEach(files::add);
+List<SegmentFile> incomplete = new ArrayList<>();
+List<Commit> commits = new ArrayList<>();
+for (int table = 0; table < tables.size(); table++) {
+List<SegmentFile> whole = whole(table, files, incomplete);
+if (!whole.isEmpty()) {
+sequences.set(table, sequences.get(table) + 1);
+commits.add(new Commit(table, sequences.get(table), whole));
+} }
+if (finished && !incomplete.isEmpty()) { throw unbalanced("fewer", incomplete.get(0).shard().group()); }
+// The base ends last, so its end is the job's.
+for (int table = tables.size() - 1; finished && table >= 0; table--) { commits.add(new Commit(table, sequences.get(table), List.of())); }
+held.update(incomplete);
+savedSequence.update(sequences);
+getRuntimeContext().getLongCounter(SegmentSink.SEGMENTS).add((long) files.size() - incomplete.size());
+output.collect(
         new StreamRecord<>(new CommittableSummary<>(0, 1, checkpoint, commits.size(), 0)));
     for (Commit commit : commits) {
       output.collect(new StreamRecord<>(new CommittableWithLineage<>(commit, checkpoint, 0)));
     }
   }
 
-  private static IllegalStateException unbalanced(String how, CommitGroup group) {
+  /** A table's files whose groups are whole. Its others are added to a list. */
+private static List<SegmentFile> whole(int table, List<SegmentFile> all, List<SegmentFile> incomplete) {
+List<SegmentFile> whole = new ArrayList<>();
+all.stream().filter(file -> file.shard().table() == table).collect(Collectors.groupingBy(file -> file.shard().group())).forEach((group, files) -> {
+long events = files.stream().mapToLong(SegmentFile::events).sum();
+if (events > group.events()) { throw unbalanced("more", group); }
+(events == group.events() ? whole : incomplete).addAll(files); });
+return whole; }
+
+private static IllegalStateException unbalanced(String how, CommitGroup group) {
     return new IllegalStateException(
         "the segments hold "
             + how

@@ -1,5 +1,7 @@
 package io.ingot.sink;
 
+import io.ingot.core.partition.Partitioning;
+import io.ingot.core.partition.Shard;
 import io.ingot.core.partition.WindowKey;
 import io.ingot.core.time.Window;
 import java.io.Serializable;
@@ -40,4 +42,9 @@ public final class KeySpread implements Serializable {
     return new WindowKey(
         window, index, hashOfKeyGroup[(int) ((index + offset) * KEY_GROUPS / count)]);
   }
+
+/** A shard's key. Those of different tables differ in their index. */
+public WindowKey key(Shard shard) {
+WindowKey key = key(shard.window(), (shard.index() + shard.table()) % shard.count(), shard.count());
+return new WindowKey(shard.window(), shard.index() + shard.table() * Partitioning.MOST_SHARDS, key.placement()); }
 }

@@ -1,5 +1,6 @@
 package io.ingot.sink;
 
+import java.util.List;
 import io.ingot.core.commit.Commit;
 import java.io.IOException;
 import java.util.Collection;
@@ -11,15 +12,15 @@ import org.apache.flink.metrics.MetricGroup;
  * Publishes commits in order. Flink repeats them after a failure, which every target must allow.
  */
 final class SegmentCommitter implements Committer<Commit> {
-  private final Target target;
+  private final List<Table> tables;
   private final Counter millis;
   private final Counter segments;
 
 /** When the commit under way began, or 0. */
 private volatile long since;
 
-  SegmentCommitter(Target target, MetricGroup metrics) {
-    this.target = target;
+  SegmentCommitter(List<Table> tables, MetricGroup metrics) {
+    this.tables = tables;
     metrics.addGroup("ingot").gauge("commitRunningMillis", () -> { long began = since; return began == 0 ? 0 : System.currentTimeMillis() - began; });
 millis = metrics.addGroup("ingot").counter("commitMillis");
     segments = metrics.addGroup("ingot").counter("segmentsPublished");
@@ -29,7 +30,8 @@ millis = metrics.addGroup("ingot").counter("commitMillis");
   public void commit(Collection<CommitRequest<Commit>> requests) throws IOException {
     for (CommitRequest<Commit> request : requests) {
       Commit commit = request.getCommittable();
-      since = System.currentTimeMillis();
+      Target target = tables.get(commit.table()).target();
+since = System.currentTimeMillis();
       if (commit.isEndOfInput()) {
         Failures.guard(() -> target.finish(commit.sequence()));
       } else {

@@ -1,9 +1,9 @@
 package io.ingot.sink;
 
+import java.util.List;
 import io.ingot.core.commit.Commit;
 import io.ingot.core.commit.SegmentFile;
 import io.ingot.core.partition.ShardBlock;
-import io.ingot.core.schema.Schema;
 import io.ingot.state.CommitCodec;
 import io.ingot.state.SegmentFileCodec;
 import io.ingot.state.ShardBlockCodec;
@@ -47,13 +47,11 @@ public final class SegmentSink
 
   private static final long serialVersionUID = 1L;
 
-  private final Schema schema;
-  private final Target target;
+  private final List<Table> tables;
   private final SinkSettings settings;
 
-  public SegmentSink(Schema schema, Target target, SinkSettings settings) {
-    this.schema = schema;
-    this.target = target;
+  /** Where one checkpoint has segments of several tables, they commit in this order. */
+public SegmentSink(List<Table> tables, SinkSettings settings) { this.tables = tables;
     this.settings = settings;
   }
 
@@ -63,7 +61,7 @@ public final class SegmentSink
     return blocks
         .keyBy(
             block ->
-                spread.key(block.shard().window(), block.shard().index(), block.shard().count()),
+                spread.key(block.shard()),
             new WindowKeyCodec().typeInfo())
         .process(new ShardGatherer(settings), new ShardBlockCodec().typeInfo())
         .name("gather")
@@ -73,7 +71,7 @@ public final class SegmentSink
 
   @Override
   public SinkWriter<ShardBlock> createWriter(WriterInitContext context) {
-    return new SegmentWriter(schema, target, settings, context.metricGroup());
+    return new SegmentWriter(tables, settings, context.metricGroup());
   }
 
   @Override
@@ -84,7 +82,7 @@ public final class SegmentSink
         .transform(
             "assemble",
             CommittableMessageTypeInfo.of(CommitCodec::new),
-            new CommitAssembler(target))
+            new CommitAssembler(tables))
         .uid("assemble")
         .setParallelism(1)
         .setMaxParallelism(1)
@@ -93,7 +91,7 @@ public final class SegmentSink
 
   @Override
   public Committer<Commit> createCommitter(CommitterInitContext context) {
-    return new SegmentCommitter(target, context.metricGroup());
+    return new SegmentCommitter(tables, context.metricGroup());
   }
 
   @Override

@@ -4,7 +4,6 @@ import io.ingot.core.column.ShardBuilder;
 import io.ingot.core.commit.SegmentFile;
 import io.ingot.core.partition.Shard;
 import io.ingot.core.partition.ShardBlock;
-import io.ingot.core.schema.Schema;
 import io.ingot.core.scratch.Scratch;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -22,8 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Builds and uploads one shard at a time, from the runs of blocks that {@link ShardGatherer} emits.
  */
 final class SegmentWriter implements CommittingSinkWriter<ShardBlock, SegmentFile> {
-  private final Schema schema;
-  private final Target target;
+  private final List<Table> tables;
   private final SinkSettings settings;
   private final List<SegmentFile> finished = new ArrayList<>();
   private final Counter millis;
@@ -31,16 +29,16 @@ final class SegmentWriter implements CommittingSinkWriter<ShardBlock, SegmentFil
 
   private record Build(Shard shard, Scratch scratch, ShardBuilder builder, long startNanos) {}
 
-  SegmentWriter(Schema schema, Target target, SinkSettings settings, MetricGroup metrics) {
+  SegmentWriter(List<Table> tables, SinkSettings settings, MetricGroup metrics) {
     millis = metrics.addGroup("ingot").counter("buildMillis");
-    this.schema = schema;
-    this.target = target;
+    this.tables = tables;
     this.settings = settings;
   }
 
   @Override
   public void write(ShardBlock block, Context context) throws IOException {
-    if (build == null) {
+    Table table = tables.get(block.shard().table());
+if (build == null) {
       String folder =
           Objects.requireNonNullElse(
               settings.scratchFolder(), System.getProperty("java.io.tmpdir"));
@@ -49,7 +47,7 @@ final class SegmentWriter implements CommittingSinkWriter<ShardBlock, SegmentFil
           new Build(
               block.shard(),
               scratch,
-              new ShardBuilder(schema, block.shard().window(), scratch),
+              new ShardBuilder(table.schema(), block.shard().window(), scratch),
               System.nanoTime());
     } else if (!build.shard.equals(block.shard())) {
       throw new IllegalStateException("rows of " + block.shard() + " arrived amid " + build.shard);
@@ -58,7 +56,7 @@ final class SegmentWriter implements CommittingSinkWriter<ShardBlock, SegmentFil
       build.builder.add(block.block());
     } else {
       Build whole = build;
-Failures.guard(() -> finished.add(target.write(whole.shard, whole.builder.sort())));
+Failures.guard(() -> finished.add(table.target().write(whole.shard, whole.builder.sort())));
       millis.inc(TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - build.startNanos));
       close();
     }

@@ -8,18 +8,19 @@ import java.util.List;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 
-/** The sequence number, the files' format version, their number, then each file. */
+/** The table (since format 2), the sequence number, the files' format version, their number, then each file. */
 public final class CommitCodec extends Codec<Commit> {
   private static final long serialVersionUID = 1L;
 
   public CommitCodec() {
-    super(Commit.class, 1);
+    super(Commit.class, 2);
   }
 
   @Override
   public void write(Commit value, DataOutputView out) throws IOException {
     SegmentFileCodec files = new SegmentFileCodec();
-    out.writeLong(value.sequence());
+    out.writeInt(value.table());
+out.writeLong(value.sequence());
     out.writeInt(files.getVersion());
     out.writeInt(value.files().size());
     for (SegmentFile file : value.files()) {
@@ -30,13 +31,14 @@ public final class CommitCodec extends Codec<Commit> {
   @Override
   public Commit read(int writtenBy, DataInputView in) throws IOException {
     SegmentFileCodec codec = new SegmentFileCodec();
-    long sequence = in.readLong();
+    int table = writtenBy == 1 ? 0 : in.readInt();
+long sequence = in.readLong();
     int fileVersion = in.readInt();
     codec.checkReadable(fileVersion);
     List<SegmentFile> files = new ArrayList<>();
     for (int left = in.readInt(); left > 0; left--) {
       files.add(codec.read(fileVersion, in));
     }
-    return new Commit(sequence, files);
+    return new Commit(table, sequence, files);
   }
 }

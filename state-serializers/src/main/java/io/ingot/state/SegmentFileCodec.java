@@ -10,7 +10,7 @@ public final class SegmentFileCodec extends Codec<SegmentFile> {
   private static final long serialVersionUID = 1L;
 
   public SegmentFileCodec() {
-    super(SegmentFile.class, 1);
+    super(SegmentFile.class, 2);
   }
 
   @Override
@@ -26,7 +26,7 @@ public final class SegmentFileCodec extends Codec<SegmentFile> {
   @Override
   public SegmentFile read(int writtenBy, DataInputView in) throws IOException {
     return new SegmentFile(
-        Wire.readShard(in),
+        Wire.readShard(writtenBy, in),
         Wire.readText(in),
         in.readLong(),
         in.readLong(),

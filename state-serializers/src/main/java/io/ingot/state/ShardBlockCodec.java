@@ -10,7 +10,7 @@ public final class ShardBlockCodec extends Codec<ShardBlock> {
   private static final long serialVersionUID = 1L;
 
   public ShardBlockCodec() {
-    super(ShardBlock.class, 1);
+    super(ShardBlock.class, 2);
   }
 
   @Override
@@ -21,6 +21,6 @@ public final class ShardBlockCodec extends Codec<ShardBlock> {
 
   @Override
   public ShardBlock read(int writtenBy, DataInputView in) throws IOException {
-    return new ShardBlock(Wire.readShard(in), Wire.readBlock(in));
+    return new ShardBlock(Wire.readShard(writtenBy, in), Wire.readBlock(in));
   }
 }

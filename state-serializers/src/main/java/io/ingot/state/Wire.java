@@ -99,7 +99,7 @@ public final class Wire {
     return values.isEmpty() ? null : new RangeKey(values);
   }
 
-  static void writeShard(Shard shard, DataOutputView out) throws IOException {
+  static void writeShard(Shard shard, DataOutputView out) throws IOException { out.writeInt(shard.table());
     writeWindow(shard.window(), out);
     out.writeInt(shard.index());
     out.writeInt(shard.count());
@@ -108,8 +108,8 @@ public final class Wire {
     writeGroup(shard.group(), out);
   }
 
-  static Shard readShard(DataInputView in) throws IOException {
-    return new Shard(
+  /** Format 1 knew one table. */
+static Shard readShard(int writtenBy, DataInputView in) throws IOException { return new Shard(writtenBy == 1 ? 0 : in.readInt(),
         readWindow(in),
         in.readInt(),
         in.readInt(),

@@ -41,7 +41,7 @@ class StoredBytesTest {
   private static final ShardPlan PLAN =
       new ShardPlan(WINDOW, 2, List.of(KEY), new CommitGroup(4_000_000, 7));
   private static final SegmentFile FILE =
-      new SegmentFile(PLAN.shard(1), "s3://bucket/a/index.zip", 100, 5, 7, "{}");
+      new SegmentFile(PLAN.shard(0, 1), "s3://bucket/a/index.zip", 100, 5, 7, "{}");
   private static final Block BLOCK = new Block(Bytes.withSlack(new byte[] {1, 2, 3}), 3).copy();
 
   record Example<T>(Codec<T> codec, T value) {
@@ -83,7 +83,7 @@ class StoredBytesTest {
 
   static Stream<Example<?>> examples() {
     WindowSummary summary = new WindowSummary(WINDOW);
-    summary.addEvent();
+    summary.addEvents(1);
     summary.addKey(42);
     summary.addSample(9, KEY);
     Tally tally = new Tally();
@@ -96,12 +96,12 @@ class StoredBytesTest {
         new Example<>(new WindowCodec(), WINDOW),
         new Example<>(new WindowKeyCodec(), new WindowKey(WINDOW, 3, 17)),
         new Example<>(new SlotBlockCodec(), new SlotBlock(WINDOW, 3, BLOCK)),
-        new Example<>(new ShardBlockCodec(), new ShardBlock(PLAN.shard(0), BLOCK)),
+        new Example<>(new ShardBlockCodec(), new ShardBlock(PLAN.shard(0, 0), BLOCK)),
         new Example<>(new ShardPlanCodec(), PLAN),
         new Example<>(new WindowSummaryCodec(), summary),
         new Example<>(new TallyCodec(), tally),
         new Example<>(new SegmentFileCodec(), FILE),
-        new Example<>(new CommitCodec(), new Commit(12, List.of(FILE))));
+        new Example<>(new CommitCodec(), new Commit(0, 12, List.of(FILE))));
   }
 
   @ParameterizedTest

@@ -1,5 +1,8 @@
 package io.ingot.acceptance.harness;
 
+import java.util.Arrays;
+import io.ingot.unique.IdSet;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 import org.apache.druid.segment.nested.NestedCommonFormatColumn;
 import org.roaringbitmap.IntIterator;
 import org.apache.druid.segment.nested.StructuredData;
@@ -112,7 +115,9 @@ final class ColumnReader {
           .objectNode()
           .putPOJO("time", pair.lhs)
           .putPOJO("value", pair.rhs);
-    } else if (value instanceof HyperLogLogCollector sketch) {
+    } else if (value instanceof IdSet ids) {
+return ids.count() == 0 ? List.of() : Arrays.stream(new ImmutableRoaringBitmap(ids.bitmap()).toArray()).mapToObj(Integer::toUnsignedLong).toList();
+} else if (value instanceof HyperLogLogCollector sketch) {
       return estimate(sketch.estimateCardinality());
     } else if (value instanceof HllSketchHolder sketch) {
       return estimate(sketch.getEstimate());

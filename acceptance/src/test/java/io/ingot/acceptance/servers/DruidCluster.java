@@ -174,10 +174,13 @@ public final class DruidCluster {
     return "test_" + UUID.randomUUID().toString().substring(0, 8);
   }
 
-  public List<JsonNode> sql(String query) throws IOException {
+  public List<JsonNode> sql(String query) throws IOException { return sql(query, ""); }
+
+/** With the keys of a query context. */
+public List<JsonNode> sql(String query, String context) throws IOException {
     return Servers.http(
             url(broker) + "/druid/v2/sql",
-            JsonNodeFactory.instance.objectNode().put("query", query))
+            JsonNodeFactory.instance.objectNode().put("query", query).set("context", Json.parse("{" + context + "}")))
         .valueStream()
         .toList();
   }

@@ -7,7 +7,7 @@ import io.ingot.core.scratch.LongArray;
 import io.ingot.core.scratch.Scratch;
 
 /** Gives each distinct byte string an id, counting from 0 in order of arrival. */
-final class Dictionary {
+public final class Dictionary {
   private static final int INLINE_BYTES = 7;
 
   private final Scratch scratch;
@@ -21,14 +21,14 @@ final class Dictionary {
 
   private int mask = 15;
 
-  Dictionary(Scratch scratch) {
+  public Dictionary(Scratch scratch) {
     this.scratch = scratch;
     values = new ByteStrings(scratch);
     slots = scratch.longs(2 * (mask + 1));
   }
 
   /** The id of a range of an array that has slack. */
-  int idOf(byte[] bytes, int from, int length) {
+  public int idOf(byte[] bytes, int from, int length) {
     boolean inline = length <= INLINE_BYTES;
     long key =
         inline
@@ -48,12 +48,15 @@ final class Dictionary {
   }
 
   /** Ends the look-ups, and returns the values by id. */
-  ByteStrings seal() {
+  public ByteStrings seal() {
     slots.close();
     return values;
   }
 
-  private static int home(long key) {
+  /** The values so far, by id. */
+public ByteStrings values() { return values; }
+
+private static int home(long key) {
     return (int) ((key ^ key >>> 32) * 0x9E3779B97F4A7C15L >>> 33);
   }
 

@@ -10,11 +10,11 @@ import java.util.stream.Collectors;
 /**
  * Files that become visible together, ordered by window and shard.
  *
- * @param sequence the commit's number in its job's state, from 1
+ * @param sequence the commit's number among its table's in the job's state, from 1
  * @param files none to say that the input has ended, and that the commit of this number was the
  *     last
  */
-public record Commit(long sequence, List<SegmentFile> files) {
+public record Commit(int table, long sequence, List<SegmentFile> files) {
 
   public Commit {
     files =

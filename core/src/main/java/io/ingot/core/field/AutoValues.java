@@ -1,5 +1,6 @@
 package io.ingot.core.field;
 
+import java.util.LinkedHashMap;
 import com.fasterxml.jackson.dataformat.smile.SmileFactory;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import java.util.ArrayList;
@@ -14,7 +15,6 @@ import java.util.Map;
 import io.ingot.core.Messages;
 import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import java.util.TreeMap;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.UncheckedIOException;
 /**

@@ -26,7 +26,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class FieldRow implements Fields {
   private final Fields fields;
-  private long time;
+  private final DistinctValues distinctValues = new DistinctValues();
+private long time;
 
   public FieldRow(Fields fields) {
     this.fields = fields;
@@ -37,7 +38,9 @@ public final class FieldRow implements Fields {
     return fields.field(name);
   }
 
-  /** The row's own time, before truncation. */
+  public DistinctValues distinctValues() { return distinctValues; }
+
+/** The row's own time, before truncation. */
   public long time() {
     return time;
   }

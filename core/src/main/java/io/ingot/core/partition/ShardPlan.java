@@ -16,7 +16,8 @@ public record ShardPlan(Window window, int shards, List<RangeKey> boundaries, Co
   public static ShardPlan of(
       WindowSummary summary, Schema schema, Partitioning partitioning, CommitGroup group) {
     double estimate = schema.rollup() ? summary.distinctKeys() : (double) summary.events();
-    int shards = shardCount(partitioning, estimate, summary.events());
+    // Bitmaps count as further rows, so with them the estimate may well pass the events.
+int shards = shardCount(partitioning, estimate, schema.dictionaries().isEmpty() ? summary.events() : Long.MAX_VALUE);
     if (!partitioning.isRange()) {
       return new ShardPlan(summary.window(), shards, List.of(), group);
     }
@@ -57,10 +58,9 @@ public record ShardPlan(Window window, int shards, List<RangeKey> boundaries, Co
     return boundaries;
   }
 
-  public Shard shard(int index) {
+  public Shard shard(int table, int index) {
     boolean ranged = !boundaries.isEmpty();
-    return new Shard(
-        window,
+    return new Shard(table, window,
         index,
         shards,
         ranged && index > 0 ? boundaries.get(index - 1) : null,

@@ -57,9 +57,7 @@ public final class WindowSummary {
     return keys.getEstimate();
   }
 
-  public void addEvent() {
-    events++;
-  }
+  public void addEvents(long more) { events += more; }
 
   public void addKey(long hash) {
     keys.update(hash);

@@ -22,7 +22,7 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Converts one field to its dimension's type and writes it as a cell. */
-final class DimensionWriter {
+public final class DimensionWriter {
   private static final Comparator<@Nullable String> NULL_FIRST =
       Comparator.nullsFirst(Comparator.naturalOrder());
 
@@ -35,7 +35,7 @@ final class DimensionWriter {
 private final @Nullable ExpressionType castTo;
   private final ByteSink elements = new ByteSink();
 
-  DimensionWriter(Dimension dimension, Field field) {
+  public DimensionWriter(Dimension dimension, Field field) {
     this.dimension = dimension;
     this.type = dimension.type();
     this.field = field;
@@ -43,7 +43,7 @@ castTo = dimension.castTo() == null ? null : ExpressionType.fromString(dimension
   }
 
   /** Writes one cell, or nothing if it throws. */
-  void write(ByteSink out) throws BadValueException {
+  public void write(ByteSink out) throws BadValueException {
     if (field.isNull()) {
       Cells.writeNull(out);
     } else if (type == ColumnType.STRING && field.kind() == Field.Kind.TEXT) {

@@ -1,5 +1,6 @@
 package io.ingot.core.row;
 
+import io.ingot.core.field.DistinctValues;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.ingot.core.IngotException;
@@ -92,10 +93,10 @@ public RowEncoder(Schema schema, FieldRow row, boolean combines, Consumer<String
     }
     keyHash = Rows.endKey(out);
     out.writeByte(1);
-    for (Aggregator.Reader metric : metrics) {
-      try {
-        metric.write(out);
-      } catch (BadValueException e) {
+    DistinctValues distinct = row.distinctValues();
+distinct.clear();
+for (int i = 0; i < metrics.length; i++) { int mark = distinct.begin(i);
+try { metrics[i].write(out); } catch (BadValueException e) { distinct.undo(mark);
         writeNullFor(e);
       }
     }

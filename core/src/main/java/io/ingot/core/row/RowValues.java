@@ -1,5 +1,10 @@
 package io.ingot.core.row;
 
+import io.ingot.core.field.DistinctValues;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Set;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import io.ingot.core.aggregate.Aggregator;
 import org.apache.druid.query.aggregation.AggregatorFactory;
 import io.ingot.core.aggregate.Aggregators;
@@ -27,7 +32,8 @@ public final class RowValues {
     aggregators = factories.stream().map(Aggregators::of).toList();
   }
 
-  public Map<String, @Nullable Object> of(byte[] bytes, int row) {
+  /** With the values that still wait for their ids. */
+public Map<String, @Nullable Object> of(byte[] bytes, int row, DistinctValues distinct) {
     Map<String, @Nullable Object> values = new LinkedHashMap<>();
     values.put(Schema.TIME_COLUMN, DateTimes.utc(Rows.time(bytes, row)).toString());
     int at = Rows.firstDimension(row);
@@ -43,8 +49,10 @@ public final class RowValues {
       int header = Cells.header(bytes, at);
       values.put(factories.get(i).getName(), header == Cells.NULL ? null : metric(i, bytes, Cells.start(at, header), Cells.length(header)));
     }
-    return values;
-  }
+    Map<Integer, Set<String>> waiting = new HashMap<>();
+distinct.forEach((metric, value, from, length) -> waiting.computeIfAbsent(metric, key -> new HashSet<>()).add(new String(value, from, length, UTF_8)));
+waiting.forEach((metric, set) -> values.put(factories.get(metric).getName(), set.size()));
+return values; }
 
   private @Nullable Object metric(int index, byte[] state, int from, int length) {
     Aggregator aggregator = aggregators.get(index);

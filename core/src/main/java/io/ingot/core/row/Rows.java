@@ -63,20 +63,20 @@ public final class Rows {
   }
 
   /** Starts a row at the beginning of a sink. Dimensions come next. */
-  static void begin(ByteSink out, long time) {
+  public static void begin(ByteSink out, long time) {
     out.resize(KEY);
     Cells.writeKeyNumber(out, time);
   }
 
   /** Ends the key and returns its whole hash. The count of input rows comes next. */
-  static long endKey(ByteSink out) {
+  public static long endKey(ByteSink out) {
     long hash = KeyHash.of(out.array(), KEY, out.size() - KEY);
     Bytes.putInt(out.array(), KEY_LENGTH, out.size() - KEY);
     Bytes.putInt(out.array(), HASH, (int) hash);
     return hash;
   }
 
-  static void end(ByteSink out) {
+  public static void end(ByteSink out) {
     Bytes.putInt(out.array(), 0, out.size());
   }
 }

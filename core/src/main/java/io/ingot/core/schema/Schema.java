@@ -1,5 +1,6 @@
 package io.ingot.core.schema;
 
+import java.util.Objects;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Set;
@@ -45,4 +46,10 @@ public record Schema(
   public boolean discovers(String field) {
     return discover && !notDiscovered.contains(field) && indexOf(field) < 0;
   }
+
+/** A listed or discovered dimension. */
+public Dimension dimension(String name) { return indexOf(name) < 0 ? Dimension.of(name, discoveredType) : dimensions.get(indexOf(name)); }
+
+/** The names of the dictionaries that its metrics use. */
+public List<String> dictionaries() { return metrics.stream().map(Metric::dictionary).filter(Objects::nonNull).distinct().toList(); }
 }

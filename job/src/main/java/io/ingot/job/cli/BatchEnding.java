@@ -1,5 +1,9 @@
 package io.ingot.job.cli;
 
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import static java.util.Objects.requireNonNull;
 import io.ingot.druid.publish.BatchLedger;
 import io.ingot.job.operator.Books;
 import java.io.IOException;
@@ -15,29 +19,31 @@ import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 /**
  * What follows a batch's commit. It runs in the committer, as no client may be left to do it.
- *
+ * @param runs the base's, then each view's
  * @param waiter null unless the job itself is to wait for Druid
  */
-record BatchEnding(Run run, String target, Instant started, @Nullable LoadWaiter waiter) implements BatchLedger.Ending {
+record BatchEnding(List<Run> runs, String target, Instant started, @Nullable LoadWaiter waiter) implements BatchLedger.Ending {
   @Override
   public void afterCommit() throws IOException {
     Report report = report();
-    run.report().writeWhole((report.json() + "\n").getBytes(UTF_8));
-    run.markEnded();
+    runs.get(0).report().writeWhole((report.json() + "\n").getBytes(UTF_8));
+    for (Run run : runs) { run.markEnded(); }
     report.published().await(waiter);
   }
 
   Report report() throws IOException {
-    Publisher.Outcome outcome = outcome();
-    List<StagedSegment> segments =
-        run.records().stream()
-            .filter(record -> record.id().equals(outcome.receipt().commit()))
-            .flatMap(record -> record.segments().stream())
-            .toList();
-    return new Report(Books.readFrom(run.books()), segments, run.folder(), new Published(target, List.of(outcome)), started);
-  }
+List<Publisher.Outcome> outcomes = new ArrayList<>();
+Map<String, List<StagedSegment>> tables = new LinkedHashMap<>();
+for (Run run : runs) {
+Publisher.Outcome outcome = outcome(run);
+outcomes.add(outcome);
+tables.put(run.folder().name(), outcome.run().records().stream().filter(record -> record.id().equals(outcome.receipt().commit())).flatMap(record -> record.segments().stream()).toList());
+}
+Run base = runs.get(0);
+List<StagedSegment> segments = requireNonNull(tables.remove(base.folder().name()));
+return new Report(Books.readFrom(base.books()), outcomes.get(0).earlier() ? List.of() : segments, base.folder(), new Published(target, outcomes), tables, started); }
 
-  private Publisher.Outcome outcome() throws IOException {
+private Publisher.Outcome outcome(Run run) throws IOException {
     for (Run candidate : Stream.concat(Stream.of(run), run.siblings().stream()).toList()) {
       for (Receipt receipt : candidate.receipts()) {
         if (receipt.target().equals(target) || !candidate.equals(run)) {

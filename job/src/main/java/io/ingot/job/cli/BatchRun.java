@@ -1,19 +1,17 @@
 package io.ingot.job.cli;
 
+import io.ingot.job.BatchPlan;
+import io.ingot.job.DruidTables;
+import java.util.Map;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.ingot.druid.overlord.LoadWaiter;
 import org.jspecify.annotations.Nullable;
-import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
-import io.ingot.druid.DruidTarget;
-import io.ingot.druid.publish.BatchLedger;
 import io.ingot.druid.publish.Publisher;
 import io.ingot.druid.record.Intent;
 import io.ingot.druid.record.Run;
-import io.ingot.druid.record.RunStart;
 import io.ingot.job.IngotJob;
 import io.ingot.job.JobInput;
-import io.ingot.job.operator.AuditFiles;
 import io.ingot.job.operator.Books;
 import io.ingot.job.spec.JobSpec;
 import io.ingot.sink.storage.Location;
@@ -44,55 +42,36 @@ record BatchRun(
 
 
   /** Returns once the segments are committed and the report is printed, or a detached job is submitted. */
-  void execute(FlinkRunner flink, Instant started, @Nullable LoadWaiter waiter) throws Exception {
-    Run run = Run.create(folder, spec.identity() + input.identity);
-    Publisher.Outcome earlier = prepare(run);
-    if (earlier != null) {
-      console.warn("the run " + earlier.run().name() + " has already appended these files, so nothing is done; to append them once more, give --again");
-      flink.executeNothing();
-      print(new Report(Books.EMPTY, List.of(), folder, new Published(publisher.address(), List.of(earlier)), started), waiter);
-      return;
-    }
-    BatchEnding ending = new BatchEnding(run, publisher.address(), started, flink.isDetached() ? waiter : null);
-    StreamExecutionEnvironment env = flink.environment(new Configuration());
-    IngotJob.alone(env).add( spec.read(), input.job,
-        new DruidTarget(spec.druid(), new BatchLedger(run, spec.druid().dataSource(), intent, publisher, ending)),
-        new AuditFiles(run.books(), folder, run.rejectsPrefix(), false));
-    try (Progress progress = new Progress(console, input.size)) {
-      flink.execute(env, "ingot " + spec.druid().dataSource(), progress::show);
-    } finally {
-      // A client that has lost its cluster cannot tell whether the job goes on.
-      if (!console.onCluster()) {
-        markEnded(run);
-      }
-    }
-    if (flink.isDetached()) {
-      console.out().println(JsonNodeFactory.instance.objectNode().put("output", folder.toString()).put("report", run.report().toString()));
-    } else {
-      print(ending.report(), waiter);
-    }
-  }
+void execute(FlinkRunner flink, Configuration config, Instant started, @Nullable LoadWaiter waiter) throws Exception {
+BatchPlan plan = BatchPlan.prepare(spec, intent, publisher, folder, input.identity);
+if (plan.isDone()) {
+console.warn("the run " + plan.earlier().get(0).run().name() + " has already appended these files, so nothing is done; to append them once more, give --again");
+flink.executeNothing();
+print(new Report(Books.EMPTY, List.of(), folder, new Published(publisher.address(), plan.earlier()), Map.of(), started), waiter);
+return;
+}
+BatchEnding ending = new BatchEnding(plan.runs(), publisher.address(), started, flink.isDetached() ? waiter : null);
+try (DruidTables tables = DruidTables.batch(plan, config, ending, console.onCluster()); Progress progress = new Progress(console, input.size)) {
+StreamExecutionEnvironment env = flink.environment(new Configuration());
+IngotJob.alone(env).add(spec.read(), input.job, tables.output());
+flink.execute(env, "ingot " + spec.druid().dataSource(), progress::show);
+if (flink.isDetached()) { tables.handOver(); }
+} finally {
+// A client that has lost its cluster cannot tell whether the job goes on.
+if (!console.onCluster()) { plan.runs().forEach(this::markEnded); }
+}
+if (flink.isDetached()) {
+console.out().println(JsonNodeFactory.instance.objectNode().put("output", folder.toString()).put("report", plan.runs().get(0).report().toString()));
+} else { print(ending.report(), waiter); }
+}
 
-  private Publisher.@Nullable Outcome prepare(Run run) {
-    try {
-      Publisher.Outcome earlier = publisher.prepare(run, spec.druid().dataSource(), intent);
-      if (earlier == null) {
-        run.start(console.onCluster() ? RunStart.onCluster(publisher.address()) : RunStart.ofThisProcess(publisher.address()));
-      }
-      return earlier;
-    } catch (IOException e) {
-      throw new IngotException("cannot write in " + folder + ": " + Messages.cause(e), e);
-    }
-  }
-
-  private void print(Report report, @Nullable LoadWaiter waiter) throws IOException {
+private void print(Report report, @Nullable LoadWaiter waiter) throws IOException {
     report.published().await(waiter);
     report.print(console, spec.read().partitioning());
   }
 
   private void markEnded(Run run) {
-    try {
-      run.markEnded();
+    try { if (run.readStart() != null) { run.markEnded(); }
     } catch (IOException e) {
       console.warn(
           "cannot mark the run "

@@ -1,5 +1,9 @@
 package io.ingot.job.cli;
 
+import io.ingot.sink.dictionary.DictionaryLock;
+import io.ingot.sink.dictionary.DictionaryStore;
+import io.ingot.sink.storage.RunStart;
+import io.ingot.druid.record.SegmentPaths;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -80,7 +84,9 @@ final class CleanCommand implements Callable<Integer> {
       leftovers.addAll(findings.leftovers());
       leftovers.addAll(new StreamCleaner(new StreamLog(folder)).clean(delete));
     }
-    long bytes = leftovers.stream().mapToLong(Location.Entry::bytes).sum();
+    for (Location.Entry dictionary : opened.root().equals(opened.folders().get(0)) ? List.<Location.Entry>of() : DictionaryStore.root(opened.root()).list()) {
+leftovers.addAll(clean(new DictionaryStore(dictionary.location()))); }
+long bytes = leftovers.stream().mapToLong(Location.Entry::bytes).sum();
     if (console.outIsTerminal()) {
       leftovers.forEach(file -> console.out().println(file.location()));
       console
@@ -105,4 +111,15 @@ final class CleanCommand implements Callable<Integer> {
     }
     return 0;
   }
+
+/** Under the dictionary's lock if that is free, so that no job starts to write meanwhile. */
+private List<Location.Entry> clean(DictionaryStore store) throws IOException {
+if (!store.exists()) { return List.of(); }
+String key = SegmentPaths.random(16);
+DictionaryLock lock = new DictionaryLock(store, key, new DictionaryLock.Claim(key, RunStart.ofThisProcess("ingot clean")));
+try {
+List<Location.Entry> unneeded = store.unneeded(delete ? !lock.tryAcquire() : lock.isTaken());
+for (Location.Entry file : delete ? unneeded : List.<Location.Entry>of()) { file.location().delete(); }
+return unneeded;
+} finally { lock.release(); } }
 }

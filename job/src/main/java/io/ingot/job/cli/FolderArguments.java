@@ -35,7 +35,7 @@ final class FolderArguments {
   @Mixin ConfigArguments settings = new ConfigArguments();
 
   /** The datasources' folders that the arguments name, and the Druid, if any. */
-  record Opened(Configuration config, List<Location> folders, @Nullable LivePublisher publisher) {}
+  record Opened(Configuration config, Location root, List<Location> folders, @Nullable LivePublisher publisher) {}
 
   Opened open(Console console) throws IOException {
     Configuration config = settings.read(console);
@@ -51,6 +51,6 @@ IngotOptions.validate(config);
     if (folders.isEmpty()) {
       throw new UsageException(root + " holds no output of ingot run");
     }
-    return new Opened(config, folders, DruidArguments.publisher(console, config, destination));
+    return new Opened(config, root, folders, DruidArguments.publisher(console, config, destination));
   }
 }

@@ -1,5 +1,8 @@
 package io.ingot.job.cli;
 
+import io.ingot.job.Dictionaries;
+import io.ingot.druid.publish.Publisher;
+import io.ingot.druid.publish.StoragePublisher;
 import java.util.function.Consumer;
 import java.util.ArrayList;
 import io.ingot.job.spec.BatchInput;
@@ -26,7 +29,6 @@ import io.ingot.job.parse.ReadSpec;
 import java.util.Set;
 import io.ingot.druid.publish.Timeline;
 import io.ingot.job.UsageException;
-import static java.util.Objects.requireNonNull;
 /**
  * What a batch spec's input is at this moment: its files, and the parts of segments that Druid shows.
  *
@@ -54,15 +56,14 @@ record Inputs(List<InputPart> parts, String identity, Intent.@Nullable Basis bas
     String elsewhere = config.get(IngotOptions.REINDEX_FROM);
     for (BatchInput.Stored stored : spec.input().stored()) {
       Location folder = elsewhere != null ? storage.locate(elsewhere).child(stored.dataSource()) : output == null ? null : output.parent().child(stored.dataSource());
-      boolean fromDruid = live != null && elsewhere == null;
-      if (folder == null && !fromDruid) {
-        throw new UsageException("say where the segments of " + Messages.quote(stored.dataSource()) + " are, with --overlord, --output or -D " + IngotOptions.REINDEX_FROM.key());
-      }
-      List<JsonNode> used = fromDruid
-          ? requireNonNull(live).ask(() -> live.catalog().used(stored.dataSource(), stored.intervals()))
-          : Timeline.inStorage(requireNonNull(folder), stored.intervals());
-      List<FileSplit> slices = slices(stored, used, storage, fromDruid ? requireNonNull(live).address() : String.valueOf(folder));
-      parts.add(new InputPart(read.reading(stored.format(), Objects.requireNonNullElse(stored.timeColumn(), read.timeColumn())), slices));
+Publisher source = live == null || elsewhere != null ? new StoragePublisher() : live;
+boolean fromDruid = source instanceof LivePublisher;
+if (folder == null && !fromDruid) {
+throw new UsageException("say where the segments of " + Messages.quote(stored.dataSource()) + " are, with --overlord, --output or -D " + IngotOptions.REINDEX_FROM.key());
+} else if (folder != null && output != null) { Dictionaries.checkSource(folder, output.parent(), read.schema(), stored.format().combines()); }
+List<JsonNode> used = source.used(folder == null ? storage.locate(stored.dataSource()) : folder, stored.intervals());
+List<FileSplit> slices = slices(stored, used, storage, fromDruid ? source.address() : String.valueOf(folder));
+parts.add(new InputPart(read.reading(stored.format(), Objects.requireNonNullElse(stored.timeColumn(), read.timeColumn())), slices));
       slices.forEach(slice -> names.add("\n" + slice + " " + stored.format()));
       if (stored.dataSource().equals(spec.druid().dataSource()) && (fromDruid || Objects.equals(folder, output))) {
         stored.intervals().forEach(interval -> basis.intervals().add(interval.toString()));

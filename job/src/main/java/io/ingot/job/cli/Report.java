@@ -1,5 +1,6 @@
 package io.ingot.job.cli;
 
+import java.util.Map;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.Messages;
 import io.ingot.core.partition.Partitioning;
@@ -19,8 +20,7 @@ record Report(
     Books books,
     List<StagedSegment> segments,
     Location folder,
-    Published published,
-    Instant started) {
+    Published published, Map<String, List<StagedSegment>> views, Instant started) {
 
   /** A shard this many times its target has a key too frequent to split. */
   private static final int OVERSIZED = 2;
@@ -90,7 +90,8 @@ record Report(
             .put("seconds", seconds())
             .put("output", folder.toString());
     books.rejects().forEach(json.putArray("rejects")::add);
-    return published.addTo(json).toString();
+    views.forEach((name, files) -> json.withObjectProperty("views").putObject(name).put("segments", files.size()).put("rowsAfterRollup", files.stream().mapToLong(StagedSegment::rows).sum()));
+return published.addTo(json).toString();
   }
 
   private String table() {
@@ -134,7 +135,8 @@ record Report(
             sizes.size() == 1
                 ? ""
                 : size(sizes.get(0)) + " to " + size(sizes.get(sizes.size() - 1)) + " each"));
-    table.add(line("Time", String.format(Locale.ROOT, "%.1f s", seconds()), ""));
+    views.forEach((name, files) -> table.add(line("View", Messages.number(files.stream().mapToLong(StagedSegment::rows).sum()), "rows in " + Messages.count(files.size(), "segment") + " of " + name)));
+table.add(line("Time", String.format(Locale.ROOT, "%.1f s", seconds()), ""));
     table.add("Written to " + folder);
     return published.target().equals(StoragePublisher.ADDRESS)
         ? table.toString()

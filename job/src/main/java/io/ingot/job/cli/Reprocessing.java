@@ -7,7 +7,6 @@ import io.ingot.core.time.BucketFinder;
 import io.ingot.core.time.Bucketing;
 import io.ingot.core.time.Window;
 import io.ingot.druid.publish.Publisher;
-import io.ingot.druid.record.Intent;
 import io.ingot.job.JobInput;
 import io.ingot.job.UsageException;
 import io.ingot.job.kafka.KafkaSource;
@@ -16,7 +15,6 @@ import io.ingot.job.parse.ReadSpec;
 import io.ingot.job.spec.JobSpec;
 import io.ingot.sink.storage.Location;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.apache.druid.java.util.common.Intervals;
 import org.apache.kafka.common.TopicPartition;
@@ -47,22 +45,12 @@ final class Reprocessing {
             .mapToLong(first -> ends.getOrDefault(first.getKey(), 0L) - first.getValue())
             .sum();
 
-    Bucketing bucketing =
-        new Bucketing(
-            read.bucketing().segmentGranularity(),
-            read.bucketing().queryGranularity(),
-            List.of(interval));
-        ReadSpec narrowed = read.within(bucketing);
-Intent intent =
-        new Intent(
-            false, false, null, bucketing.segmentGranularity(), List.of(interval.toString()), null);
-    JobInput input =
+    JobSpec batch = spec.replacing(interval);
+JobInput input =
         JobInput.kafka(new KafkaSource(topics, start, ends), null, null);
     return new BatchRun(
         console,
-        new JobSpec(
-            narrowed, spec.druid(), spec.input(), null, intent, spec.destination(), spec.identity()),
-        intent,
+        batch, batch.intent(),
         publisher,
         folder,
         new BatchRun.Input(input, interval.toString(), records));

@@ -113,7 +113,7 @@ if (folder == null) { throw new UsageException("say where the segments go, with 
       if (spec.stream() == null) {
         Intent intent = intentOf(spec, live);
         Inputs inputs = Inputs.find(console::warn, config, storage, spec, folder, live);
-        new BatchRun(console, spec, intent.restingOn(inputs.basis()), publisher, folder, BatchRun.Input.of(inputs)).execute(flink, started, waiter);
+        new BatchRun(console, spec, intent.restingOn(inputs.basis()), publisher, folder, BatchRun.Input.of(inputs)).execute(flink, config, started, waiter);
         return 0;
       }
       if (again || (live != null && !(live.catalog() instanceof Overlord))) {
@@ -132,7 +132,7 @@ if (folder == null) { throw new UsageException("say where the segments go, with 
         if (stream.reprocess == null) {
           run.execute(flink, stream, waiter);
         } else {
-          Reprocessing.of(console, spec, publisher, folder, stream.reprocess, run.drainedOffsets()).execute(flink, started, waiter);
+          Reprocessing.of(console, spec, publisher, folder, stream.reprocess, run.drainedOffsets()).execute(flink, config, started, waiter);
         }
       }
     }

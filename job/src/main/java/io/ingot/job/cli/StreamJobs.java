@@ -1,22 +1,18 @@
 package io.ingot.job.cli;
 
+import io.ingot.job.DruidTables;
 import org.apache.flink.core.execution.CheckpointingMode;
 
 import io.ingot.core.Messages;
-import io.ingot.druid.DruidTarget;
-import io.ingot.druid.record.SegmentPaths;
-import io.ingot.druid.stream.StreamLedger;
 import io.ingot.druid.stream.StreamLog;
 import io.ingot.druid.stream.StreamPublisher;
 import io.ingot.job.IngotJob;
 import io.ingot.job.JobInput;
 import io.ingot.job.kafka.KafkaSource;
 import io.ingot.job.kafka.Topics;
-import io.ingot.job.operator.AuditFiles;
 import io.ingot.job.spec.JobSpec;
 import io.ingot.job.stream.Epoch;
 import io.ingot.job.stream.StateFolder;
-import io.ingot.sink.Target;
 import io.ingot.sink.storage.Location;
 import java.io.IOException;
 import java.time.Duration;
@@ -70,32 +66,26 @@ record StreamJobs(
     KafkaSource source =
         new KafkaSource(
             topics, start, stop);
-    Target target =
-        new DruidTarget(
-            spec.druid(),
-            new StreamLedger(
-                log,
-                spec.druid().dataSource(),
-                epoch.key(),
-                epoch.base(), epoch.lineage(), spec.intent(),
-                publisher,
-                state.finishedFile()));
-    AuditFiles audit =
-        new AuditFiles(state.books(), log.folder(), SegmentPaths.rejectsPrefix(epoch.key()), true);
+    
     if (stop != null) {
       state.markDraining();
     }
-    for (long pause = 1;
+    try (DruidTables tables = DruidTables.stream(spec, config, log.folder(), publisher, new DruidTables.Lineage(epoch.key(), epoch.base(), epoch.viewBases(), epoch.lineage()), state.books(), state.finishedFile(), console.onCluster())) {
+restartUntilDone(spec, JobInput.kafka(source, spec.streamTime(config), state.positions()), tables);
+} }
+
+private void restartUntilDone(JobSpec spec, JobInput input, DruidTables tables) throws Exception {
+for (long pause = 1;
         !interrupted.isDone() && state.finished() == null;
         pause = Math.min(pause * 2, LONGEST_PAUSE_SECONDS)) {
       Location run = state.newRun();
       StreamExecutionEnvironment env = flink.environment(settings(run));
-      IngotJob.alone(env).add( spec.read(), JobInput.kafka(source, spec.streamTime(config), state.positions()), target, audit);
+      IngotJob.alone(env).add( spec.read(), input, tables.output());
       Instant started = Instant.now();
       try (StreamStatus status = new StreamStatus(console)) {
         flink.executeUntil(
             env, "ingot " + spec.druid().dataSource(), status::show, interrupted, run);
-if (console.onCluster()) { return; }
+if (console.onCluster()) { tables.handOver(); return; }
       } catch (Exception e) {
         if (interrupted.isDone() || console.onCluster() || ExceptionUtils.findSerializedThrowable(
                     e, IOException.class, getClass().getClassLoader())
@@ -147,7 +137,7 @@ if (console.onCluster()) { return; }
         CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
         ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION);
     settings.set(ExecutionOptions.RUNTIME_MODE, RuntimeExecutionMode.STREAMING);
-    settings.set(CheckpointingOptions.SAVEPOINT_DIRECTORY, run.uri());
+    
 if (!console.onCluster()) { settings.set(RestartStrategyOptions.RESTART_STRATEGY, "none"); }
 Location restore = state.restorePoint();
 if (restore != null && !isGivenSavepoint(config)) {

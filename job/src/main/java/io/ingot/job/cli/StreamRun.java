@@ -1,5 +1,7 @@
 package io.ingot.job.cli;
 
+import java.util.TreeMap;
+import io.ingot.job.spec.ViewSpec;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import static java.util.Objects.requireNonNull;
 
@@ -97,7 +99,7 @@ books = closeEpoch(epoch);
     } else if (changed || state.isDraining()) {
       state.begin(
           epoch.next(
-              epoch.base(), epoch.startOffsets(), epoch.afterDrain(), stream.withoutConnection()));
+              epoch.base(), epoch.startOffsets(), epoch.afterDrain(), stream.withoutConnection(), viewHeads()));
     }
     if (!arguments.untilNow && !jobs.interrupted().isDone()) {
       epoch = requireNonNull(state.epoch());
@@ -159,7 +161,7 @@ private boolean hasFlinkState() throws IOException { return StreamJobs.isGivenSa
     boolean sameStream = sameStream(epoch);
     state.begin(
         epoch.next(
-            lastCommit, offsets, true, sameStream ? stream.withoutConnection() : epoch.spec()));
+            lastCommit, offsets, true, sameStream ? stream.withoutConnection() : epoch.spec(), viewHeads()));
     return books;
   }
 
@@ -231,7 +233,7 @@ return first(offsets, true); } }
               + " does not hold its state, so rows would be lost or counted twice."
               + " Give that job's --state, or start afresh on purpose with --start-offsets FILE");
     }
-    Epoch epoch = Epoch.first(overlord != null, true, head, offsets, stream.withoutConnection());
+    Epoch epoch = Epoch.first(overlord != null, true, head, offsets, stream.withoutConnection(), viewHeads());
     StreamPublisher publisher = publisher(epoch);
     if (publisher != null
         && !publisher.prepare(log, spec.druid().dataSource(), epoch.key(), spec.intent())) {
@@ -240,7 +242,7 @@ return first(offsets, true); } }
       }
       console.warn(
           "Druid's commit marker holds another stream's offsets, and is left as it is. Make sure that stream stays stopped: this one cannot see it");
-      epoch = Epoch.first(true, false, head, offsets, stream.withoutConnection());
+      epoch = Epoch.first(true, false, head, offsets, stream.withoutConnection(), viewHeads());
     }
     try {
       log.register(epoch.key());
@@ -251,7 +253,12 @@ return first(offsets, true); } }
     return epoch;
   }
 
-  private boolean sameStream(Epoch epoch) {
+  private Map<String, Long> viewHeads() throws IOException {
+Map<String, Long> heads = new TreeMap<>();
+for (ViewSpec view : spec.views()) { heads.put(view.druid().dataSource(), new StreamLog(log.folder().parent().child(view.druid().dataSource())).head()); }
+return heads; }
+
+private boolean sameStream(Epoch epoch) {
     return Stream.of("/dataSchema/dataSource", "/ioConfig/topic", "/ioConfig/topicPattern")
         .allMatch(
             place ->

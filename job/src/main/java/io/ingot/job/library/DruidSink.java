@@ -1,14 +1,14 @@
 package io.ingot.job.library;
 
+import io.ingot.job.BatchPlan;
+import io.ingot.job.DruidTables;
+import java.util.TreeMap;
 import org.slf4j.LoggerFactory;
 import org.apache.flink.core.execution.CheckpointingMode;
-import io.ingot.job.operator.AuditFiles;
-import io.ingot.druid.publish.BatchLedger;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import io.ingot.job.DruidServices;
-import io.ingot.druid.DruidTarget;
 import java.time.Duration;
 import org.apache.flink.configuration.ExecutionOptions;
 import java.io.IOException;
@@ -17,7 +17,6 @@ import io.ingot.job.IngotJob;
 import io.ingot.job.IngotOptions;
 import io.ingot.job.JobInput;
 import io.ingot.job.spec.JobSpec;
-import io.ingot.druid.publish.Ledger;
 import java.util.List;
 import io.ingot.druid.publish.LivePublisher;
 import io.ingot.sink.storage.Location;
@@ -27,9 +26,7 @@ import io.ingot.job.operator.MapParseOperator;
 import org.jspecify.annotations.Nullable;
 import io.ingot.druid.overlord.Overlord;
 import java.nio.file.Path;
-import io.ingot.druid.publish.Publisher;
 import io.ingot.druid.record.Run;
-import io.ingot.druid.record.RunStart;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import io.ingot.druid.record.SegmentPaths;
 import io.ingot.state.SlotBlockCodec;
@@ -37,7 +34,6 @@ import io.ingot.job.spec.SpecContext;
 import io.ingot.job.spec.SpecReader;
 import io.ingot.druid.publish.StoragePublisher;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import io.ingot.druid.stream.StreamLedger;
 import io.ingot.druid.stream.StreamLog;
 import io.ingot.druid.stream.StreamPublisher;
 import io.ingot.job.operator.StreamTime;
@@ -58,7 +54,8 @@ public final class DruidSink<T> {
   private final String spec;
   private final MapFunction<T, Map<String, ?>> toFields;
   private final Configuration settings = new Configuration();
-  private long afterCommit;
+  private final Map<String, Long> viewsAfterCommit = new TreeMap<>();
+private long afterCommit;
 
   private DruidSink(String spec, MapFunction<T, Map<String, ?>> toFields) {
     this.spec = spec;
@@ -96,7 +93,10 @@ public final class DruidSink<T> {
     return this;
   }
 
-  /** Checks the spec, the storage and the Overlord, and adds the operators. It changes no setting of the job. */
+  /** Likewise for one of the spec's views, which numbers its commits by itself. */
+public DruidSink<T> afterCommit(String view, long number) { viewsAfterCommit.put(view, number); return this; }
+
+/** Checks the spec, the storage and the Overlord, and adds the operators. It changes no setting of the job. */
   public void attachTo(DataStream<T> records) throws IOException {
     StreamExecutionEnvironment env = records.getExecutionEnvironment();
     Configuration config = Configuration.fromMap(env.getConfiguration().toMap());
@@ -112,24 +112,18 @@ public final class DruidSink<T> {
     Location folder = DruidServices.deepStorage(root).child(dataSource);
     Overlord overlord = DruidServices.overlord(config, Path.of(""));
     Duration patience = config.get(IngotOptions.COMMIT_TIMEOUT);
-    Ledger ledger;
-    AuditFiles audit;
-    if (streams) {
-      ledger = streamLedger(job, folder, overlord == null ? null : new StreamPublisher(overlord, patience, true));
-      audit = new AuditFiles(null, folder, SegmentPaths.rejectsPrefix(ledger.key()), true);
-    } else {
-      Publisher publisher = overlord == null ? new StoragePublisher() : new LivePublisher(overlord, patience);
-      Run run = Run.create(folder, job.identity());
-      publisher.prepare(run, dataSource, job.intent());
-      run.start(RunStart.onCluster(publisher.address()));
-      ledger = new BatchLedger(run, dataSource, job.intent(), publisher, run::markEnded);
-      audit = new AuditFiles(run.books(), folder, run.rejectsPrefix(), false);
-    }
-    StreamTime time = streams ? job.streamTime(config) : null;
+    DruidTables tables;
+if (streams) { tables = streamTables(job, config, folder, overlord == null ? null : new StreamPublisher(overlord, patience, true)); }
+else {
+BatchPlan plan = BatchPlan.prepare(job, job.intent(), overlord == null ? new StoragePublisher() : new LivePublisher(overlord, patience), folder, "");
+List<Run> runs = plan.runs();
+tables = DruidTables.batch(plan, config, () -> { for (Run run : runs) { run.markEnded(); } }, true);
+}
+StreamTime time = streams ? job.streamTime(config) : null;
     String prefix = "ingot-" + dataSource + "-";
     JobInput input = (environment, read, tuning) -> List.of(
         records.transform(prefix + "parse", new SlotBlockCodec().typeInfo(), new MapParseOperator<>(read, tuning, time, env.clean(toFields))).uid(prefix + "parse"));
-    new IngotJob(env, config, prefix).add(job.read(), input, new DruidTarget(job.druid(), ledger), audit);
+    new IngotJob(env, config, prefix).add(job.read(), input, tables.output());
   }
 
   private static void checkCheckpoints(Configuration config) {
@@ -142,7 +136,7 @@ public final class DruidSink<T> {
   }
 
   /** The key comes from what the job's code says, so that each deployment of it finds the same. */
-  private Ledger streamLedger(JobSpec job, Location folder, @Nullable StreamPublisher publisher) throws IOException {
+  private DruidTables streamTables(JobSpec job, Configuration config, Location folder, @Nullable StreamPublisher publisher) throws IOException {
     String dataSource = job.druid().dataSource();
     String key = SegmentPaths.hash(dataSource + " " + afterCommit, 16);
     StreamLog log = new StreamLog(folder);
@@ -152,6 +146,6 @@ public final class DruidSink<T> {
       throw new IngotException(StreamPublisher.foreignMarker(dataSource));
     }
     log.register(key);
-    return new StreamLedger(log, dataSource, key, afterCommit, key + " " + SegmentPaths.hash(job.identity(), 32), job.intent(), publisher, null);
+    return DruidTables.stream(job, config, folder, publisher, new DruidTables.Lineage(key, afterCommit, viewsAfterCommit, key + " " + SegmentPaths.hash(job.identity(), 32)), null, null, true);
   }
 }

@@ -1,5 +1,7 @@
 package io.ingot.job.operator;
 
+import io.ingot.core.field.DistinctValues;
+import io.ingot.state.SlotBlockCodec;
 import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
 import com.google.common.base.CaseFormat;
 import org.apache.flink.runtime.execution.CancelTaskException;
@@ -19,10 +21,6 @@ import io.ingot.core.audit.Reject;
 import io.ingot.core.audit.Tally;
 import io.ingot.core.partition.SlotBlock;
 import io.ingot.core.partition.Summarizer;
-import io.ingot.core.row.Block;
-import io.ingot.core.row.BlockBuffers;
-import io.ingot.core.row.Combiner;
-import io.ingot.core.row.Rows;
 import io.ingot.core.time.Window;
 import io.ingot.job.parse.ReadSpec;
 import io.ingot.job.parse.RowReader;
@@ -50,19 +48,22 @@ public abstract class ParseOperator<T, R> extends AbstractStreamOperator<SlotBlo
   public static final OutputTag<ParserNote> NOTES =
       new OutputTag<>("notes", new ParserNoteCodec().typeInfo());
 
-  /** The accumulator that counts the bytes of rows that were emitted. */
+  /** Blocks of {@link IdRequests}. */
+public static final OutputTag<SlotBlock> REQUESTS = new OutputTag<>("requests", new SlotBlockCodec().typeInfo());
+
+/** The accumulator that counts the bytes of rows that were emitted. */
   public static final String BYTES_EMITTED = "ingot.bytes-parsed";
 
   private static final long serialVersionUID = 1L;
-  private static final int MOST_BUFFERS = 1 << 20;
+  
 
   private final ReadSpec spec;
   private final Tuning tuning;
 private final @Nullable StreamTime rules;
   private transient Records<R> records;
   private transient Summarizer summarizer;
-  private transient Combiner combiner;
-  private transient BlockBuffers blocks;
+  private transient SlotBuffers blocks;
+private transient @Nullable RequestBuffers requests;
   private transient LongCounter bytesEmitted;
   private transient Map<Tally.Outcome, Counter> outcomes;
   private transient Counter rowsRead;
@@ -145,8 +146,8 @@ outcomes = Arrays.stream(Tally.Outcome.values())
             spec.schema(),
             spec.partitioning(),
             getRuntimeContext().getTaskInfo().getIndexOfThisSubtask());
-    blocks = new BlockBuffers(tuning.blockBytes(), tuning.memory().blocks(), this::emit);
-    combiner = new Combiner(spec.schema(), tuning.memory().combiner(), this::addToBlock);
+    blocks = new SlotBuffers(spec.schema(), tuning, summarizer::window, this::emit);
+requests = spec.schema().dictionaries().isEmpty() ? null : new RequestBuffers(spec.schema(), tuning, summarizer, block -> output.collect(REQUESTS, new StreamRecord<>(block)));
     records = open(spec,
             new RowReader.Output() {
               @Override
@@ -155,9 +156,10 @@ outcomes = Arrays.stream(Tally.Outcome.values())
               }
 
               @Override
-              public void row(Window bucket, long time, byte[] row, long keyHash) {
+              public void row(Window bucket, long time, byte[] row, long keyHash, DistinctValues distinct) {
                 int tag = summarizer.tag(clock == null ? bucket : clock.place(bucket, time));
-                summarizer.add(tag, row, keyHash, combiner.add(tag, row, 0));
+                summarizer.add(tag, row, keyHash, blocks.add(tag, row));
+if (requests != null) { requests.add(tag, row, keyHash, distinct); }
               }
 
               @Override
@@ -179,34 +181,20 @@ flushIfFull(); }
 
 private void flushIfFull() {
     if (summarizer.bytes() > tuning.memory().blocks()
-        || (long) summarizer.windows() * tuning.slots() > MOST_BUFFERS) {
+        || blocks.isCrowded(summarizer.windows())) {
       flush();
     }
   }
 
-  private void addToBlock(int tag, byte[] bytes, int row) {
-    // The hash's high bits pick the slot, as its low bits place the row in the rollup's table.
-    int slot = (int) (Integer.toUnsignedLong(Rows.hash(bytes, row)) * tuning.slots() >>> 32);
-    blocks.add(tag * tuning.slots() + slot, bytes, row);
-  }
+  private void emit(SlotBlock block) { output.collect(new StreamRecord<>(block)); bytesEmitted.add(block.block().length()); }
 
-  private void emit(int destination, Block block) {
-    output.collect(
-        new StreamRecord<>(
-            new SlotBlock(
-                summarizer.window(destination / tuning.slots()),
-                destination % tuning.slots(),
-                block)));
-    bytesEmitted.add(block.length());
-  }
-
-  private void note(ParserNote note) {
+private void note(ParserNote note) {
     output.collect(NOTES, new StreamRecord<>(note));
   }
 
   private void flush() {
-    combiner.flush();
     blocks.flush();
+if (requests != null) { requests.flush(); }
     summarizer.drain(summary -> note(new ParserNote.OfSummary(summary)));
     Tally tally = records.rows().takeTally();
     rowsRead.inc(tally.read());

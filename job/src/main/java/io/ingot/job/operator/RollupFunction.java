@@ -60,7 +60,8 @@ public final class RollupFunction
   private final MapStateDescriptor<Window, ShardPlan> plans =
       new MapStateDescriptor<>(
           "plans", new WindowCodec().typeInfo(), new ShardPlanCodec().typeInfo());
-  private final Schema schema;
+  private final int tableNumber;
+private final Schema schema;
   private final Target target;
   private final Tuning tuning;
   private transient WaitingBlocks<SlotBlock> waiting;
@@ -72,7 +73,7 @@ public final class RollupFunction
   private transient long eventsOut;
   private transient long rowsOut;
 
-  public RollupFunction(Schema schema, Target target, Tuning tuning) {
+  public RollupFunction(int tableNumber, Schema schema, Target target, Tuning tuning) { this.tableNumber = tableNumber;
     this.schema = schema;
     this.target = target;
     this.tuning = tuning;
@@ -172,7 +173,7 @@ waiting = new WaitingBlocks<>(getRuntimeContext(), new SlotBlockCodec());
             tuning.blockBytes(),
             tuning.memory().blocks(),
             (shard, block) -> {
-              out.collect(new ShardBlock(plan.shard(shard), block));
+              out.collect(new ShardBlock(plan.shard(tableNumber, shard), block));
               bytesEmitted.add(block.length());
             });
     RowConsumer route =

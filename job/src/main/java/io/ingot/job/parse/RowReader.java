@@ -1,5 +1,6 @@
 package io.ingot.job.parse;
 
+import io.ingot.core.field.DistinctValues;
 import io.ingot.sink.storage.Location;
 
 import io.ingot.core.Messages;
@@ -26,8 +27,8 @@ public final class RowReader {
     /** Whether a row of this time is wanted at all. */
     boolean accepts(long time);
 
-    /** Takes the row at the start of an array that is only lent. */
-    void row(Window bucket, long time, byte[] row, long keyHash);
+    /** Takes the row at the start of an array that is only lent, and its values that need ids. */
+    void row(Window bucket, long time, byte[] row, long keyHash, DistinctValues distinct);
 
     void reject(Reject reject);
 
@@ -135,7 +136,7 @@ public final class RowReader {
     if (partitionCells != null) {
       checkPartitionValues(partitionCells);
     }
-    output.row(window, time, encoder.bytes(), encoder.keyHash());
+    output.row(window, time, encoder.bytes(), encoder.keyHash(), transforms.row().distinctValues());
     if (transformFlaw == null && valueFlaw == null) {
       tally.add(Tally.Outcome.PROCESSED, 1);
     }

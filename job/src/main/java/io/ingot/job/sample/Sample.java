@@ -1,5 +1,6 @@
 package io.ingot.job.sample;
 
+import io.ingot.core.field.DistinctValues;
 import java.util.ArrayList;
 import io.ingot.job.file.FileRecords;
 import io.ingot.job.source.FileSplit;
@@ -83,12 +84,12 @@ public final class Sample implements RowReader.Output {
   }
 
   @Override
-  public void row(Window bucket, long time, byte[] row, long keyHash) {
+  public void row(Window bucket, long time, byte[] row, long keyHash, DistinctValues distinct) {
     WindowSummary summary = windows.computeIfAbsent(bucket, WindowSummary::new);
-    summary.addEvent();
+    summary.addEvents(1);
     summary.addKey(keyHash);
     if (firstRows.size() < KEPT) {
-      firstRows.add(values.of(row, 0));
+      firstRows.add(values.of(row, 0, distinct));
     }
   }
 

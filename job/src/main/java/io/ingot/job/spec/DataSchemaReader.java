@@ -40,10 +40,8 @@ final class DataSchemaReader {
     SpecNode granularity = data.get("granularitySpec");
     bucketing = GranularityReader.read(granularity);
     time = FormatReader.timeColumn(either("timestampSpec"), bucketing);
-    schema = SchemaReader.read(either("dimensionsSpec"), data.get("metricsSpec"), time, granularity.get("rollup").flag(true));
-    if (!data.get("projections").list().isEmpty()) {
-      throw data.get("projections").error("is not supported");
-    }
+    schema = SchemaReader.read(dataSource(data.require("dataSource")), either("dimensionsSpec"), data.get("metricsSpec"), time, granularity.get("rollup").flag(true));
+    
   }
 
   /** Newer specs hold these beside the parser, not in it. */
@@ -74,8 +72,9 @@ final class DataSchemaReader {
 
   JobSpec jobSpec(ReadSpec read, boolean numbered, BatchInput input, @Nullable StreamSpec stream, Intent intent, Destination destination) {
     DruidSettings druid = new DruidSettings(dataSource(data.require("dataSource")), schema, bucketing, time, read.partitioning(),
-        IndexSpecReader.read(tuning.get("indexSpec")), tuning.get("forceExtendableShardSpecs").flag(false) || numbered);
-    return new JobSpec(read, druid, input, stream, intent, destination, canonical(data.json()) + " " + intent.append());
+        IndexSpecReader.read(tuning.get("indexSpec")), tuning.get("forceExtendableShardSpecs").flag(false) || numbered, ProjectionsReader.read(data.get("projections"), schema, bucketing));
+boolean streams = stream != null || (intent.append() && read.format() instanceof InputFormat.Maps);
+    return new JobSpec(read, druid, ViewsReader.read(data.get("views"), druid, streams, !intent.append()), input, stream, intent, destination, canonical(data.json()) + " " + intent.append());
   }
 
 /** The same text whatever the order of the keys. */

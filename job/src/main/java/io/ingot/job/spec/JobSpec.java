@@ -1,5 +1,9 @@
 package io.ingot.job.spec;
 
+import io.ingot.core.time.Bucketing;
+import org.joda.time.Interval;
+import java.util.List;
+import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
 import io.ingot.druid.DruidSettings;
 import java.time.Duration;
@@ -16,8 +20,17 @@ import io.ingot.job.operator.StreamTime;
  * @param stream null unless it is a stream's, whose {@code input} is empty
  * @param identity the parts that say which rows it makes, as text
  */
-public record JobSpec(ReadSpec read, DruidSettings druid, BatchInput input, @Nullable StreamSpec stream, Intent intent, Destination destination, String identity) {
-  public StreamTime streamTime(Configuration config) {
+public record JobSpec(ReadSpec read, DruidSettings druid, List<ViewSpec> views, BatchInput input, @Nullable StreamSpec stream, Intent intent, Destination destination, String identity) {
+  /** The base, then its views. */
+public List<DruidSettings> tables() { return Stream.concat(Stream.of(druid), views.stream().map(ViewSpec::druid)).toList(); }
+
+/** This spec as a batch that replaces one interval. */
+public JobSpec replacing(Interval interval) {
+Bucketing bucketing = new Bucketing(read.bucketing().segmentGranularity(), read.bucketing().queryGranularity(), List.of(interval));
+views.forEach(view -> ViewsReader.checkCovers(bucketing, view.view().bucketing(), view.druid().dataSource()));
+return new JobSpec(read.within(bucketing), druid, views, input, null, new Intent(false, false, null, bucketing.segmentGranularity(), List.of(interval.toString()), null), destination, identity); }
+
+public StreamTime streamTime(Configuration config) {
     Optional<Long> fresher = config.getOptional(IngotOptions.PUBLISH_EVERY).map(Duration::toMillis);
     Long handoff = stream == null ? null : stream.handoffPeriod();
     return new StreamTime(

@@ -77,7 +77,7 @@ private static Partitioning read(SpecNode spec, String type, Schema schema) {
     return node.text("-1").trim().equals("-1") ? 0 : node.number(0, 1, most);
   }
 
-  private static List<String> dimensions(List<SpecNode> nodes, Schema schema) {
+  static List<String> dimensions(List<SpecNode> nodes, Schema schema) {
     for (SpecNode node : nodes) {
       if (schema.indexOf(node.text()) < 0 && !schema.discovers(node.text())) {
         throw node.error(

@@ -1,5 +1,6 @@
 package io.ingot.job.spec;
 
+import java.util.Objects;
 import java.util.stream.Stream;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.ingot.core.Messages;
@@ -26,17 +27,26 @@ private static final List<String> CASTS = Stream.of("STRING", "LONG", "FLOAT", "
   private static final List<String> LIST_ORDERS =
       Arrays.stream(Dimension.ListOrder.values()).map(Enum::name).toList();
 
-  private final Set<String> names = new HashSet<>();
+  private static final int MOST_IN_DICTIONARY_NAME = 200;
+
+private final Set<String> names = new HashSet<>();
   private final Set<String> notDiscovered = new HashSet<>();
 
-  private SchemaReader() {}
+  private final String dataSource;
 
-  static Schema read(
-      SpecNode dimensionsSpec, SpecNode metricsSpec, TimeColumn time, boolean rollup) {
-    return new SchemaReader().schema(dimensionsSpec, metricsSpec, time, rollup);
+private SchemaReader(String dataSource) { this.dataSource = dataSource; }
+
+  /** A projection may group by the time. */
+static Schema ofProjection(SpecNode groupingColumns, SpecNode aggregators) {
+SchemaReader reader = new SchemaReader("");
+return new Schema(groupingColumns.list().stream().map(reader::dimension).toList(), false, ColumnType.STRING, Set.of(), aggregators.list().stream().map(reader::metric).toList(), true); }
+
+static Schema read(String dataSource, SpecNode dimensionsSpec, SpecNode metricsSpec, TimeColumn time, boolean rollup) {
+    return new SchemaReader(dataSource).schema(dimensionsSpec, metricsSpec, time, rollup);
   }
 
   private Schema schema(SpecNode spec, SpecNode metricsSpec, TimeColumn time, boolean rollup) {
+names.add(Schema.TIME_COLUMN);
     if (!spec.get("spatialDimensions").list().isEmpty()) {
       throw spec.get("spatialDimensions").error("is not supported");
     }
@@ -47,7 +57,8 @@ private static final List<String> CASTS = Stream.of("STRING", "LONG", "FLOAT", "
     List<Dimension> dimensions =
         spec.get("dimensions").list().stream().map(this::dimension).toList();
     List<Metric> metrics = metricsSpec.list().stream().map(this::metric).toList();
-    notDiscovered.addAll(spec.get("dimensionExclusions").texts());
+    if (!rollup && metrics.stream().anyMatch(metric -> metric.dictionary() != null)) { throw metricsSpec.error("has a unique metric, which needs rollup"); }
+notDiscovered.addAll(spec.get("dimensionExclusions").texts());
     notDiscovered.addAll(List.of(time.column(), Schema.TIME_COLUMN));
     boolean typed = spec.get("useSchemaDiscovery").flag(false);
 boolean discover = spec.get("includeAllDimensions").flag(false) || typed || dimensions.isEmpty();
@@ -97,14 +108,16 @@ castTo = cast.text("COMPLEX<json>").equals("COMPLEX<json>") ? null : cast.choice
         node, () -> Aggregators.reader(factory, new FieldRow(Field::new), warning -> {}));
     notDiscovered.addAll(factory.requiredFields());
     notDiscovered.add(factory.getName());
-    return new Metric(claim(node, factory.getName()), node.json().toString());
+    String dictionary = type.equals("unique") ? Objects.requireNonNullElse(inner.path("dictionary").textValue(), dataSource + "." + factory.getName()) : null;
+if (dictionary != null && (dictionary.isEmpty() || dictionary.length() > MOST_IN_DICTIONARY_NAME)) { throw node.error("needs a \"dictionary\" whose name has 1 to " + MOST_IN_DICTIONARY_NAME + " characters"); }
+return new Metric(claim(node, factory.getName()), node.json().toString(), dictionary);
   }
 
   private String claim(SpecNode node, String name) {
     if (!Schema.isColumnName(name)) {
       throw node.error("is named " + Messages.quote(name) + ", but " + Schema.NAME_RULE);
     }
-    if (name.equals(Schema.TIME_COLUMN) || !names.add(name)) {
+    if (!names.add(name)) {
       throw node.error("is named " + Messages.quote(name) + ", and so is another column");
     }
     return name;

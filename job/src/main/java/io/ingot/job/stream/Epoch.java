@@ -1,5 +1,7 @@
 package io.ingot.job.stream;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import com.google.common.hash.Hashing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -20,6 +22,7 @@ import org.apache.kafka.common.TopicPartition;
  * @param offsets by {@code TOPIC-PARTITION}
  * @param afterDrain whether exactly the records before these offsets are published
  * @param spec the spec that its state is written under, without its connection
+ * @param viewBases each view's last commit before this epoch
  */
 public record Epoch(
     String key,
@@ -28,9 +31,7 @@ public record Epoch(
     long base,
     Map<String, Long> offsets,
     boolean afterDrain,
-    JsonNode spec) {
-
-  static Map<String, Long> named(Map<TopicPartition, Long> offsets) {
+    JsonNode spec, @JsonSetter(nulls = Nulls.AS_EMPTY) Map<String, Long> viewBases) { static Map<String, Long> named(Map<TopicPartition, Long> offsets) {
     return offsets.entrySet().stream()
         .collect(
             Collectors.toMap(
@@ -49,8 +50,8 @@ return key + " " + base + " " + Hashing.sha256().hashString(new TreeMap<>(offset
 
 /** The epoch that follows this one. */
   public Epoch next(
-      long lastCommit, Map<TopicPartition, Long> from, boolean drained, JsonNode nextSpec) {
-    return new Epoch(key, live, usesMarker, lastCommit, named(from), drained, nextSpec);
+      long lastCommit, Map<TopicPartition, Long> from, boolean drained, JsonNode nextSpec, Map<String, Long> views) {
+    return new Epoch(key, live, usesMarker, lastCommit, named(from), drained, nextSpec, views);
   }
 
   /** A new stream's first. */
@@ -59,8 +60,7 @@ return key + " " + base + " " + Hashing.sha256().hashString(new TreeMap<>(offset
       boolean usesMarker,
       long lastCommit,
       Map<TopicPartition, Long> from,
-      JsonNode spec) {
-    return new Epoch(
-        SegmentPaths.random(16), live, usesMarker, lastCommit, named(from), false, spec);
+      JsonNode spec, Map<String, Long> views) { return new Epoch(
+        SegmentPaths.random(16), live, usesMarker, lastCommit, named(from), false, spec, views);
   }
 }

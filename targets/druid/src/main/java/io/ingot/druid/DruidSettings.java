@@ -1,5 +1,6 @@
 package io.ingot.druid;
 
+import java.util.List;
 import io.ingot.core.partition.Partitioning;
 import io.ingot.core.schema.Schema;
 import io.ingot.core.time.Bucketing;
@@ -19,5 +20,5 @@ public record DruidSettings(
     TimeColumn timeColumn,
     Partitioning partitioning,
     String indexSpec,
-    boolean extendable)
+    boolean extendable, List<Projection> projections)
     implements Serializable {}

@@ -50,13 +50,13 @@ final class AnySpecColumnWriter implements ColumnWriter {
   }
 
   @Override
-  public void writeStrings(KeyColumn column, DictionaryIds ids) throws IOException {
+  public void writeStrings(String name, KeyColumn column, DictionaryIds ids, boolean withDictionary) throws IOException {
     try (SegmentWriteOutMedium medium = DruidMedium.open(scratch)) {
       DictionaryEncodedColumnPartSerde part =
           DictionaryEncodedColumnPartSerde.serializerBuilder()
-              .withDictionary(dictionary(column, medium))
+              .withDictionary(withDictionary ? dictionary(column, medium) : null)
               .withValue(
-                  column.hasLists() ? idLists(column, ids, medium) : ids(column, ids, medium),
+                  column.hasLists() ? idLists(name, column, ids, medium) : ids(name, column, ids, medium),
                   column.hasLists(),
                   compressed)
               .withBitmapIndex(
@@ -64,8 +64,7 @@ final class AnySpecColumnWriter implements ColumnWriter {
               .withBitmapSerdeFactory(spec.getBitmapSerdeFactory())
               .withByteOrder(IndexIO.BYTE_ORDER)
               .build();
-      output.addStrings(
-          column.dimension().name(), column.hasLists(), requireNonNull(part.getSerializer()));
+      output.addStrings(name, column.hasLists(), requireNonNull(part.getSerializer()));
     }
   }
 
@@ -87,9 +86,8 @@ final class AnySpecColumnWriter implements ColumnWriter {
     return dictionary;
   }
 
-  private ColumnarIntsSerializer ids(
-      KeyColumn column, DictionaryIds ids, SegmentWriteOutMedium medium) throws IOException {
-    String name = column.dimension().name();
+  private ColumnarIntsSerializer ids(String name, KeyColumn column, DictionaryIds ids, SegmentWriteOutMedium medium) throws IOException {
+    
     SingleValueColumnarIntsSerializer writer =
         compressed
             ? CompressedVSizeColumnarIntsSerializer.create(
@@ -107,9 +105,8 @@ final class AnySpecColumnWriter implements ColumnWriter {
     return writer;
   }
 
-  private ColumnarIntsSerializer idLists(
-      KeyColumn column, DictionaryIds ids, SegmentWriteOutMedium medium) throws IOException {
-    String name = column.dimension().name();
+  private ColumnarIntsSerializer idLists(String name, KeyColumn column, DictionaryIds ids, SegmentWriteOutMedium medium) throws IOException {
+    
     ColumnarMultiIntsSerializer writer =
         compressed
             ? V3CompressedVSizeColumnarMultiIntsSerializer.create(

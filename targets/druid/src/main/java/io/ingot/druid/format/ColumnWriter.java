@@ -7,7 +7,7 @@ import java.io.IOException;
 
 /** Encodes dimensions and numeric metrics into a segment. */
 interface ColumnWriter {
-  void writeStrings(KeyColumn column, DictionaryIds ids) throws IOException;
+  void writeStrings(String name, KeyColumn column, DictionaryIds ids, boolean withDictionary) throws IOException;
 
   void writeNumbers(String name, NumberValues numbers) throws IOException;
 }

@@ -68,7 +68,7 @@ final class DefaultColumnWriter implements ColumnWriter {
   }
 
   @Override
-  public void writeStrings(KeyColumn column, DictionaryIds ids) throws IOException {
+  public void writeStrings(String name, KeyColumn column, DictionaryIds ids, boolean withDictionary) throws IOException {
     boolean indexed = column.dimension().bitmapIndex();
     try (IndexedBytes dictionary = new IndexedBytes(scratch, true);
         IndexedBytes starts = new IndexedBytes(scratch, false);
@@ -78,7 +78,7 @@ final class DefaultColumnWriter implements ColumnWriter {
       header.writeByte(VERSION);
       header.writeBigEndianInt(
           (column.hasLists() ? FLAG_LISTS : 0) | (indexed ? 0 : FLAG_NO_BITMAPS));
-      Pieces body = new Pieces().add(header).add(dictionary(column, dictionary));
+      Pieces body = new Pieces().add(header).add(withDictionary ? dictionary(column, dictionary) : new Pieces());
       IntArray rowStarts = ids.starts();
       if (rowStarts != null) {
         body.add(ByteBuffer.wrap(new byte[] {LISTS_VERSION}));
@@ -96,7 +96,7 @@ final class DefaultColumnWriter implements ColumnWriter {
       if (indexed) {
         body.add(bitmaps(ids, column.cardinality(), bitmaps));
       }
-      output.addStrings(column.dimension().name(), column.hasLists(), body);
+      output.addStrings(name, column.hasLists(), body);
     }
   }
 

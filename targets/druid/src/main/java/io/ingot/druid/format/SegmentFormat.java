@@ -1,12 +1,11 @@
 package io.ingot.druid.format;
 
+import org.apache.druid.segment.AggregateProjectionMetadata;
+import java.util.ArrayList;
 import io.ingot.core.schema.Dimension;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.ingot.core.DruidJson;
-import io.ingot.core.aggregate.Aggregator;
-import io.ingot.core.aggregate.Aggregators;
-import io.ingot.core.column.DictionaryIds;
 import io.ingot.core.column.KeyColumn;
 import io.ingot.core.column.NumberValues;
 import io.ingot.core.column.SortedShard;
@@ -85,53 +84,27 @@ public final class SegmentFormat {
       zip.addFile("factory.json", "{\"type\":\"mMapSegmentFactory\"}".getBytes(UTF_8));
       ColumnOutput output = new ColumnOutput(zip, spec.getBitmapSerdeFactory());
       ColumnWriter writer = writers.apply(output);
-      try (NumberValues times = rows.times()) {
-        writer.writeNumbers(Schema.TIME_COLUMN, times);
-      }
-      writeMetrics(rows, writer, new ComplexColumnWriter(output, rows, spec));
-      writeDimensions(rows, writer, new AutoColumnWriter(output, rows.scratch(), spec));
-      List<String> dimensions =
-          rows.dimensions().stream().map(column -> column.dimension().name()).toList();
-      zip.add("index.drd", index(window, dimensions));
+      TableColumns columns = new TableColumns(output, writer, spec);
+List<String> dimensions = rows.dimensions().stream().map(column -> column.dimension().name()).toList();
+List<AggregateProjectionMetadata> projections = writeProjections(window, rows, columns, dimensions);
+try (NumberValues times = rows.times()) { writer.writeNumbers(Schema.TIME_COLUMN, times); }
+columns.write("", settings.schema(), rows, List.of());
+zip.add("index.drd", index(window, dimensions));
       zip.add(
           "metadata.drd",
-          ByteBuffer.wrap(DruidJson.mapper().writeValueAsBytes(metadata(rows))));
+          ByteBuffer.wrap(DruidJson.mapper().writeValueAsBytes(metadata(rows, projections))));
       return zip.finish();
     }
   }
 
-  private void writeMetrics(SortedShard rows, ColumnWriter writer, ComplexColumnWriter complex)
-      throws IOException {
-    List<Metric> metrics = settings.schema().metrics();
-    for (int i = 0; i < metrics.size(); i++) {
-      String name = metrics.get(i).name();
-      Aggregator aggregator = Aggregators.of(metrics.get(i).factory());
-      if (aggregator instanceof Aggregator.OfNumber ofNumber) {
-        try (NumberValues numbers = rows.numbers(i, ofNumber)) {
-          writer.writeNumbers(name, numbers);
-        }
-      } else if (aggregator instanceof Aggregator.OfSketch ofSketch) {
-        complex.writeSketches(name, i, ofSketch);
-      } else {
-        complex.writeTimedValues(name, i, (Aggregator.OfTimedValue) aggregator);
-      }
-    }
-  }
+  private List<AggregateProjectionMetadata> writeProjections(Window window, SortedShard rows, TableColumns columns, List<String> dimensions) throws IOException {
+List<ProjectionWriter> writers = settings.projections().stream().map(projection -> new ProjectionWriter(settings.schema(), projection, window, rows.scratch())).toList();
+if (!writers.isEmpty()) { rows.forEachRow(settings.schema(), (tag, bytes, row) -> writers.forEach(writer -> writer.add(bytes, row))); }
+List<AggregateProjectionMetadata> written = new ArrayList<>();
+for (ProjectionWriter writer : writers) { written.add(writer.write(columns, dimensions)); }
+return written; }
 
-  private static void writeDimensions(SortedShard rows, ColumnWriter writer, AutoColumnWriter auto) throws IOException {
-    for (KeyColumn column : rows.dimensions()) {
-      if (column.dimension().type() == ColumnType.STRING) {
-        try (DictionaryIds ids = rows.ids(column)) {
-          writer.writeStrings(column, ids); } } else if (column.dimension().type() == ColumnType.AUTO) { try (DictionaryIds ids = rows.ids(column)) { auto.write(column, ids); } } else {
-        try (NumberValues numbers = rows.numbers(column)) {
-          writer.writeNumbers(column.dimension().name(), numbers);
-        }
-      }
-      column.release();
-    }
-  }
-
-  private ByteBuffer index(Window window, List<String> dimensions) throws IOException {
+private ByteBuffer index(Window window, List<String> dimensions) throws IOException {
     List<String> columns =
         Stream.concat(settings.schema().metrics().stream().map(Metric::name), dimensions.stream())
             .toList();
@@ -156,7 +129,7 @@ public final class SegmentFormat {
   }
 
   /** An auto column's rows are in the order of their bytes, which is not Druid's, so the stated order ends there. */
-private Metadata metadata(SortedShard rows) {
+private Metadata metadata(SortedShard rows, List<AggregateProjectionMetadata> projections) {
     TimeColumn time = settings.timeColumn();
     Long missing = time.missingValue();
     return new Metadata(
@@ -170,7 +143,5 @@ private Metadata metadata(SortedShard rows) {
         settings.schema().rollup(),
         Stream.concat(Stream.of(Schema.TIME_COLUMN), rows.dimensions().stream().map(KeyColumn::dimension).takeWhile(dimension -> dimension.type() != ColumnType.AUTO).map(Dimension::name))
             .map(OrderBy::ascending)
-            .toList(),
-        null);
-  }
+            .toList(), projections.isEmpty() ? null : projections); }
 }

@@ -1,5 +1,11 @@
 package io.ingot.druid.publish;
 
+import io.ingot.core.time.Bucketing;
+import io.ingot.core.IngotException;
+import org.joda.time.Interval;
+import org.apache.druid.java.util.common.Intervals;
+import static java.util.Objects.requireNonNull;
+import com.google.common.collect.RangeSet;
 import java.io.Serializable;
 import io.ingot.druid.record.CommitRecord;
 import io.ingot.druid.record.Intent;
@@ -9,8 +15,12 @@ import io.ingot.sink.storage.Location;
 import java.io.IOException;
 import java.util.List;
 
-/** A batch has one commit. */
-public record BatchLedger(Run run, String dataSource, Intent intent, Publisher publisher, Ending ending) implements Ledger {
+/**
+ * A batch has one commit.
+ *
+ * @param views how the views of this datasource are cut
+ */
+public record BatchLedger(Run run, String dataSource, Intent intent, Publisher publisher, List<Bucketing> views, Ending ending) implements Ledger {
 /** What the job does last. It may be repeated. */
 public interface Ending extends Serializable { void afterCommit() throws IOException; }
 
@@ -34,6 +44,16 @@ public interface Ending extends Serializable { void afterCommit() throws IOExcep
 
   @Override
   public void commit(long sequence, List<StagedSegment> segments) throws IOException {
-    publisher.publish(run, new CommitRecord(dataSource, intent, segments));
-  }
+    CommitRecord record = new CommitRecord(dataSource, intent, segments);
+for (Bucketing view : intent.append() ? List.<Bucketing>of() : views) { checkViewWillAgree(record, view); }
+publisher.publish(run, record); }
+
+/** A view's segment is replaced whole, so no old rows may stay beside the new ones in the base. */
+private void checkViewWillAgree(CommitRecord record, Bucketing view) throws IOException {
+RangeSet<Long> kept = Spans.of(Bucketing.uniform(requireNonNull(view.segmentGranularity()), view.queryGranularity(), record.intervals()).intervals());
+kept.removeAll(Spans.of(record.intervals()));
+List<Interval> gaps = kept.asRanges().stream().map(gap -> Intervals.utc(gap.lowerEndpoint(), gap.upperEndpoint())).toList();
+List<Timeline.Slice> old = gaps.isEmpty() ? List.of() : new Timeline(publisher.used(folder(), gaps)).visible(gaps);
+if (!old.isEmpty()) {
+throw new IngotException("the input has no rows for " + old.get(0).interval() + ", so " + dataSource + " would keep its old rows there and a view would lose them; add the missing input, or set dropExisting"); } }
 }

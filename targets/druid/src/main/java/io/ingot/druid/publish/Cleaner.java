@@ -1,9 +1,9 @@
 package io.ingot.druid.publish;
 
+import io.ingot.sink.storage.RunStart;
 import io.ingot.core.Messages;
 import io.ingot.druid.record.CommitRecord;
 import io.ingot.druid.record.Run;
-import io.ingot.druid.record.RunStart;
 import io.ingot.druid.record.SegmentPaths;
 import io.ingot.sink.storage.Location;
 import java.io.IOException;
@@ -104,8 +104,7 @@ public record Cleaner(
     }
     boolean old = presumedDead != null && run.started().plus(presumedDead).isBefore(Instant.now());
     if (!run.hasEnded() && !start.processHasDied() && !old) {
-      return "it may still be running" + (start.pid() == 0 ? "" : ", as process " + start.pid()) + " on "
-          + start.machine()
+      return "it may still be running, as " + start.describe()
           + "; if it is not, use --older-than";
     }
     if (!start.target().equals(StoragePublisher.ADDRESS)

@@ -1,5 +1,8 @@
 package io.ingot.druid.publish;
 
+import org.joda.time.Interval;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.ingot.sink.storage.Location;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
@@ -74,8 +77,9 @@ public record LivePublisher(Catalog catalog, Duration patience) implements Publi
     return outcome;
   }
 
-  /**
-   * The commit of a run that has landed here, if any. Only after a fence is an empty answer final.
+  @Override public List<JsonNode> used(Location folder, List<Interval> intervals) throws IOException { return ask(() -> catalog.used(folder.name(), intervals)); }
+
+/** The commit of a run that has landed here, if any. Only after a fence is an empty answer final.
    */
   Optional<Outcome> landed(Run run) throws IOException {
     List<Recorded> own = recorded(List.of(run));

@@ -1,5 +1,9 @@
 package io.ingot.druid.publish;
 
+import org.joda.time.Interval;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import io.ingot.sink.storage.Location;
 import io.ingot.druid.record.CommitRecord;
 import io.ingot.druid.record.Intent;
 import io.ingot.druid.record.Receipt;
@@ -21,7 +25,10 @@ public interface Publisher extends Serializable {
    */
   @Nullable Outcome prepare(Run run, String dataSource, Intent intent) throws IOException;
 
-  /** Commits the files, unless they or an earlier try's files for the same rows have landed. */
+  /** The descriptors of a datasource's used segments that overlap some intervals, hidden ones included. */
+List<JsonNode> used(Location folder, List<Interval> intervals) throws IOException;
+
+/** Commits the files, unless they or an earlier try's files for the same rows have landed. */
   Outcome publish(Run run, CommitRecord record) throws IOException;
 
   /**

@@ -1,12 +1,15 @@
 package io.ingot.druid.publish;
 
+import org.joda.time.Interval;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.ingot.sink.storage.Location;
+import io.ingot.sink.storage.RunStart;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.IngotException;
 import io.ingot.druid.record.CommitRecord;
 import io.ingot.druid.record.Intent;
 import io.ingot.druid.record.Receipt;
 import io.ingot.druid.record.Run;
-import io.ingot.druid.record.RunStart;
 import io.ingot.druid.record.StagedSegment;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -51,7 +54,7 @@ public record StoragePublisher() implements Publisher {
       return new Outcome(run, settle(run, committed.get(0)), true);
     }
     checkVersionIsNew(run, record);
-if (record.intent().basis() != null) { Timeline.checkNothingArrived(record, Timeline.inStorage(run.folder(), record.intervals())); }
+if (record.intent().basis() != null) { Timeline.checkNothingArrived(record, used(run.folder(), record.intervals())); }
     CommitFiles.checkSizes(run.folder(), record);
     CommitFiles.checkNotAbandoned(run);
     run.add(record);
@@ -59,7 +62,9 @@ if (record.intent().basis() != null) { Timeline.checkNothingArrived(record, Time
     return new Outcome(run, settle(run, record), false);
   }
 
-  private static Receipt settle(Run run, CommitRecord record) throws IOException {
+  @Override public List<JsonNode> used(Location folder, List<Interval> intervals) throws IOException { return Timeline.inStorage(folder, intervals); }
+
+private static Receipt settle(Run run, CommitRecord record) throws IOException {
     String version =
         Objects.requireNonNullElse(
             record.intent().version(), DateTimes.utc(run.started().toEpochMilli()).toString());

@@ -30,5 +30,7 @@ public Intent withAgain(boolean wanted) { return new Intent(append, wanted, vers
 
 public Intent dropping(List<String> intervals) { return new Intent(append, again, version, segmentGranularity, intervals, basis); }
 
+public Intent forView(@Nullable String granularity) { return new Intent(append, again, version, granularity, dropIntervals, null); }
+
 public Intent restingOn(@Nullable Basis read) { return new Intent(append, again, version, segmentGranularity, dropIntervals, read); }
 }

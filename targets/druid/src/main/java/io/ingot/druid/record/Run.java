@@ -1,5 +1,6 @@
 package io.ingot.druid.record;
 
+import io.ingot.sink.storage.RunStart;
 import io.ingot.sink.storage.Location;
 import io.ingot.sink.storage.StoredJson;
 import java.io.IOException;

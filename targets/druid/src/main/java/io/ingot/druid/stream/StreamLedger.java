@@ -52,7 +52,7 @@ public record StreamLedger(
             + ", but commit "
             + published
             + " has been made, so going on would count rows twice."
-            + " Either the state is an old copy, or a second job feeds this datasource. Use the latest state; if it is lost,"
+            + " Either the state is an old copy, or a second job feeds this datasource. Use the latest state, and after flink stop its savepoint; if it is lost,"
             + " start with an empty --state and --start-offsets FILE, and repair the overlap with --reprocess");
   }
 

@@ -58,7 +58,7 @@ class DefaultColumnWriterTest {
           false, ColumnType.STRING, Set.of(),
           List.of(
               new Metric(
-                  "sum", "{\"type\":\"doubleSum\",\"name\":\"sum\",\"fieldName\":\"float\"}")),
+                  "sum", "{\"type\":\"doubleSum\",\"name\":\"sum\",\"fieldName\":\"float\"}", null)),
           true);
   private static final SegmentFormat FORMAT =
       new SegmentFormat(
@@ -69,7 +69,7 @@ class DefaultColumnWriterTest {
               new TimeColumn("ts", "auto", null),
               new Partitioning(Partitioning.Kind.HASHED, List.of(), 1, 1),
               "{}",
-              false));
+              false, List.of()));
 
   @TempDir Path folder;
 

@@ -1,0 +1,141 @@
+package io.ingot.core.partition;
+
+import io.ingot.core.aggregate.Aggregator;
+import io.ingot.core.aggregate.Aggregators;
+import java.util.ArrayList;
+import io.ingot.core.field.BadValueException;
+import io.ingot.core.bytes.ByteSink;
+import io.ingot.core.bytes.Cells;
+import io.ingot.core.schema.Derivation;
+import io.ingot.core.schema.Dimension;
+import io.ingot.core.row.DimensionWriter;
+import io.ingot.core.field.Expression;
+import io.ingot.core.field.Field;
+import io.ingot.core.field.FieldRow;
+import java.util.HashMap;
+import io.ingot.core.IngotException;
+import io.ingot.core.row.KeyValues;
+import java.util.LinkedHashMap;
+import java.util.List;
+import io.ingot.core.field.Lookups;
+import java.util.Map;
+import io.ingot.core.schema.Metric;
+import org.jspecify.annotations.Nullable;
+import io.ingot.core.row.Rows;
+import io.ingot.core.schema.Schema;
+import static java.util.Objects.requireNonNull;
+/** Makes a view's or a projection's row from one of the base table's. What it can, it copies as bytes. */
+public final class RowDeriver {
+  private final PartitionCells cells;
+  private final List<String> names;
+  private final Map<Integer, Field> inputs = new LinkedHashMap<>();
+  private final List<Expression> expressions = new ArrayList<>();
+  private final FieldRow fields;
+  private final Field time = new Field(Schema.TIME_COLUMN);
+  private final Derivation derivation;
+  private final Map<String, Field> computed = new HashMap<>();
+  private final @Nullable DimensionWriter[] writers;
+  private final int[] mergedFrom;
+  private final Aggregator.@Nullable Reader[] readers;
+  private final int[] states;
+  private final ByteSink out = new ByteSink();
+
+  public RowDeriver(Schema base, Derivation derivation) {
+    this.derivation = derivation;
+    Schema schema = derivation.schema();
+    names = new ArrayList<>(schema.dimensions().stream().map(Dimension::name).toList());
+    fields = new FieldRow(this::field);
+    writers = schema.dimensions().stream()
+        .map(dimension -> isComputed(dimension.name()) ? new DimensionWriter(dimension, field(dimension.name())) : null).toArray(DimensionWriter[]::new);
+    List<String> baseMetrics = base.metrics().stream().map(Metric::name).toList();
+    mergedFrom = schema.metrics().stream().mapToInt(metric -> baseMetrics.indexOf(derivation.merged().getOrDefault(metric.name(), ""))).toArray();
+    readers = schema.metrics().stream()
+        .map(metric -> derivation.merged().containsKey(metric.name()) ? null : Aggregators.reader(metric.factory(), fields, warning -> {})).toArray(Aggregator.Reader[]::new);
+    states = new int[baseMetrics.size() + 1];
+    cells = new PartitionCells(base, names);
+  }
+
+  private boolean isComputed(String name) { return name.equals(Schema.TIME_COLUMN) || derivation.expressions().containsKey(name); }
+
+  private Field field(String name) {
+    String source = derivation.expressions().get(name);
+    if (name.equals(Schema.TIME_COLUMN)) {
+      return time;
+    } else if (source == null) {
+      if (!names.contains(name)) {
+        names.add(name);
+      }
+      return inputs.computeIfAbsent(names.indexOf(name), index -> new Field(name));
+    } else if (!computed.containsKey(name)) {
+      Expression expression = new Expression(name, Lookups.NONE.expression(source), fields, warning -> {});
+      expressions.add(expression);
+      computed.put(name, expression.result());
+    }
+    return requireNonNull(computed.get(name));
+  }
+
+  /**
+   * Leaves the new row at the start of {@link #bytes}, and returns its key's hash.
+   *
+   * @param storedTime the base row's time as its segment has it
+   * @param newTime the new row's
+   */
+  public long derive(byte[] bytes, int row, long storedTime, long newTime) {
+    try {
+      cells.seek(bytes, row);
+      compute(bytes, row, storedTime);
+      Rows.begin(out, newTime);
+      for (int i = 0; i < writers.length; i++) {
+        writeDimension(i, bytes, row);
+      }
+      long hash = Rows.endKey(out);
+      out.writeVarLong(Rows.events(bytes, row));
+      writeMetrics(bytes, row);
+      Rows.end(out);
+      return hash;
+    } catch (BadValueException e) {
+      throw new IngotException("cannot make a projection's row: " + e.reason());
+    }
+  }
+
+  public byte[] bytes() { return out.array(); }
+
+  private void compute(byte[] bytes, int row, long storedTime) throws BadValueException {
+    time.setLong(storedTime);
+    fields.setTime(storedTime);
+    for (Map.Entry<Integer, Field> input : inputs.entrySet()) {
+      int cell = cells.cell(input.getKey(), bytes, row);
+      input.getValue().set(cell == PartitionCells.ABSENT ? null : KeyValues.at(cells.type(input.getKey()), bytes, cell));
+    }
+    for (Expression expression : expressions) {
+      expression.evaluate();
+    }
+  }
+
+  private void writeDimension(int index, byte[] bytes, int row) throws BadValueException {
+    DimensionWriter writer = writers[index];
+    int cell = writer == null ? cells.cell(index, bytes, row) : PartitionCells.ABSENT;
+    if (writer != null) {
+      writer.write(out);
+    } else if (cell == PartitionCells.ABSENT) {
+      Cells.writeNull(out);
+    } else {
+      out.write(bytes, cell, Cells.skip(bytes, cell) - cell);
+    }
+  }
+
+  private void writeMetrics(byte[] bytes, int row) throws BadValueException {
+    states[0] = Rows.firstMetric(bytes, row);
+    for (int i = 1; i < states.length; i++) {
+      states[i] = Cells.skip(bytes, states[i - 1]);
+    }
+    for (int i = 0; i < readers.length; i++) {
+      Aggregator.Reader reader = readers[i];
+      if (reader == null) {
+        out.write(bytes, states[mergedFrom[i]], states[mergedFrom[i] + 1] - states[mergedFrom[i]]);
+      } else {
+        reader.write(out);
+      }
+    }
+  }
+}

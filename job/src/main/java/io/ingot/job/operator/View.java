@@ -1,0 +1,8 @@
+package io.ingot.job.operator;
+
+import io.ingot.core.time.Bucketing;
+import io.ingot.core.schema.Derivation;
+import io.ingot.core.partition.Partitioning;
+import java.io.Serializable;
+/** A further table, rolled up from the base's rows. */
+public record View(Derivation rows, Bucketing bucketing, Partitioning partitioning) implements Serializable {}

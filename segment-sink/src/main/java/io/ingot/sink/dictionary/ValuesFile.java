@@ -1,0 +1,30 @@
+package io.ingot.sink.dictionary;
+
+import java.io.Closeable;
+import org.apache.flink.core.fs.FSDataOutputStream;
+import java.io.IOException;
+import io.ingot.sink.storage.Location;
+import java.util.UUID;
+/** A new file of sections. Nothing refers to it until a version does. */
+public final class ValuesFile implements Closeable {
+  private final Location file;
+  private final FSDataOutputStream out;
+
+  public ValuesFile(DictionaryStore store) throws IOException {
+    file = store.values().child(UUID.randomUUID().toString().replace("-", "").substring(0, 20) + ".zst");
+    out = file.create();
+  }
+
+  String name() { return file.name(); }
+
+  /** Returns where the bytes start. */
+  long append(byte[] bytes) throws IOException {
+    long offset = out.getPos();
+    out.write(bytes);
+    return offset;
+  }
+
+  public void finish() throws IOException { file.finish(out); }
+
+  @Override public void close() throws IOException { out.close(); }
+}
