@@ -151,8 +151,9 @@ class KubernetesTest {
         flink.killJobManager();
       }
       // As the operator upgrades: the job's graph goes, its checkpoints stay, and a savepoint that does not exist guards against their loss.
-      Servers.run("zookeeper", folder, Servers.java("64m", Servers.classPath("druid"), "org.apache.zookeeper.ZooKeeperMain", "-server", Servers.LOOPBACK + ":" + application.zooKeeper, "deleteall", "/flink/default/execution-plans"));
-      send(2);
+      try (org.apache.flink.shaded.zookeeper3.org.apache.zookeeper.ZooKeeper zooKeeper = new org.apache.flink.shaded.zookeeper3.org.apache.zookeeper.ZooKeeper(Servers.LOOPBACK + ":" + application.zooKeeper, 10_000, event -> {})) {
+org.apache.flink.shaded.zookeeper3.org.apache.zookeeper.ZKUtil.deleteRecursive(zooKeeper, "/flink/default/execution-plans"); }
+send(2);
       assertThat(application.start(List.of("-Dexecution.state-recovery.path=KUBERNETES_OPERATOR_LAST_STATE"), "--until-latest").waitFor()).isZero();
     } finally {
       gateway.stop(0);

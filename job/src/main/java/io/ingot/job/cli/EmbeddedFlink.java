@@ -122,7 +122,7 @@ final class EmbeddedFlink implements FlinkRunner {
     settings.put("taskmanager.memory.network.min", networkMegabytes + "m");
     settings.put("taskmanager.memory.network.max", networkMegabytes + "m");
     settings.put("taskmanager.memory.managed.size", 64 * parallelism + "m");
-    settings.put("taskmanager.network.sort-shuffle.min-buffers", "256");
+    settings.put("taskmanager.network.sort-shuffle.min-buffers", "32");
     settings.put("taskmanager.network.compression.codec", "NONE");
     return Configuration.fromMap(settings);
   }

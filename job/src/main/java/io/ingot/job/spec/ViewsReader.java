@@ -30,10 +30,14 @@ import static java.util.Objects.requireNonNull;
 final class ViewsReader {
   private static final int BOUNDARIES_COMPARED = 800;
 
-  private ViewsReader() {}
+  /** Each takes network buffers in the base's rollup. */
+private static final int MOST_VIEWS = 10;
+
+private ViewsReader() {}
 
   static List<ViewSpec> read(SpecNode views, DruidSettings base, boolean streams, boolean replaces) {
-    Set<String> names = new HashSet<>(Set.of(base.dataSource()));
+    if (views.list().size() > MOST_VIEWS) { throw views.error("has more than the limit of " + MOST_VIEWS); }
+Set<String> names = new HashSet<>(Set.of(base.dataSource()));
     List<ViewSpec> all = new ArrayList<>();
     for (SpecNode view : views.list()) {
       String dataSource = DataSchemaReader.dataSource(view.require("dataSource"));
