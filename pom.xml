@@ -19,7 +19,10 @@
     <module>core</module>
     <module>state-serializers</module>
     <module>segment-sink</module>
+    <module>orc</module>
     <module>targets/druid</module>
+    <module>targets/pinot</module>
+    <module>targets/hive</module>
     <module>job</module>
     <module>dist/embedded</module>
     <module>dist/job-jar</module>
@@ -37,6 +40,10 @@
     <hadoop.version>3.4.1</hadoop.version>
     <parquet.version>1.18.2</parquet.version>
     <orc.version>2.1.2</orc.version>
+    <pinot.version>1.5.1</pinot.version>
+    <hive.version>4.0.1</hive.version>
+    <!-- The launcher needs no jars for clusters. -->
+    <shade.skip>false</shade.skip>
     <test.timeout>5m</test.timeout>
     <jackson.version>2.20.2</jackson.version>
     <slf4j.version>1.7.36</slf4j.version>
@@ -152,6 +159,47 @@
               <configuration>
                 <includeScope>runtime</includeScope>
                 <outputFile>${project.build.directory}/classpath</outputFile>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-shade-plugin</artifactId>
+          <version>3.6.2</version>
+          <executions>
+            <execution>
+              <goals>
+                <goal>shade</goal>
+              </goals>
+              <configuration>
+                <skip>${shade.skip}</skip>
+                <filters>
+                  <filter>
+                    <artifact>*:*</artifact>
+                    <excludes>
+                      <exclude>**/module-info.class</exclude>
+                      <exclude>META-INF/MANIFEST.MF</exclude>
+                      <exclude>META-INF/*.SF</exclude>
+                      <exclude>META-INF/*.RSA</exclude>
+                      <exclude>META-INF/*.DSA</exclude>
+                      <exclude>log4j*</exclude>
+                      <exclude>META-INF/org/apache/logging/**</exclude>
+                      <exclude>*sigar*</exclude>
+                    </excludes>
+                  </filter>
+                </filters>
+                <transformers>
+                  <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+                  <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheNoticeResourceTransformer">
+                    <projectName>Ingot</projectName>
+                  </transformer>
+                  <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                    <mainClass>io.ingot.job.cli.ClusterMain</mainClass>
+                    <manifestEntries>
+                      <Multi-Release>true</Multi-Release>
+                    </manifestEntries>
+                  </transformer>
+                </transformers>
               </configuration>
             </execution>
           </executions>

@@ -127,7 +127,7 @@
     <dependency>
       <groupId>it.unimi.dsi</groupId>
       <artifactId>fastutil-core</artifactId>
-      <version>8.5.4</version>
+      <version>8.5.18</version>
     </dependency>
     <dependency>
       <groupId>org.roaringbitmap</groupId>
@@ -199,6 +199,10 @@
       <groupId>io.ingot</groupId>
       <artifactId>ingot-druid-extension</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-text</artifactId>
     </dependency>
   </dependencies>
 </project>

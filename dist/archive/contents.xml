@@ -42,15 +42,24 @@
       <source>../job-jar/target/ingot.jar</source>
       <outputDirectory>lib</outputDirectory>
     </file>
+    <file>
+      <source>../../targets/pinot/target/ingot-pinot.jar</source>
+      <outputDirectory>lib</outputDirectory>
+    </file>
+    <file>
+      <source>../../targets/hive/target/ingot-hive.jar</source>
+      <outputDirectory>lib</outputDirectory>
+    </file>
   </files>
   <dependencySets>
-    <!-- What ingot.jar does not hold. -->
+    <!-- What those three jars do not hold. -->
     <dependencySet>
       <outputDirectory>lib</outputDirectory>
       <useProjectArtifact>false</useProjectArtifact>
       <useTransitiveFiltering>true</useTransitiveFiltering>
       <excludes>
         <exclude>io.ingot:ingot-job</exclude>
+        <exclude>io.ingot:ingot-target-*</exclude>
       </excludes>
     </dependencySet>
   </dependencySets>

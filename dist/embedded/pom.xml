@@ -55,6 +55,16 @@
       <version>${slf4j.version}</version>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>io.ingot</groupId>
+      <artifactId>ingot-target-pinot</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.ingot</groupId>
+      <artifactId>ingot-target-hive</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 
   <build>

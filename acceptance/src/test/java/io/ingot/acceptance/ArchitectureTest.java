@@ -26,8 +26,7 @@ class ArchitectureTest {
         .definedBy("io.ingot.sink..")
         .layer("druid")
         .definedBy("io.ingot.druid..")
-        .layer("job")
-        .definedBy("io.ingot.job..")
+        .layer("orc").definedBy("io.ingot.orc..").layer("pinot").definedBy("io.ingot.pinot..").layer("hive").definedBy("io.ingot.hive..").layer("job").definedBy("io.ingot.job..")
         .whereLayer("extension").mayNotAccessAnyLayer().whereLayer("core").mayOnlyAccessLayers("extension")
         .whereLayer("state")
         .mayOnlyAccessLayers("core")
@@ -35,7 +34,7 @@ class ArchitectureTest {
         .mayOnlyAccessLayers("core", "state")
         .whereLayer("druid")
         .mayOnlyAccessLayers("core", "sink")
-        .whereLayer("job")
+        .whereLayer("orc").mayOnlyAccessLayers("core", "sink").whereLayer("pinot").mayOnlyAccessLayers("core", "sink").whereLayer("hive").mayOnlyAccessLayers("core", "sink", "orc").whereLayer("pinot").mayNotBeAccessedByAnyLayer().whereLayer("hive").mayNotBeAccessedByAnyLayer().whereLayer("job")
         .mayNotBeAccessedByAnyLayer()
         .check(PRODUCT);
   }

@@ -1,5 +1,7 @@
 package io.ingot.acceptance;
 
+import org.apache.flink.shaded.zookeeper3.org.apache.zookeeper.ZooKeeper;
+import org.apache.flink.shaded.zookeeper3.org.apache.zookeeper.ZKUtil;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import org.junit.jupiter.api.BeforeAll;
 import java.util.stream.Collectors;
@@ -151,8 +153,8 @@ class KubernetesTest {
         flink.killJobManager();
       }
       // As the operator upgrades: the job's graph goes, its checkpoints stay, and a savepoint that does not exist guards against their loss.
-      try (org.apache.flink.shaded.zookeeper3.org.apache.zookeeper.ZooKeeper zooKeeper = new org.apache.flink.shaded.zookeeper3.org.apache.zookeeper.ZooKeeper(Servers.LOOPBACK + ":" + application.zooKeeper, 10_000, event -> {})) {
-org.apache.flink.shaded.zookeeper3.org.apache.zookeeper.ZKUtil.deleteRecursive(zooKeeper, "/flink/default/execution-plans"); }
+      try (ZooKeeper zooKeeper = new ZooKeeper(Servers.LOOPBACK + ":" + application.zooKeeper, 10_000, event -> {})) {
+ZKUtil.deleteRecursive(zooKeeper, "/flink/default/execution-plans"); }
 send(2);
       assertThat(application.start(List.of("-Dexecution.state-recovery.path=KUBERNETES_OPERATOR_LAST_STATE"), "--until-latest").waitFor()).isZero();
     } finally {

@@ -1,5 +1,6 @@
 package io.ingot.job;
 
+import io.ingot.sink.storage.RunFolder;
 import java.util.ArrayList;
 import io.ingot.druid.DruidSettings;
 import java.io.IOException;
@@ -21,7 +22,7 @@ public record BatchPlan(JobSpec spec, Publisher publisher, List<Run> runs, List<
   public static BatchPlan prepare(JobSpec spec, Intent intent, Publisher publisher, Location folder, String inputIdentity) {
     BatchPlan plan = new BatchPlan(spec, publisher, new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
     for (DruidSettings table : spec.tables()) {
-      Run run = Run.create(folder.parent().child(table.dataSource()), spec.identity() + inputIdentity);
+      Run run = new Run(RunFolder.create(folder.parent().child(table.dataSource()), spec.identity() + inputIdentity));
       Intent own = plan.runs.isEmpty() ? intent : intent.forView(table.bucketing().segmentGranularity());
       try {
         Optional.ofNullable(publisher.prepare(run, table.dataSource(), own)).ifPresent(plan.earlier::add);

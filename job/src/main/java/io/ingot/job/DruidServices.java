@@ -1,12 +1,13 @@
 package io.ingot.job;
 
+import io.ingot.core.Urls;
+import io.ingot.core.UsageException;
 import io.ingot.job.spec.DestinationReader;
 import io.ingot.druid.overlord.DruidAccess;
 import java.nio.file.Files;
 import java.io.IOException;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import io.ingot.core.Secret;
-import java.net.URI;
 import org.apache.flink.configuration.Configuration;
 import io.ingot.druid.publish.Descriptors;
 import java.time.Duration;
@@ -34,34 +35,12 @@ public final class DruidServices {
   /** Null if none is named. A relative path to certificates starts at the directory. */
   public static @Nullable Overlord overlord(Configuration config, Path directory) {
     String url = config.get(IngotOptions.OVERLORD);
-    return url == null ? null : new Overlord(serviceUrl("--overlord", url), access(config, directory),
+if (url != null && url.contains("@")) { throw new UsageException("--overlord must not hold a login; set " + USER_VARIABLE + " and " + PASSWORD_VARIABLE); }
+    return url == null ? null : new Overlord(Urls.ofService("--overlord", url), access(config, directory),
         config.get(IngotOptions.ALLOW_UNTESTED_DRUID), config.get(IngotOptions.COMMIT_TIMEOUT).plus(LEASE_MARGIN));
   }
 
-public static String serviceUrl(String option, String text) {
-    if (text.contains("@")) {
-      throw new UsageException(
-          option + " must not hold a login; set " + USER_VARIABLE + " and " + PASSWORD_VARIABLE);
-    }
-    try {
-      URI uri = URI.create(text);
-      if (text.matches("https?://.+")
-          && uri.getHost() != null
-          && uri.getQuery() == null
-          && uri.getFragment() == null) {
-        return text.replaceAll("/+$", "");
-      }
-    } catch (IllegalArgumentException e) {
-      throw notAUrl(option);
-    }
-    throw notAUrl(option);
-  }
-
-  private static UsageException notAUrl(String option) {
-    return new UsageException(option + " must be an address such as http://localhost:8081");
-  }
-
-  public static DruidAccess access(Configuration config, Path directory) {
+public static DruidAccess access(Configuration config, Path directory) {
     String user = config.getOptional(IngotOptions.DRUID_USER).orElse(System.getenv(USER_VARIABLE));
     Secret password =
         config

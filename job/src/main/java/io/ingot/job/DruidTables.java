@@ -1,5 +1,8 @@
 package io.ingot.job;
 
+import io.ingot.sink.Ending;
+import io.ingot.sink.storage.SegmentPaths;
+import io.ingot.sink.storage.StreamLog;
 import java.util.ArrayList;
 import io.ingot.job.operator.AuditFiles;
 import io.ingot.druid.publish.BatchLedger;
@@ -22,11 +25,9 @@ import org.jspecify.annotations.Nullable;
 import io.ingot.druid.publish.Publisher;
 import io.ingot.druid.record.Run;
 import io.ingot.sink.storage.RunStart;
-import io.ingot.druid.record.SegmentPaths;
 import com.google.common.base.Splitter;
 import io.ingot.druid.publish.StoragePublisher;
 import io.ingot.druid.stream.StreamLedger;
-import io.ingot.druid.stream.StreamLog;
 import io.ingot.druid.stream.StreamPublisher;
 import io.ingot.sink.Target;
 import io.ingot.job.spec.ViewSpec;
@@ -40,20 +41,20 @@ public record DruidTables(JobOutput output, Dictionaries dictionaries) implement
    */
   public record Lineage(String key, long base, Map<String, Long> viewBases, String text) {}
 
-  public static DruidTables batch(BatchPlan plan, Configuration config, BatchLedger.Ending ending, boolean onCluster) {
+  public static DruidTables batch(BatchPlan plan, Configuration config, Ending ending, boolean onCluster) {
     JobSpec spec = plan.spec();
     Run base = plan.runs().get(0);
     try {
       List<Target> targets = new ArrayList<>();
       for (DruidSettings table : spec.tables()) {
         Run run = plan.runs().get(targets.size());
-        run.start(start(plan.publisher().address(), onCluster));
+        run.start(RunStart.of(plan.publisher().address(), onCluster));
         List<Bucketing> views = targets.isEmpty() ? spec.views().stream().map(view -> view.view().bucketing()).toList() : List.of();
         targets.add(new DruidTarget(table, new BatchLedger(run, table.dataSource(), plan.intents().get(targets.size()), plan.publisher(), views, targets.isEmpty() ? ending : () -> {})));
       }
       // An application's main runs again at each failover, and must then find the claim of the job that Flink has recovered.
       Dictionaries dictionaries = lock(spec, config, base.folder(), plan.publisher(), onCluster ? base.job() : base.job() + "-" + base.key(),
-          new DictionaryLock.Claim(base.job(), start("the run " + base.name() + " of " + spec.druid().dataSource(), onCluster)));
+          new DictionaryLock.Claim(base.job(), RunStart.of("the run " + base.name() + " of " + spec.druid().dataSource(), onCluster)));
       return of(spec, targets, dictionaries, new AuditFiles(base.books(), base.folder(), base.rejectsPrefix(), false));
     } catch (IOException e) {
       throw cannotWrite(base.folder(), e);
@@ -76,7 +77,7 @@ public record DruidTables(JobOutput output, Dictionaries dictionaries) implement
       targets.add(new DruidTarget(view.druid(), new StreamLedger(log, dataSource, lineage.key, lineage.viewBases.getOrDefault(dataSource, 0L), lineage.text, intent, withMarker, null)));
     }
     Dictionaries dictionaries = lock(spec, config, folder, publisher == null ? new StoragePublisher() : new LivePublisher(publisher.overlord(), publisher.patience()), lineage.key,
-        new DictionaryLock.Claim(lineage.key, start("the stream into " + spec.druid().dataSource(), onCluster)));
+        new DictionaryLock.Claim(lineage.key, RunStart.of("the stream into " + spec.druid().dataSource(), onCluster)));
     return of(spec, targets, dictionaries, new AuditFiles(books, folder, SegmentPaths.rejectsPrefix(lineage.key), true));
   }
 
@@ -91,9 +92,7 @@ public record DruidTables(JobOutput output, Dictionaries dictionaries) implement
                 .anyMatch(segment -> Splitter.on(',').splitToList(segment.path("metrics").asText()).contains(column)));
   }
 
-  private static RunStart start(String target, boolean onCluster) { return onCluster ? RunStart.onCluster(target) : RunStart.ofThisProcess(target); }
-
-  static IngotException cannotWrite(Location folder, IOException cause) {
+  public static IngotException cannotWrite(Location folder, IOException cause) {
     return new IngotException("cannot write in " + folder + ": " + Messages.cause(cause), cause);
   }
 

@@ -1,5 +1,7 @@
 package io.ingot.job;
 
+import io.ingot.core.Nearest;
+import io.ingot.core.UsageException;
 import static java.util.Objects.requireNonNull;
 
 import io.ingot.core.Messages;

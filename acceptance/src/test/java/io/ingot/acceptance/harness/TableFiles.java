@@ -1,5 +1,6 @@
 package io.ingot.acceptance.harness;
 
+import io.ingot.orc.OrcFiles;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.sql.Connection;
@@ -14,13 +15,6 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.sql.Statement;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.FilterFileSystem;
-import org.apache.orc.impl.PhysicalFsWriter;
-import org.apache.hadoop.fs.FSDataOutputStream;
-import org.apache.orc.impl.writer.WriterEncryptionVariant;
-import org.apache.orc.impl.WriterImpl;
 import com.google.common.collect.Lists;
 import org.apache.hadoop.hive.common.type.HiveDecimal;
 import java.sql.Timestamp;
@@ -42,7 +36,6 @@ import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.StructColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.ListColumnVector;
 
-import org.apache.orc.OrcFile;
 import org.apache.orc.TypeDescription;
 import org.apache.orc.Writer;
 
@@ -80,12 +73,8 @@ public final class TableFiles {
 
   public static void orc(String type, List<JsonNode> rows, Path file) throws IOException {
     TypeDescription schema = TypeDescription.fromString(type);
-    Configuration hadoop = new Configuration(false);
-    FileSystem local = new FilterFileSystem() {};
-    OrcFile.WriterOptions options = OrcFile.writerOptions(hadoop).setSchema(schema).useUTCTimestamp(true);
-    options.physicalWriter(new PhysicalFsWriter(new FSDataOutputStream(Files.newOutputStream(file), null), options, new WriterEncryptionVariant[0]));
-    try (Writer writer = new WriterImpl(local, new org.apache.hadoop.fs.Path("unused"), options)) {
-      for (List<JsonNode> stripe : Lists.partition(rows, 1000)) {
+    try (Writer writer = OrcFiles.create(Files.newOutputStream(file), OrcFiles.options().setSchema(schema))) {
+for (List<JsonNode> stripe : Lists.partition(rows, 1000)) {
         VectorizedRowBatch batch = schema.createRowBatch();
         for (JsonNode row : stripe) {
           set(schema, new StructColumnVector(batch.getMaxSize(), batch.cols), batch.size++, row);

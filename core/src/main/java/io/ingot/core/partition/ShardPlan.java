@@ -32,7 +32,8 @@ int shards = shardCount(partitioning, estimate, schema.dictionaries().isEmpty() 
       return partitioning.fixedShards();
     }
     long rows = Math.max(1, Math.min(Math.round(estimate), events));
-    return (int) Math.min(Partitioning.MOST_SHARDS, (rows - 1) / partitioning.targetRows() + 1);
+    int multiple = partitioning.multiple();
+return multiple * (int) Math.min(Partitioning.MOST_SHARDS / multiple, (rows - 1) / partitioning.targetRows() / multiple + 1);
   }
 
   /** Cuts only where the key changes, so that one frequent key makes one large shard. */

@@ -1,10 +1,11 @@
 package io.ingot.job.cli;
 
+import io.ingot.sink.table.Landed;
+import io.ingot.sink.Ending;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import static java.util.Objects.requireNonNull;
-import io.ingot.druid.publish.BatchLedger;
 import io.ingot.job.operator.Books;
 import java.io.IOException;
 import java.time.Instant;
@@ -14,15 +15,14 @@ import org.jspecify.annotations.Nullable;
 import io.ingot.druid.publish.Publisher;
 import io.ingot.druid.record.Receipt;
 import io.ingot.druid.record.Run;
-import io.ingot.druid.record.StagedSegment;
 import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 /**
- * What follows a batch's commit. It runs in the committer, as no client may be left to do it.
+ * What follows a batch's commit to Druid. 
  * @param runs the base's, then each view's
  * @param waiter null unless the job itself is to wait for Druid
  */
-record BatchEnding(List<Run> runs, String target, Instant started, @Nullable LoadWaiter waiter) implements BatchLedger.Ending {
+record BatchEnding(List<Run> runs, String target, Instant started, @Nullable LoadWaiter waiter) implements Ending {
   @Override
   public void afterCommit() throws IOException {
     Report report = report();
@@ -33,15 +33,16 @@ record BatchEnding(List<Run> runs, String target, Instant started, @Nullable Loa
 
   Report report() throws IOException {
 List<Publisher.Outcome> outcomes = new ArrayList<>();
-Map<String, List<StagedSegment>> tables = new LinkedHashMap<>();
+Map<String, List<Landed.File>> tables = new LinkedHashMap<>();
 for (Run run : runs) {
 Publisher.Outcome outcome = outcome(run);
 outcomes.add(outcome);
-tables.put(run.folder().name(), outcome.run().records().stream().filter(record -> record.id().equals(outcome.receipt().commit())).flatMap(record -> record.segments().stream()).toList());
+tables.put(run.folder().name(), outcome.run().records().stream().filter(record -> record.id().equals(outcome.receipt().commit())).flatMap(record -> record.segments().stream())
+.map(segment -> new Landed.File(segment.path(), segment.interval(), "", segment.shardSpec().path("partitionNum").asInt(), segment.rows(), segment.bytes())).toList());
 }
 Run base = runs.get(0);
-List<StagedSegment> segments = requireNonNull(tables.remove(base.folder().name()));
-return new Report(Books.readFrom(base.books()), outcomes.get(0).earlier() ? List.of() : segments, base.folder(), new Published(target, outcomes), tables, started); }
+List<Landed.File> segments = requireNonNull(tables.remove(base.folder().name()));
+return new Report(Books.readFrom(base.books()), outcomes.get(0).earlier() ? List.of() : segments, base.folder(), Published.of(target, outcomes), tables, started); }
 
 private Publisher.Outcome outcome(Run run) throws IOException {
     for (Run candidate : Stream.concat(Stream.of(run), run.siblings().stream()).toList()) {

@@ -1,5 +1,7 @@
 package io.ingot.job.cli;
 
+import io.ingot.job.JobOutput;
+import io.ingot.sink.storage.RunFolder;
 import io.ingot.job.BatchPlan;
 import io.ingot.job.DruidTables;
 import java.util.Map;
@@ -9,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 import io.ingot.core.Messages;
 import io.ingot.druid.publish.Publisher;
 import io.ingot.druid.record.Intent;
-import io.ingot.druid.record.Run;
 import io.ingot.job.IngotJob;
 import io.ingot.job.JobInput;
 import io.ingot.job.operator.Books;
@@ -43,34 +44,41 @@ record BatchRun(
 
   /** Returns once the segments are committed and the report is printed, or a detached job is submitted. */
 void execute(FlinkRunner flink, Configuration config, Instant started, @Nullable LoadWaiter waiter) throws Exception {
+if (spec.other() == null) { executeForDruid(flink, config, started, waiter); return; }
+RunFolder run = RunFolder.create(folder, spec.identity() + input.identity);
+OtherEnding ending = new OtherEnding(run, started);
+submit(flink, spec.other().batch(run, config, ending, console.onCluster()), List.of(run));
+if (!flink.isDetached()) { print(ending.report(), null); } }
+
+private void executeForDruid(FlinkRunner flink, Configuration config, Instant started, @Nullable LoadWaiter waiter) throws Exception {
 BatchPlan plan = BatchPlan.prepare(spec, intent, publisher, folder, input.identity);
 if (plan.isDone()) {
 console.warn("the run " + plan.earlier().get(0).run().name() + " has already appended these files, so nothing is done; to append them once more, give --again");
 flink.executeNothing();
-print(new Report(Books.EMPTY, List.of(), folder, new Published(publisher.address(), plan.earlier()), Map.of(), started), waiter);
+print(new Report(Books.EMPTY, List.of(), folder, Published.of(publisher.address(), plan.earlier()), Map.of(), started), waiter);
 return;
 }
 BatchEnding ending = new BatchEnding(plan.runs(), publisher.address(), started, flink.isDetached() ? waiter : null);
-try (DruidTables tables = DruidTables.batch(plan, config, ending, console.onCluster()); Progress progress = new Progress(console, input.size)) {
+try (DruidTables tables = DruidTables.batch(plan, config, ending, console.onCluster())) {
+submit(flink, tables.output(), plan.runs());
+if (flink.isDetached()) { tables.handOver(); } else { print(ending.report(), waiter); } } }
+
+private void submit(FlinkRunner flink, JobOutput output, List<? extends RunFolder> runs) throws Exception {
+try (Progress progress = new Progress(console, input.size)) {
 StreamExecutionEnvironment env = flink.environment(new Configuration());
-IngotJob.alone(env).add(spec.read(), input.job, tables.output());
+IngotJob.alone(env).add(spec.read(), input.job, output);
 flink.execute(env, "ingot " + spec.druid().dataSource(), progress::show);
-if (flink.isDetached()) { tables.handOver(); }
 } finally {
 // A client that has lost its cluster cannot tell whether the job goes on.
-if (!console.onCluster()) { plan.runs().forEach(this::markEnded); }
-}
-if (flink.isDetached()) {
-console.out().println(JsonNodeFactory.instance.objectNode().put("output", folder.toString()).put("report", plan.runs().get(0).report().toString()));
-} else { print(ending.report(), waiter); }
-}
+if (!console.onCluster()) { runs.forEach(this::markEnded); } }
+if (flink.isDetached()) { console.out().println(JsonNodeFactory.instance.objectNode().put("output", folder.toString()).put("report", runs.get(0).report().toString())); } }
 
 private void print(Report report, @Nullable LoadWaiter waiter) throws IOException {
     report.published().await(waiter);
     report.print(console, spec.read().partitioning());
   }
 
-  private void markEnded(Run run) {
+  private void markEnded(RunFolder run) {
     try { if (run.readStart() != null) { run.markEnded(); }
     } catch (IOException e) {
       console.warn(

@@ -1,5 +1,6 @@
 package io.ingot.job.cli;
 
+import io.ingot.core.UsageException;
 import java.util.ArrayList;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -22,7 +23,6 @@ import io.ingot.core.audit.Reject;
 import io.ingot.job.sample.Sample;
 import io.ingot.core.audit.Tally;
 import io.ingot.job.operator.TallyText;
-import io.ingot.job.UsageException;
 import static java.util.Objects.requireNonNull;
 /** {@code ingot check}. */
 @Command(name = "check", sortOptions = false, header = "Say what specs would do, and write nothing.",

@@ -1,17 +1,18 @@
 package io.ingot.job.cli;
 
+import io.ingot.sink.table.TableFolder;
+import io.ingot.sink.storage.SegmentPaths;
+import io.ingot.sink.storage.StreamLog;
+import io.ingot.core.UsageException;
 import io.ingot.sink.dictionary.DictionaryLock;
 import io.ingot.sink.dictionary.DictionaryStore;
 import io.ingot.sink.storage.RunStart;
-import io.ingot.druid.record.SegmentPaths;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.Messages;
 import io.ingot.druid.publish.Cleaner;
 import io.ingot.druid.stream.StreamCleaner;
-import io.ingot.druid.stream.StreamLog;
-import io.ingot.job.UsageException;
 import io.ingot.sink.storage.Location;
 import java.io.IOException;
 import java.time.Duration;
@@ -78,7 +79,8 @@ final class CleanCommand implements Callable<Integer> {
     List<Location.Entry> leftovers = new ArrayList<>();
     int undecided = 0;
     for (Location folder : opened.folders()) {
-      Cleaner.Findings findings = new Cleaner(folder, opened.publisher(), age).clean(delete);
+      if (new TableFolder(folder).kind() != null) { leftovers.addAll(new TableFolder(folder).clean(delete, age)); continue; }
+Cleaner.Findings findings = new Cleaner(folder, opened.publisher(), age).clean(delete);
       findings.undecided().forEach(console::warn);
       undecided += findings.undecided().size();
       leftovers.addAll(findings.leftovers());

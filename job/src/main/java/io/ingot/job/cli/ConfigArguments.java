@@ -1,6 +1,6 @@
 package io.ingot.job.cli;
 
-import io.ingot.job.UsageException;
+import io.ingot.core.UsageException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;

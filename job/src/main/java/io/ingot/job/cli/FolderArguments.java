@@ -1,9 +1,9 @@
 package io.ingot.job.cli;
 
+import io.ingot.sink.storage.RunFolder;
+import io.ingot.core.UsageException;
 import io.ingot.druid.publish.LivePublisher;
-import io.ingot.druid.record.Run;
 import io.ingot.job.IngotOptions;
-import io.ingot.job.UsageException;
 import io.ingot.job.spec.Destination;
 import io.ingot.sink.storage.Location;
 import java.io.IOException;
@@ -47,7 +47,7 @@ IngotOptions.validate(config);
             : new Storage(console, config, Map.of()).readSpec(spec, config, warning -> {})
                 .destination();
     Location root = new Storage(console, config, destination.jobProperties()).locate(directory);
-    List<Location> folders = Run.dataSourceFolders(root);
+    List<Location> folders = RunFolder.dataSourceFolders(root);
     if (folders.isEmpty()) {
       throw new UsageException(root + " holds no output of ingot run");
     }

@@ -1,5 +1,6 @@
 package io.ingot.job.cli;
 
+import io.ingot.core.UsageException;
 import io.ingot.job.Dictionaries;
 import io.ingot.druid.publish.Publisher;
 import io.ingot.druid.publish.StoragePublisher;
@@ -28,7 +29,6 @@ import java.util.Objects;
 import io.ingot.job.parse.ReadSpec;
 import java.util.Set;
 import io.ingot.druid.publish.Timeline;
-import io.ingot.job.UsageException;
 /**
  * What a batch spec's input is at this moment: its files, and the parts of segments that Druid shows.
  *

@@ -1,5 +1,11 @@
 package io.ingot.job.cli;
 
+import io.ingot.sink.table.TableFolder;
+import io.ingot.sink.table.TargetKind;
+import java.util.ArrayList;
+import io.ingot.sink.storage.RunFolder;
+import io.ingot.core.UsageException;
+import static java.util.Objects.requireNonNull;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import org.apache.flink.configuration.Configuration;
@@ -15,7 +21,6 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import java.nio.file.Path;
 import io.ingot.druid.read.SegmentInspector;
-import io.ingot.job.UsageException;
 /** {@code ingot inspect}. */
 @Command(name = "inspect", sortOptions = false, header = "Show segments: rows, sizes, shard balance and columns.",
     description = {"", "PATH is one segment, or any folder above some. Files that were never committed are left out, and a segment that a later version hides is marked.", ""},
@@ -44,7 +49,9 @@ final class InspectCommand implements Callable<Integer> {
       throw new UsageException("--rows must not be negative");
     }
     Location root = new Storage(console, config, Map.of()).locate(path);
-    List<FileSummary> files = SegmentInspector.inspect(root, rows, Path.of(ConfigurationUtils.parseTempDirectories(config)[0]));
+    Path temporary = Path.of(ConfigurationUtils.parseTempDirectories(config)[0]);
+List<FileSummary> files = new ArrayList<>(SegmentInspector.inspect(root, rows, temporary));
+for (Location folder : RunFolder.dataSourceFolders(root)) { addOther(new TableFolder(folder), temporary, files); }
     if (files.isEmpty()) {
       throw new UsageException(root + (root.entry() == null ? " does not exist" : " holds no committed segment"));
     }
@@ -52,4 +59,13 @@ final class InspectCommand implements Callable<Integer> {
     console.out().println(json ? report.json() : report.text());
     return 0;
   }
+
+private void addOther(TableFolder table, Path temporary, List<FileSummary> files) throws IOException {
+TargetKind kind = table.kind();
+int left = rows;
+for (TableFolder.Committed file : kind == null ? List.<TableFolder.Committed>of() : table.committed()) {
+boolean hidden = file.hiddenBy() != null;
+if (!hidden || table.folder().child(file.file().path()).entry() != null) {
+files.add(requireNonNull(kind).describe(table.folder().name(), table.folder(), file.file(), hidden, hidden ? 0 : left, temporary));
+left -= files.get(files.size() - 1).firstRows().size(); } } }
 }

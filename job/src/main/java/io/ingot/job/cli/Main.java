@@ -1,10 +1,10 @@
 package io.ingot.job.cli;
 
+import io.ingot.core.UsageException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
-import io.ingot.job.UsageException;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.io.PrintWriter;

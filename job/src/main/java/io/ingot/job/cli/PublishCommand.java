@@ -1,12 +1,12 @@
 package io.ingot.job.cli;
 
+import io.ingot.core.UsageException;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.ingot.core.IngotException;
 import io.ingot.druid.overlord.LoadWaiter;
 import io.ingot.druid.publish.Backlog;
 import io.ingot.druid.publish.LivePublisher;
 import io.ingot.druid.publish.Publisher;
-import io.ingot.job.UsageException;
 import io.ingot.sink.storage.Location;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -61,7 +61,7 @@ final class PublishCommand implements Callable<Integer> {
               + " got as far as its commit, so there is nothing to publish");
     }
 
-    Published published = new Published(publisher.address(), outcomes);
+    Published published = Published.of(publisher.address(), outcomes);
     published.await(waiter);
     console
         .out()

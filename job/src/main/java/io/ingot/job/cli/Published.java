@@ -9,43 +9,27 @@ import io.ingot.druid.record.Receipt;
 import java.io.IOException;
 import java.util.List;
 import java.util.StringJoiner;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What some commits did at a target, for a report. */
-record Published(String target, List<Publisher.Outcome> outcomes) {
-  private static final int REPLACED_SHOWN = 10;
+/**
+ * What some commits did at a target, for a report.
+ *
+ * @param segments how many files they made visible
+ * @param receipts Druid's, to wait for
+ */
+record Published(String target, long segments, boolean nothingNew, List<String> replaced, List<Receipt> receipts) {
+private static final int REPLACED_SHOWN = 10;
 
-  /** The files that this command made visible. */
-  long segments() {
-    return fresh()
-        .flatMap(receipt -> receipt.segments().stream())
-        .filter(segment -> !Descriptors.isTombstone(segment))
-        .count();
-  }
+static Published of(String target, List<Publisher.Outcome> outcomes) {
+List<Receipt> fresh = outcomes.stream().filter(outcome -> !outcome.earlier()).map(Publisher.Outcome::receipt).toList();
+return new Published(target, fresh.stream().flatMap(receipt -> receipt.segments().stream()).filter(segment -> !Descriptors.isTombstone(segment)).count(), fresh.isEmpty(),
+ fresh.stream().flatMap(receipt -> receipt.replaced().stream()).toList(), outcomes.stream().map(Publisher.Outcome::receipt).toList()); }
 
-  private boolean nothingNew() {
-    return outcomes.stream().allMatch(Publisher.Outcome::earlier);
-  }
+/** Returns once Druid serves the segments, or at once without a waiter. */
+void await(@Nullable LoadWaiter waiter) throws IOException {
+if (waiter != null) { for (Receipt receipt : receipts) { waiter.await(receipt.segments()); } } }
 
-  private Stream<Receipt> fresh() {
-    return outcomes.stream().filter(outcome -> !outcome.earlier()).map(Publisher.Outcome::receipt);
-  }
-
-  private List<String> replaced() {
-    return fresh().flatMap(receipt -> receipt.replaced().stream()).toList();
-  }
-
-  /** Returns once Druid serves the segments, or at once without a waiter. */
-  void await(@Nullable LoadWaiter waiter) throws IOException {
-    if (waiter != null) {
-      for (Publisher.Outcome outcome : outcomes) {
-        waiter.await(outcome.receipt().segments());
-      }
-    }
-  }
-
-  ObjectNode addTo(ObjectNode json) {
+ObjectNode addTo(ObjectNode json) {
     json.put("target", target).put("alreadyPublished", nothingNew());
     replaced().forEach(json.putArray("replaced")::add);
     return json;
@@ -55,7 +39,7 @@ record Published(String target, List<Publisher.Outcome> outcomes) {
     if (nothingNew()) {
       return "Already published to " + target + "; nothing has changed.";
     }
-    List<String> replaced = replaced();
+    
     StringJoiner text = new StringJoiner("\n  ");
     text.add(
         "Published "

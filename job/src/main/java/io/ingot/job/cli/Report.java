@@ -1,11 +1,11 @@
 package io.ingot.job.cli;
 
+import io.ingot.sink.table.Landed;
 import java.util.Map;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.Messages;
 import io.ingot.core.partition.Partitioning;
 import io.ingot.druid.publish.StoragePublisher;
-import io.ingot.druid.record.StagedSegment;
 import io.ingot.job.operator.Books;
 import io.ingot.sink.storage.Location;
 import java.time.Duration;
@@ -18,9 +18,9 @@ import java.util.StringJoiner;
 /** What a finished job did: a table for a person, or one line of JSON for a script. */
 record Report(
     Books books,
-    List<StagedSegment> segments,
+    List<Landed.File> segments,
     Location folder,
-    Published published, Map<String, List<StagedSegment>> views, Instant started) {
+    Published published, Map<String, List<Landed.File>> views, Instant started) {
 
   /** A shard this many times its target has a key too frequent to split. */
   private static final int OVERSIZED = 2;
@@ -45,13 +45,13 @@ record Report(
             file ->
                 file.rows() > (long) OVERSIZED * partitioning.targetRows()
                     && !partitioning.dimensions().isEmpty())
-        .sorted(Comparator.comparingLong(StagedSegment::rows).reversed())
+        .sorted(Comparator.comparingLong(Landed.File::rows).reversed())
         .limit(OVERSIZED_SHOWN)
         .forEach(
             file ->
                 console.warn(
                     "shard "
-                        + file.shardSpec().path("partitionNum")
+                        + file.shard()
                         + " of "
                         + file.interval()
                         + " has "
@@ -68,15 +68,15 @@ record Report(
   }
 
   private long rows() {
-    return segments.stream().mapToLong(StagedSegment::rows).sum();
+    return segments.stream().mapToLong(Landed.File::rows).sum();
   }
 
   private long intervals() {
-    return segments.stream().map(StagedSegment::interval).distinct().count();
+    return segments.stream().map(Landed.File::interval).distinct().count();
   }
 
   private long bytes() {
-    return segments.stream().mapToLong(StagedSegment::bytes).sum();
+    return segments.stream().mapToLong(Landed.File::bytes).sum();
   }
 
   String json() {
@@ -90,7 +90,7 @@ record Report(
             .put("seconds", seconds())
             .put("output", folder.toString());
     books.rejects().forEach(json.putArray("rejects")::add);
-    views.forEach((name, files) -> json.withObjectProperty("views").putObject(name).put("segments", files.size()).put("rowsAfterRollup", files.stream().mapToLong(StagedSegment::rows).sum()));
+    views.forEach((name, files) -> json.withObjectProperty("views").putObject(name).put("segments", files.size()).put("rowsAfterRollup", files.stream().mapToLong(Landed.File::rows).sum()));
 return published.addTo(json).toString();
   }
 
@@ -98,7 +98,7 @@ return published.addTo(json).toString();
     if (segments.isEmpty()) {
       return published.text();
     }
-    List<Long> sizes = segments.stream().map(StagedSegment::bytes).sorted().toList();
+    List<Long> sizes = segments.stream().map(Landed.File::bytes).sorted().toList();
     StringJoiner table = new StringJoiner("\n");
     table.add(line("Rows read", Messages.number(books.read()), ""));
     table.add(
@@ -135,7 +135,7 @@ return published.addTo(json).toString();
             sizes.size() == 1
                 ? ""
                 : size(sizes.get(0)) + " to " + size(sizes.get(sizes.size() - 1)) + " each"));
-    views.forEach((name, files) -> table.add(line("View", Messages.number(files.stream().mapToLong(StagedSegment::rows).sum()), "rows in " + Messages.count(files.size(), "segment") + " of " + name)));
+    views.forEach((name, files) -> table.add(line("View", Messages.number(files.stream().mapToLong(Landed.File::rows).sum()), "rows in " + Messages.count(files.size(), "segment") + " of " + name)));
 table.add(line("Time", String.format(Locale.ROOT, "%.1f s", seconds()), ""));
     table.add("Written to " + folder);
     return published.target().equals(StoragePublisher.ADDRESS)

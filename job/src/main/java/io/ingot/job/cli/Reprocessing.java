@@ -1,5 +1,6 @@
 package io.ingot.job.cli;
 
+import io.ingot.core.UsageException;
 import static java.util.Objects.requireNonNull;
 
 import io.ingot.core.Messages;
@@ -8,7 +9,6 @@ import io.ingot.core.time.Bucketing;
 import io.ingot.core.time.Window;
 import io.ingot.druid.publish.Publisher;
 import io.ingot.job.JobInput;
-import io.ingot.job.UsageException;
 import io.ingot.job.kafka.KafkaSource;
 import io.ingot.job.kafka.Topics;
 import io.ingot.job.parse.ReadSpec;

@@ -1,5 +1,9 @@
 package io.ingot.job.cli;
 
+import io.ingot.sink.table.TableFolder;
+import io.ingot.job.DruidTables;
+import java.io.IOException;
+import io.ingot.core.UsageException;
 
 import io.ingot.druid.jdbc.MetadataStore;
 import io.ingot.druid.overlord.LoadWaiter;
@@ -9,7 +13,6 @@ import io.ingot.druid.publish.Publisher;
 import io.ingot.druid.publish.StoragePublisher;
 import io.ingot.druid.record.Intent;
 import io.ingot.job.IngotOptions;
-import io.ingot.job.UsageException;
 import io.ingot.job.spec.JobSpec;
 import io.ingot.job.stream.StateFolder;
 import io.ingot.sink.storage.Location;
@@ -108,11 +111,13 @@ Location folder = storage.outputOf(spec, config);
 if (folder == null) { throw new UsageException("say where the segments go, with --output DIR or the spec's ioConfig.segmentOutputPath"); }
       LivePublisher live = DruidArguments.publisher(console, config, spec.destination());
       stream.check(spec.stream() != null);
+if (spec.other() != null && live != null) { throw new UsageException("the spec's target is " + spec.other() + ", so --overlord and metadataUpdateSpec do not apply"); }
+
       LoadWaiter waiter = waiting.waiter(console, config, live != null);
       Publisher publisher = live == null ? new StoragePublisher() : live;
       if (spec.stream() == null) {
-        Intent intent = intentOf(spec, live);
-        Inputs inputs = Inputs.find(console::warn, config, storage, spec, folder, live);
+        Intent intent = intentOf(spec, live); Inputs inputs = Inputs.find(console::warn, config, storage, spec, folder, live);
+claim(folder, spec);
         new BatchRun(console, spec, intent.restingOn(inputs.basis()), publisher, folder, BatchRun.Input.of(inputs)).execute(flink, config, started, waiter);
         return 0;
       }
@@ -121,14 +126,14 @@ if (folder == null) { throw new UsageException("say where the segments go, with 
             again ? "--again is for a batch spec with appendToExisting" : MetadataStore.NO_APPEND);
       }
       try (StateFolder state = stream.openState(console, config, storage, spec.druid().dataSource())) {
-        StreamRun run =
-            new StreamRun(
+        claim(folder, spec);
+StreamRun run = new StreamRun(
                 console,
                 config,
                 spec,
                 state,
                 folder,
-                live == null ? null : (Overlord) live.catalog());
+                live == null ? null : (Overlord) live.catalog(), storage::locate);
         if (stream.reprocess == null) {
           run.execute(flink, stream, waiter);
         } else {
@@ -139,7 +144,10 @@ if (folder == null) { throw new UsageException("say where the segments go, with 
     return 0;
   }
 
-  private Intent intentOf(JobSpec spec, @Nullable LivePublisher live) {
+  private static void claim(Location folder, JobSpec spec) {
+try { new TableFolder(folder).claimFor(spec.other() == null ? null : spec.other().type()); } catch (IOException e) { throw DruidTables.cannotWrite(folder, e); } }
+
+private Intent intentOf(JobSpec spec, @Nullable LivePublisher live) {
     Intent intent = spec.intent();
     if (again && !intent.append()) {
       throw new UsageException(

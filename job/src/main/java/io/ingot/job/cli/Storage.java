@@ -1,5 +1,6 @@
 package io.ingot.job.cli;
 
+import io.ingot.core.UsageException;
 import io.ingot.job.DruidServices;
 import io.ingot.job.IngotOptions;
 import java.util.function.Consumer;
@@ -9,7 +10,6 @@ import io.ingot.job.spec.SpecReader;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
-import io.ingot.job.UsageException;
 import io.ingot.sink.storage.Location;
 import java.util.Map;
 import java.util.Objects;

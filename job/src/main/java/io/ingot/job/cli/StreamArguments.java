@@ -1,11 +1,11 @@
 package io.ingot.job.cli;
 
+import io.ingot.core.UsageException;
 import org.apache.flink.configuration.CheckpointingOptions;
 import java.io.IOException;
 import io.ingot.job.stream.StateFolder;
 import static java.util.Objects.requireNonNull;
 import io.ingot.job.IngotOptions;
-import io.ingot.job.UsageException;
 import io.ingot.sink.storage.Location;
 import java.nio.file.Path;
 import java.util.stream.Stream;

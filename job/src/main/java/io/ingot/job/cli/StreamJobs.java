@@ -1,10 +1,12 @@
 package io.ingot.job.cli;
 
+import io.ingot.sink.table.LoggedTarget;
+import io.ingot.job.JobOutput;
+import io.ingot.sink.storage.StreamLog;
 import io.ingot.job.DruidTables;
 import org.apache.flink.core.execution.CheckpointingMode;
 
 import io.ingot.core.Messages;
-import io.ingot.druid.stream.StreamLog;
 import io.ingot.druid.stream.StreamPublisher;
 import io.ingot.job.IngotJob;
 import io.ingot.job.JobInput;
@@ -70,22 +72,26 @@ record StreamJobs(
     if (stop != null) {
       state.markDraining();
     }
-    try (DruidTables tables = DruidTables.stream(spec, config, log.folder(), publisher, new DruidTables.Lineage(epoch.key(), epoch.base(), epoch.viewBases(), epoch.lineage()), state.books(), state.finishedFile(), console.onCluster())) {
-restartUntilDone(spec, JobInput.kafka(source, spec.streamTime(config), state.positions()), tables);
+    JobInput input = JobInput.kafka(source, spec.streamTime(config), state.positions());
+if (spec.other() != null) {
+restartUntilDone(spec, input, spec.other().stream(log.folder(), config, new LoggedTarget.OfStream(epoch.key(), epoch.base(), epoch.lineage(), state.finishedFile()), state.books()));
+return; }
+try (DruidTables tables = DruidTables.stream(spec, config, log.folder(), publisher, new DruidTables.Lineage(epoch.key(), epoch.base(), epoch.viewBases(), epoch.lineage()), state.books(), state.finishedFile(), console.onCluster())) {
+restartUntilDone(spec, input, tables.output());
+if (flink.isDetached()) { tables.handOver(); }
 } }
 
-private void restartUntilDone(JobSpec spec, JobInput input, DruidTables tables) throws Exception {
+private void restartUntilDone(JobSpec spec, JobInput input, JobOutput output) throws Exception {
 for (long pause = 1;
         !interrupted.isDone() && state.finished() == null;
         pause = Math.min(pause * 2, LONGEST_PAUSE_SECONDS)) {
       Location run = state.newRun();
       StreamExecutionEnvironment env = flink.environment(settings(run));
-      IngotJob.alone(env).add( spec.read(), input, tables.output());
-      Instant started = Instant.now();
+      IngotJob.alone(env).add( spec.read(), input, output); Instant started = Instant.now();
       try (StreamStatus status = new StreamStatus(console)) {
         flink.executeUntil(
             env, "ingot " + spec.druid().dataSource(), status::show, interrupted, run);
-if (console.onCluster()) { tables.handOver(); return; }
+if (console.onCluster()) { return; }
       } catch (Exception e) {
         if (interrupted.isDone() || console.onCluster() || ExceptionUtils.findSerializedThrowable(
                     e, IOException.class, getClass().getClassLoader())

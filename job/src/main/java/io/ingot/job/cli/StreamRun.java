@@ -1,5 +1,9 @@
 package io.ingot.job.cli;
 
+import java.util.function.Function;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.ingot.sink.storage.StreamLog;
+import io.ingot.core.UsageException;
 import java.util.TreeMap;
 import io.ingot.job.spec.ViewSpec;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -12,12 +16,8 @@ import io.ingot.core.time.BucketFinder;
 import io.ingot.core.time.Window;
 import io.ingot.druid.overlord.LoadWaiter;
 import io.ingot.druid.overlord.Overlord;
-import io.ingot.druid.record.Receipt;
-import io.ingot.druid.stream.StreamLedger;
-import io.ingot.druid.stream.StreamLog;
 import io.ingot.druid.stream.StreamPublisher;
 import io.ingot.job.IngotOptions;
-import io.ingot.job.UsageException;
 import io.ingot.job.operator.Books;
 import io.ingot.job.operator.StreamTime;
 import io.ingot.job.spec.JobSpec;
@@ -51,6 +51,7 @@ final class StreamRun {
   private final JobSpec spec;
   private final StreamSpec stream;
   private final StateFolder state;
+private final Function<String, Location> files;
   private final StreamLog log;
   private final @Nullable Overlord overlord;
 
@@ -60,7 +61,7 @@ final class StreamRun {
       JobSpec spec,
       StateFolder state,
       Location folder,
-      @Nullable Overlord overlord) {
+      @Nullable Overlord overlord, Function<String, Location> files) { this.files = files;
     this.console = console;
     this.config = config;
     this.spec = spec;
@@ -93,7 +94,7 @@ if (drains) { if (changed) {
         console.warn(
             "the spec has changed, so the rows that were read under the old one are published first, with its columns");
       }
-      jobs.run(SpecReader.ofStream(epoch.spec()), epoch, publisher(epoch), Map.of(), Map.of());
+      jobs.run(SpecReader.ofStream(epoch.spec(), spec, files), epoch, publisher(epoch), Map.of(), Map.of());
 if (flink.isDetached()) { printSubmitted(); return; }
 books = closeEpoch(epoch);
     } else if (changed || state.isDraining()) {
@@ -114,10 +115,10 @@ books = closeEpoch(epoch); } else if (!drains) { flink.executeNothing(); }
     epoch = requireNonNull(state.epoch());
     long segments = 0;
     for (long number = log.head(); number > firstCommit; number--) {
-      Receipt receipt = log.receipt(number);
-      segments += receipt == null ? 0 : receipt.segments().size();
+      JsonNode receipt = log.receipt(number, JsonNode.class);
+segments += receipt == null ? 0 : receipt.path("segments").size();
       if (waiter != null && receipt != null) {
-        waiter.await(receipt.segments());
+        waiter.await(receipt.path("segments").valueStream().map(ObjectNode.class::cast).toList());
       }
     }
     new StreamReport(books, segments, log.folder(), state.restorePoint(), epoch.offsets()).print(console); }
@@ -259,7 +260,7 @@ for (ViewSpec view : spec.views()) { heads.put(view.druid().dataSource(), new St
 return heads; }
 
 private boolean sameStream(Epoch epoch) {
-    return Stream.of("/dataSchema/dataSource", "/ioConfig/topic", "/ioConfig/topicPattern")
+    return Stream.of("/dataSchema/dataSource", "/ioConfig/topic", "/ioConfig/topicPattern", "/target/type", "/target/publishes")
         .allMatch(
             place ->
                 epoch
@@ -273,7 +274,7 @@ private boolean sameStream(Epoch epoch) {
     if (!sameStream(epoch)) {
       throw new IngotException(
           state
-              + " belongs to a spec with another dataSource or topic. Finish that one with --until-latest, then "
+              + " belongs to a spec with another dataSource, topic or target. Finish that one with --until-latest, then "
               + AFRESH);
     } else if (!log.knows(epoch.key())) {
       throw new IngotException(
@@ -290,9 +291,7 @@ private boolean sameStream(Epoch epoch) {
               + AFRESH);
     }
     // With a checkpoint, the sink makes this check, as only it knows how far that has got.
-    if (!hasFlinkState() && log.head() > epoch.base()) {
-      throw StreamLedger.stateIsOlder(epoch.base(), log.head());
-    }
+    if (!hasFlinkState()) { log.checkNotPast(epoch.base()); }
   }
 
   private @Nullable StreamPublisher publisher(Epoch epoch) {

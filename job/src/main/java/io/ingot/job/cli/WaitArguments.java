@@ -1,10 +1,11 @@
 package io.ingot.job.cli;
 
+import io.ingot.core.Urls;
+import io.ingot.core.UsageException;
 import org.slf4j.LoggerFactory;
 import io.ingot.job.DruidServices;
 import io.ingot.druid.overlord.LoadWaiter;
 import io.ingot.job.IngotOptions;
-import io.ingot.job.UsageException;
 import java.io.IOException;
 import org.apache.flink.configuration.Configuration;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +37,7 @@ final class WaitArguments {
           "--wait needs --overlord, or a metadataUpdateSpec and --coordinator");
     }
     LoadWaiter waiter =
-        new LoadWaiter(DruidServices.serviceUrl("--coordinator", url), DruidServices.access(config, console.directory()),
+        new LoadWaiter(Urls.ofService("--coordinator", url), DruidServices.access(config, console.directory()),
             config.get(IngotOptions.WAIT_TIMEOUT),
             console.onCluster() ? warning -> LoggerFactory.getLogger(LoadWaiter.class).warn(warning) : console::warn);
     waiter.check();

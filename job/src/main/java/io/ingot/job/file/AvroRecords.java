@@ -125,7 +125,7 @@ final class AvroRecords extends TableRecords {
   }
 
   private static SeekableInput seekable(Location file) throws IOException {
-    long length = HadoopStreams.length(file);
+    long length = file.length();
     FSDataInputStream in = file.open();
     return new SeekableInput() {
       @Override public void seek(long position) throws IOException { in.seek(position); }

@@ -107,7 +107,7 @@ final class ParquetRecords extends TableRecords {
 
   private static InputFile inputFile(Location file) {
     return new InputFile() {
-      @Override public long getLength() throws IOException { return HadoopStreams.length(file); }
+      @Override public long getLength() throws IOException { return file.length(); }
 
       @Override
       public SeekableInputStream newStream() throws IOException {

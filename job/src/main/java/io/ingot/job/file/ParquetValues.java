@@ -1,8 +1,8 @@
 package io.ingot.job.file;
 
+import io.ingot.core.field.BinaryValues;
 import io.ingot.core.field.BadValueException;
 import java.math.BigDecimal;
-import io.ingot.job.parse.BinaryValues;
 import java.nio.ByteBuffer;
 import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.bytes.Bytes;

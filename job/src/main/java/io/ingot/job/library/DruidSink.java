@@ -1,5 +1,8 @@
 package io.ingot.job.library;
 
+import io.ingot.sink.storage.SegmentPaths;
+import io.ingot.sink.storage.StreamLog;
+import io.ingot.core.UsageException;
 import io.ingot.job.BatchPlan;
 import io.ingot.job.DruidTables;
 import java.util.TreeMap;
@@ -28,16 +31,13 @@ import io.ingot.druid.overlord.Overlord;
 import java.nio.file.Path;
 import io.ingot.druid.record.Run;
 import org.apache.flink.api.common.RuntimeExecutionMode;
-import io.ingot.druid.record.SegmentPaths;
 import io.ingot.state.SlotBlockCodec;
 import io.ingot.job.spec.SpecContext;
 import io.ingot.job.spec.SpecReader;
 import io.ingot.druid.publish.StoragePublisher;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import io.ingot.druid.stream.StreamLog;
 import io.ingot.druid.stream.StreamPublisher;
 import io.ingot.job.operator.StreamTime;
-import io.ingot.job.UsageException;
 /**
  * Ends a {@code DataStream} of your own job in Ingot's rollup and its exactly-once sink for Druid.
  *
@@ -107,8 +107,8 @@ public DruidSink<T> afterCommit(String view, long number) { viewsAfterCommit.put
       checkCheckpoints(config);
     }
     JobSpec job = SpecReader.ofLibrary(spec, streams, SpecContext.of(config, Location::of, LoggerFactory.getLogger(DruidSink.class)::warn));
-    String dataSource = job.druid().dataSource();
-    Location root = Location.of(config.getOptional(IngotOptions.OUTPUT).orElseThrow(() -> new UsageException("say where the segments go, with output()")));
+    if (job.other() != null) { throw new UsageException("this sink writes for Druid, and takes no target"); }
+String dataSource = job.druid().dataSource(); Location root = Location.of(config.getOptional(IngotOptions.OUTPUT).orElseThrow(() -> new UsageException("say where the segments go, with output()")));
     Location folder = DruidServices.deepStorage(root).child(dataSource);
     Overlord overlord = DruidServices.overlord(config, Path.of(""));
     Duration patience = config.get(IngotOptions.COMMIT_TIMEOUT);

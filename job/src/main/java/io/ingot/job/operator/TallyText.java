@@ -1,10 +1,10 @@
 package io.ingot.job.operator;
 
+import io.ingot.core.Nearest;
 import io.ingot.core.Messages;
 import io.ingot.core.audit.Reject;
 import io.ingot.core.audit.Tally;
 import io.ingot.core.time.Bucketing;
-import io.ingot.job.Nearest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;

@@ -1,5 +1,6 @@
 package io.ingot.job.parse;
 
+import io.ingot.core.field.BinaryValues;
 import org.apache.avro.NameValidator;
 import org.apache.avro.util.Utf8;
 import java.util.ArrayList;

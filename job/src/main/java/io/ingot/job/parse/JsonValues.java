@@ -1,5 +1,6 @@
 package io.ingot.job.parse;
 
+import io.ingot.core.field.BinaryValues;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -36,6 +36,8 @@ public ReadSpec reading(InputFormat other, TimeColumn time) { return new ReadSpe
 
 public ReadSpec within(Bucketing other) { return new ReadSpec(format, kafkaColumns, timeColumn, transforms, filter, lookups, schema, other, partitioning, maxBadRows); }
 
+public ReadSpec placedBy(Partitioning other) { return new ReadSpec(format, kafkaColumns, timeColumn, transforms, filter, lookups, schema, bucketing, other, maxBadRows); }
+
 public ReadSpec tolerating(long badRows) { return new ReadSpec(format, kafkaColumns, timeColumn, transforms, filter, lookups, schema, bucketing, partitioning, badRows); }
 
 /** The error for one bad row too many. */

@@ -1,5 +1,6 @@
 package io.ingot.job.parse;
 
+import io.ingot.core.Nearest;
 import io.ingot.core.field.DistinctValues;
 import io.ingot.sink.storage.Location;
 
@@ -14,7 +15,6 @@ import io.ingot.core.schema.Schema;
 import io.ingot.core.time.BucketFinder;
 import io.ingot.core.time.TimestampReader;
 import io.ingot.core.time.Window;
-import io.ingot.job.Nearest;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;

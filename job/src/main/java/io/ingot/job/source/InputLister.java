@@ -1,10 +1,10 @@
 package io.ingot.job.source;
 
+import io.ingot.core.UsageException;
 import org.jspecify.annotations.Nullable;
 import com.google.common.base.Splitter;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
-import io.ingot.job.UsageException;
 import io.ingot.sink.storage.Location;
 import java.io.IOException;
 import java.util.ArrayList;

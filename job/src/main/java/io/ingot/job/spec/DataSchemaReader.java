@@ -1,5 +1,11 @@
 package io.ingot.job.spec;
 
+import io.ingot.sink.table.TableSpec;
+import io.ingot.sink.table.TargetKind;
+import java.io.IOException;
+import io.ingot.core.IngotException;
+import io.ingot.job.OtherTable;
+import io.ingot.core.spec.SpecNode;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import org.apache.druid.common.utils.IdUtils;
 import org.apache.druid.query.filter.DimFilter;
@@ -30,6 +36,7 @@ final class DataSchemaReader {
   final Schema schema;
   private final SpecNode data;
   private final SpecNode tuning;
+private final SpecNode target;
   private final SpecContext context;
   private final TimeColumn time;
 
@@ -37,6 +44,7 @@ final class DataSchemaReader {
     this.context = context;
     data = spec.require("dataSchema");
     tuning = spec.get("tuningConfig");
+target = spec.get("target");
     SpecNode granularity = data.get("granularitySpec");
     bucketing = GranularityReader.read(granularity);
     time = FormatReader.timeColumn(either("timestampSpec"), bucketing);
@@ -74,7 +82,8 @@ final class DataSchemaReader {
     DruidSettings druid = new DruidSettings(dataSource(data.require("dataSource")), schema, bucketing, time, read.partitioning(),
         IndexSpecReader.read(tuning.get("indexSpec")), tuning.get("forceExtendableShardSpecs").flag(false) || numbered, ProjectionsReader.read(data.get("projections"), schema, bucketing));
 boolean streams = stream != null || (intent.append() && read.format() instanceof InputFormat.Maps);
-    return new JobSpec(read, druid, ViewsReader.read(data.get("views"), druid, streams, !intent.append()), input, stream, intent, destination, canonical(data.json()) + " " + intent.append());
+    OtherTable other = other(druid, streams, intent);
+return new JobSpec(other == null ? read : read.placedBy(other.writer().partitioning()), druid, ViewsReader.read(data.get("views"), druid, streams, !intent.append()), other, input, stream, intent, destination, canonical(data.json()) + " " + intent.append());
   }
 
 /** The same text whatever the order of the keys. */
@@ -94,7 +103,7 @@ boolean streams = stream != null || (intent.append() && read.format() instanceof
     for (SpecNode node : list.list()) {
       node.get("type").choice("expression", List.of("expression"));
       SpecNode expression = node.require("expression");
-      DruidParts.checked(expression, () -> context.lookups().expression(expression.text()));
+      expression.checked(() -> context.lookups().expression(expression.text()));
       if (transforms.put(node.require("name").text(), expression.text()) != null) {
         throw node.error("defines " + Messages.quote(node.get("name").text()) + " a second time");
       }
@@ -107,17 +116,26 @@ boolean streams = stream != null || (intent.append() && read.format() instanceof
       return null;
     }
     DimFilter filter = DruidParts.read(node, lookups.reader(DimFilter.class));
-    DruidParts.checked(node, () -> new FieldRow(Field::new).condition(filter));
+    node.checked(() -> new FieldRow(Field::new).condition(filter));
     return node.json().toString();
   }
 
   /** The name becomes a folder, so beyond Druid's rules it has no backslash and no outer space. */
   static String dataSource(SpecNode node) {
-    String name = DruidParts.checked(node, () -> IdUtils.validateId("dataSource", node.text()));
+    String name = node.checked(() -> IdUtils.validateId("dataSource", node.text()));
     if (name.contains("\\") || !name.equals(name.strip())) {
       throw node.error("must not hold a backslash, or start or end with a space");
     }
     return name;
   }
 
+
+private @Nullable OtherTable other(DruidSettings table, boolean streams, Intent intent) {
+String type = (target.exists() ? target.require("type") : target).choice("druid", List.of("druid", "pinot", "hive"));
+if (type.equals("druid")) { return null; }
+if (data.get("views").exists() || !table.projections().isEmpty() || (intent.append() && !streams) || !intent.dropIntervals().isEmpty()) {
+throw target.error(type + " takes no views, projections, appendToExisting or dropExisting"); }
+try {
+return new OtherTable(type, TargetKind.named(type).plan(new TableSpec(table.dataSource(), schema, bucketing, time, table.partitioning(), streams, context.files()), target), target.json());
+} catch (IOException e) { throw new IngotException(Messages.cause(e), e); } }
 }

@@ -1,5 +1,6 @@
 package io.ingot.job.spec;
 
+import io.ingot.core.spec.SpecNode;
 import org.apache.druid.common.utils.IdUtils;
 import java.util.HashMap;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -48,9 +49,7 @@ private DestinationReader() {}
         append,
         false,
         version.exists()
-            ? DruidParts.checked(
-                version,
-                () -> IdUtils.validateId("version", version.text()))
+            ? version.checked(() -> IdUtils.validateId("version", version.text()))
             : null,
         bucketing.segmentGranularity(),
         drop ? bucketing.intervals().stream().map(Interval::toString).toList() : List.of(), null);
@@ -62,26 +61,17 @@ private DestinationReader() {}
       return Secret.of(text);
     }
     try {
-      return password(new SpecNode(new ObjectMapper().readTree(text), name, warning -> {}));
+      return new SpecNode(new ObjectMapper().readTree(text), name, warning -> {}).secret();
     } catch (JsonProcessingException e) {
       return Secret.of(text); // as in Druid: a password may start with a brace
     }
-  }
-
-  static Secret password(SpecNode node) {
-    if (!node.json().isObject()) {
-      return Secret.of(node.text(""));
-    }
-    return node.get("type").choice("default", List.of("default", "environment")).equals("default")
-        ? Secret.of(node.require("password").text())
-        : Secret.inVariable(node.require("variable").text());
   }
 
   /** An object of settings, any of which may be a password, with those that Druid's dynamic config provider adds. */
 static Map<String, Secret> secrets(SpecNode given) {
 Map<String, Secret> properties = new HashMap<>();
 SpecNode provider = given.get(CONFIG_PROVIDER);
-given.json().fieldNames().forEachRemaining(key -> { if (!key.equals(CONFIG_PROVIDER)) { properties.put(key, password(given.get(key))); } });
+given.json().fieldNames().forEachRemaining(key -> { if (!key.equals(CONFIG_PROVIDER)) { properties.put(key, given.get(key).secret()); } });
 boolean variables = provider.get("type").choice("mapString", List.of("mapString", "environment")).equals("environment");
 provider.get(variables ? "variables" : "config").json().properties()
 .forEach(entry -> properties.put(entry.getKey(), variables ? Secret.inVariable(entry.getValue().asText()) : Secret.of(entry.getValue().asText())));
@@ -95,7 +85,7 @@ private static MetadataStore metadataStore(SpecNode spec) {
             postgres,
             Secret.of(spec.require("connectURI").text()),
             spec.get("user").textOrNull(),
-            password(spec.get("password")));
+            spec.get("password").secret());
     String segments = spec.get("segmentTable").text("druid_segments");
     // Druid names all of its tables from one base.
     String locks =
@@ -104,8 +94,7 @@ private static MetadataStore metadataStore(SpecNode spec) {
                 segments.endsWith("_segments")
                     ? segments.replaceAll("_segments$", "_tasklocks")
                     : "druid_tasklocks");
-    return DruidParts.checked(
-        spec, () -> new MetadataStore(database, segments, locks.isEmpty() ? null : locks));
+    return spec.checked(() -> new MetadataStore(database, segments, locks.isEmpty() ? null : locks));
   }
 
   private static Map<String, String> jobProperties(SpecNode node) {

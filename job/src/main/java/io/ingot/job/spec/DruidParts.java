@@ -1,5 +1,6 @@
 package io.ingot.job.spec;
 
+import io.ingot.core.spec.SpecNode;
 import io.ingot.core.field.Lookups;
 import com.fasterxml.jackson.databind.ObjectReader;
 import static java.util.Objects.requireNonNull;
@@ -11,14 +12,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.deser.DeserializationProblemHandler;
 import com.fasterxml.jackson.databind.exc.InvalidTypeIdException;
 import io.ingot.core.Messages;
-import io.ingot.job.UsageException;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the parts of a spec that Druid's own classes define, with Ingot's errors and warnings. */
@@ -69,17 +68,6 @@ static <T> T read(SpecNode node, ObjectReader typed) {
               : "uses the type " + Messages.quote(e.getTypeId()) + ", which is not supported");
     } catch (IOException | RuntimeException e) {
       throw node.error("is not valid: " + Messages.cause(e));
-    }
-  }
-
-  /** Runs a check, and blames the node for what it throws. */
-  static <T> T checked(SpecNode node, Supplier<T> check) {
-    try {
-      return check.get();
-    } catch (UsageException e) {
-      throw e;
-    } catch (RuntimeException e) {
-      throw node.error("is not valid: " + Messages.cause(e).lines().findFirst().orElse(""));
     }
   }
 

@@ -1,5 +1,6 @@
 package io.ingot.job.spec;
 
+import io.ingot.core.spec.SpecNode;
 import java.util.stream.Stream;
 import com.fasterxml.jackson.core.JsonParser;
 import io.ingot.core.Messages;
@@ -76,7 +77,7 @@ case "json" -> json(spec);
     TimeColumn column =
         new TimeColumn(
             spec.get("column").text("timestamp"), spec.get("format").text("auto"), missingValue);
-    DruidParts.checked(spec.get("format"), () -> new TimestampReader(column, bucketing));
+    spec.get("format").checked(() -> new TimestampReader(column, bucketing));
     return column;
   }
 
@@ -122,7 +123,7 @@ SpecNode features = spec.get("featureSpec");
       return new InputFormat.FlatField(
           name, List.of(expression.substring(2).split("\\.", -1)), null, false);
     }
-    DruidParts.checked(node.get("expr"), () -> Flattener.compile(expression, type.equals("jq")));
+    node.get("expr").checked(() -> Flattener.compile(expression, type.equals("jq")));
     return new InputFormat.FlatField(name, List.of(), expression, type.equals("jq"));
   }
 
@@ -164,7 +165,7 @@ if (spec.get("tryParseNumbers").flag(false)) { throw spec.get("tryParseNumbers")
 
   private static InputFormat.Text regex(SpecNode spec) {
     SpecNode pattern = spec.require("pattern");
-    DruidParts.checked(pattern, () -> Pattern.compile(pattern.text()));
+    pattern.checked(() -> Pattern.compile(pattern.text()));
     String lists =
         spec.get("listDelimiter").exists()
             ? listPattern(delimiter(spec.get("listDelimiter"), ""))

@@ -1,5 +1,6 @@
 package io.ingot.job.spec;
 
+import io.ingot.core.spec.SpecNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.DruidJson;
@@ -37,7 +38,7 @@ final class GranularityReader {
         throw spec.get("segmentGranularity")
             .error("\"none\" would make a segment for each millisecond");
       }
-      return DruidParts.checked(spec, () -> Bucketing.uniform(segments, query, intervals));
+      return spec.checked(() -> Bucketing.uniform(segments, query, intervals));
     }
     if (intervals.isEmpty()) {
       throw spec.get("intervals")
@@ -66,13 +67,12 @@ final class GranularityReader {
     if (type.equals("period")) {
       json.put("timeZone", node.get("timeZone").textOrNull());
     }
-    DruidParts.checked(
-        node, () -> DruidJson.read(json.toString(), Granularity.class).bucketStart(0));
+    node.checked(() -> DruidJson.read(json.toString(), Granularity.class).bucketStart(0));
     return json.toString();
   }
 
   static Interval interval(SpecNode node) {
-    Interval interval = DruidParts.checked(node, () -> Intervals.of(node.text().trim()));
+    Interval interval = node.checked(() -> Intervals.of(node.text().trim()));
     if (interval.toDurationMillis() == 0) {
       throw node.error("is empty: an interval does not include its end");
     }

@@ -1,5 +1,6 @@
 package io.ingot.job.spec;
 
+import io.ingot.core.spec.SpecNode;
 import io.ingot.job.parse.InputFormat;
 import java.util.List;
 import io.ingot.job.parse.ReadSpec;

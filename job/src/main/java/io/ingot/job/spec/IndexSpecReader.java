@@ -1,5 +1,6 @@
 package io.ingot.job.spec;
 
+import io.ingot.core.spec.SpecNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;

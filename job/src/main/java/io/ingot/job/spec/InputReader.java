@@ -1,5 +1,6 @@
 package io.ingot.job.spec;
 
+import io.ingot.core.spec.SpecNode;
 import io.ingot.druid.publish.Descriptors;
 import io.ingot.job.parse.InputFormat;
 import java.util.LinkedHashMap;
@@ -87,7 +88,7 @@ final class InputReader {
       wanted.get("transformSpec").warn("is ignored, as in Druid, which uses the dataSchema's");
     }
     return new BatchInput.Stored(DataSchemaReader.dataSource(wanted.require("dataSource")), intervals.stream().map(GranularityReader::interval).toList(),
-        wanted.get("segments").list().stream().map(segment -> DruidParts.checked(segment, () -> Descriptors.id(segment.json()))).toList(), false,
+        wanted.get("segments").list().stream().map(segment -> segment.checked(() -> Descriptors.id(segment.json()))).toList(), false,
         wanted.get("ignoreWhenNoSegments").flag(false),
         new InputFormat.Segments(DataSchemaReader.filter(wanted.get("filter"), context.lookups()), namesOrNull(wanted.get("dimensions")), namesOrNull(wanted.get("metrics")), !spec.get("useNewAggs").flag(false)),
         new TimeColumn(Schema.TIME_COLUMN, "millis", null));
@@ -100,9 +101,7 @@ if (Location.holdsLogin(paths.json().toString())) {
       throw paths.error(Location.NO_LOGIN);
     }
     List<String> patterns =
-        DruidParts.checked(
-            paths,
-            () ->
+        paths.checked(() ->
                 paths.oneOrMore().stream()
                     .flatMap(path -> Glob.expand(path.text()).stream())
                     .toList());
@@ -123,9 +122,8 @@ if (Location.holdsLogin(paths.json().toString())) {
     SpecNode pathFormat = spec.get("pathFormat");
     DateTimeFormatter folderName =
         pathFormat.exists()
-            ? DruidParts.checked(pathFormat, () -> DateTimeFormat.forPattern(pathFormat.text()))
-            : DruidParts.checked(
-                step, () -> granularity.getFormatter(Granularity.Formatter.DEFAULT));
+            ? pathFormat.checked(() -> DateTimeFormat.forPattern(pathFormat.text()))
+            : step.checked(() -> granularity.getFormatter(Granularity.Formatter.DEFAULT));
     Set<String> folders = new LinkedHashSet<>();
     int steps = 0;
     for (Interval interval : bucketing.intervals()) {
@@ -146,6 +144,6 @@ if (Location.holdsLogin(paths.json().toString())) {
     return new InputSpec.TimeFolders(
         spec.require("inputPath").text(),
         List.copyOf(folders),
-        DruidParts.checked(files, () -> Pattern.compile(files.text(".*"))));
+        files.checked(() -> Pattern.compile(files.text(".*"))));
   }
 }

@@ -1,5 +1,6 @@
 package io.ingot.job.spec;
 
+import io.ingot.core.spec.SpecNode;
 import org.apache.commons.io.FilenameUtils;
 import java.nio.file.PathMatcher;
 import java.nio.file.FileSystems;
@@ -54,7 +55,7 @@ final class InputSourceReader {
       throw source.error(patterns.isEmpty() ? "needs uris, prefixes or objects" : Location.NO_LOGIN);
     }
     SpecNode glob = source.get("objectGlob");
-    PathMatcher keys = DruidParts.checked(glob, () -> FileSystems.getDefault().getPathMatcher("glob:" + glob.text("**")));
+    PathMatcher keys = glob.checked(() -> FileSystems.getDefault().getPathMatcher("glob:" + glob.text("**")));
     into.files().add(new InputSpec.Globs(patterns, file -> keys.matches(Path.of(file.uri().replaceFirst("^[^/]*//[^/]*/", "")))));
     SpecNode login = source.get("properties");
     for (SpecNode unsupported : List.of(login.get("assumeRoleArn"), source.get("proxyConfig"))) {
@@ -67,7 +68,7 @@ final class InputSourceReader {
             "path.style.access", source.get("clientConfig").get("enablePathStyleAccess"))
         .forEach((key, node) -> {
           if (node.exists()) {
-            into.storage().put("fs.s3a." + key, DestinationReader.password(node).reveal());
+            into.storage().put("fs.s3a." + key, node.secret().reveal());
           }
         });
   }

@@ -1,5 +1,6 @@
 package io.ingot.job.spec;
 
+import io.ingot.job.OtherTable;
 import io.ingot.core.time.Bucketing;
 import org.joda.time.Interval;
 import java.util.List;
@@ -16,11 +17,11 @@ import io.ingot.job.parse.ReadSpec;
 import io.ingot.job.operator.StreamTime;
 /**
  * A spec, read and checked.
- *
+ * @param other null if the target is Druid
  * @param stream null unless it is a stream's, whose {@code input} is empty
  * @param identity the parts that say which rows it makes, as text
  */
-public record JobSpec(ReadSpec read, DruidSettings druid, List<ViewSpec> views, BatchInput input, @Nullable StreamSpec stream, Intent intent, Destination destination, String identity) {
+public record JobSpec(ReadSpec read, DruidSettings druid, List<ViewSpec> views, @Nullable OtherTable other, BatchInput input, @Nullable StreamSpec stream, Intent intent, Destination destination, String identity) {
   /** The base, then its views. */
 public List<DruidSettings> tables() { return Stream.concat(Stream.of(druid), views.stream().map(ViewSpec::druid)).toList(); }
 
@@ -28,7 +29,7 @@ public List<DruidSettings> tables() { return Stream.concat(Stream.of(druid), vie
 public JobSpec replacing(Interval interval) {
 Bucketing bucketing = new Bucketing(read.bucketing().segmentGranularity(), read.bucketing().queryGranularity(), List.of(interval));
 views.forEach(view -> ViewsReader.checkCovers(bucketing, view.view().bucketing(), view.druid().dataSource()));
-return new JobSpec(read.within(bucketing), druid, views, input, null, new Intent(false, false, null, bucketing.segmentGranularity(), List.of(interval.toString()), null), destination, identity); }
+return new JobSpec(read.within(bucketing), druid, views, other, input, null, new Intent(false, false, null, bucketing.segmentGranularity(), other == null ? List.of(interval.toString()) : List.of(), null), destination, identity); }
 
 public StreamTime streamTime(Configuration config) {
     Optional<Long> fresher = config.getOptional(IngotOptions.PUBLISH_EVERY).map(Duration::toMillis);

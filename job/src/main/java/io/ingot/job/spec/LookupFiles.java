@@ -1,5 +1,6 @@
 package io.ingot.job.spec;
 
+import io.ingot.core.UsageException;
 import com.fasterxml.jackson.core.JsonFactory;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.bytes.ByteSink;
@@ -19,7 +20,6 @@ import java.util.Map;
 import io.ingot.core.Messages;
 import org.jspecify.annotations.Nullable;
 import io.ingot.job.parse.RecordParser;
-import io.ingot.job.UsageException;
 /** Reads a lookup's map, by its file's suffix: JSON objects of keys and values, or CSV or TSV with two columns and no header. */
 final class LookupFiles {
   /** It travels with the job, to every task. */

@@ -1,9 +1,10 @@
 package io.ingot.job.spec;
 
+import io.ingot.core.spec.SpecNode;
+import io.ingot.core.Urls;
 import org.apache.avro.Schema;
 import io.ingot.job.parse.AvroFields;
 import java.util.Base64;
-import io.ingot.job.DruidServices;
 import java.util.HashMap;
 import java.io.IOException;
 import io.ingot.job.parse.InputFormat;
@@ -28,7 +29,7 @@ final class MessageFormatReader {
       schemas.put(InputFormat.Avro.NO_ID, avroSchema(decoder.require("schema")));
     } else if (type.equals("multiple_schemas_inline")) {
       SpecNode byId = decoder.require("schemas");
-      byId.json().fieldNames().forEachRemaining(id -> schemas.put(DruidParts.checked(byId, () -> Integer.valueOf(id)), avroSchema(byId.get(id))));
+      byId.json().fieldNames().forEachRemaining(id -> schemas.put(byId.checked(() -> Integer.valueOf(id)), avroSchema(byId.get(id))));
     }
     return new InputFormat.Avro(flatten, spec.get("binaryAsString").flag(false), spec.get("extractUnionsByType").flag(false), null, schemas,
         type.equals("schema_registry") ? registry(decoder) : null);
@@ -36,7 +37,7 @@ final class MessageFormatReader {
 
   static String avroSchema(SpecNode node) {
     String json = node.json().isTextual() ? node.text() : node.json().toString();
-    if (DruidParts.checked(node, () -> AvroFields.parse(json)).getType() != Schema.Type.RECORD) {
+    if (node.checked(() -> AvroFields.parse(json)).getType() != Schema.Type.RECORD) {
       throw node.error("must be a record");
     }
     return json;
@@ -53,11 +54,11 @@ final class MessageFormatReader {
     String message = decoder.get("protoMessageType").textOrNull();
     byte[] descriptors;
     try {
-      descriptors = type.equals("file") ? context.files().apply(source.text()).read() : DruidParts.checked(source, () -> Base64.getMimeDecoder().decode(source.text()));
+      descriptors = type.equals("file") ? context.files().apply(source.text()).read() : source.checked(() -> Base64.getMimeDecoder().decode(source.text()));
     } catch (IOException e) {
       throw source.error("cannot be read: " + Messages.cause(e));
     }
-    DruidParts.checked(source, () -> ProtobufTypes.message(descriptors, message));
+    source.checked(() -> ProtobufTypes.message(descriptors, message));
     return new InputFormat.Protobuf(flatten, descriptors, message, null);
   }
 
@@ -70,7 +71,7 @@ final class MessageFormatReader {
     Map<String, Secret> config = DestinationReader.secrets(decoder.get("config"));
     Map<String, Secret> headers = DestinationReader.secrets(decoder.get("headers"));
     config.keySet().stream().filter(key -> !key.contains("basic.auth.")).sorted().forEach(key -> decoder.get("config").warn("has " + Messages.quote(key) + ", which is not used"));
-    return new InputFormat.Registry(urls.stream().map(url -> DruidServices.serviceUrl("the schema registry's url", url.text())).toList(), headers,
+    return new InputFormat.Registry(urls.stream().map(url -> Urls.ofService("the schema registry's url", url.text())).toList(), headers,
         config.getOrDefault("basic.auth.user.info", config.get("schema.registry.basic.auth.user.info")));
   }
 }

@@ -1,5 +1,6 @@
 package io.ingot.job.spec;
 
+import io.ingot.core.spec.SpecNode;
 import io.ingot.job.parse.AvroFields;
 import io.ingot.job.parse.InputFormat;
 import java.util.List;
@@ -32,7 +33,7 @@ final class ParserReader {
       if (jobProperties.containsKey("avro.schema.input.value.path")) {
         throw parser.error("has its reader's schema in a file, which is not supported; put it in the job property avro.schema.input.value");
       }
-      DruidParts.checked(parser, () -> schema == null ? "" : AvroFields.parse(schema));
+      parser.checked(() -> schema == null ? "" : AvroFields.parse(schema));
       return new InputFormat.Avro(flatten, asText, parser.get("extractUnionsByType").flag(false), schema, Map.of(), null);
     }
     return chosen.equals("orc") ? new InputFormat.Orc(flatten, asText) : new InputFormat.Parquet(flatten, asText);

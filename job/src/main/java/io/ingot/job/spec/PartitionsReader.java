@@ -1,10 +1,11 @@
 package io.ingot.job.spec;
 
+import io.ingot.core.Nearest;
+import io.ingot.core.spec.SpecNode;
 import io.ingot.core.Messages;
 import io.ingot.core.partition.Partitioning;
 import io.ingot.core.schema.Dimension;
 import io.ingot.core.schema.Schema;
-import io.ingot.job.Nearest;
 import java.util.List;
 
 /** Reads {@code partitionsSpec}. */

@@ -1,5 +1,7 @@
 package io.ingot.job.spec;
 
+import io.ingot.core.Nearest;
+import io.ingot.core.spec.SpecNode;
 import org.apache.druid.query.aggregation.AggregatorFactory;
 import io.ingot.core.time.Bucketing;
 import io.ingot.core.schema.ColumnType;
@@ -16,7 +18,6 @@ import io.ingot.core.field.Lookups;
 import java.util.Map;
 import io.ingot.core.Messages;
 import io.ingot.core.schema.Metric;
-import io.ingot.job.Nearest;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.druid.Projection;
 import io.ingot.core.schema.Schema;
@@ -58,7 +59,7 @@ final class ProjectionsReader {
     Map<String, String> merged = new HashMap<>();
     List<Metric> metrics = own.metrics().stream().map(metric -> metric(node.get("aggregators"), metric, merged)).toList();
     String json = node.json().<ObjectNode>deepCopy().put("type", "aggregate").toString();
-    AggregateProjectionSpec spec = DruidParts.checked(node, () -> DruidJson.read(json, AggregateProjectionSpec.class));
+    AggregateProjectionSpec spec = node.checked(() -> DruidJson.read(json, AggregateProjectionSpec.class));
     String time = spec.toMetadataSchema().getTimeColumnName();
     VirtualColumn floor = time == null ? null : spec.getVirtualColumns().getVirtualColumn(time);
     if (floor != null && (bucketing.segmentGranularity() == null
@@ -73,7 +74,7 @@ final class ProjectionsReader {
     column.ignore("outputType");
     String name = column.require("name").text();
     SpecNode source = column.require("expression");
-    DruidParts.checked(source, () -> Lookups.NONE.expression(source.text())).analyzeInputs().getRequiredBindings().forEach(input -> checkReadable(source, input));
+    source.checked(() -> Lookups.NONE.expression(source.text())).analyzeInputs().getRequiredBindings().forEach(input -> checkReadable(source, input));
     if (base.indexOf(name) >= 0 || name.equals(Schema.TIME_COLUMN) || expressions.put(name, source.text()) != null) {
       throw column.error("is named " + Messages.quote(name) + ", and so is another column");
     }

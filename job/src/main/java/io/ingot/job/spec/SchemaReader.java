@@ -1,5 +1,7 @@
 package io.ingot.job.spec;
 
+import io.ingot.core.Nearest;
+import io.ingot.core.spec.SpecNode;
 import java.util.Objects;
 import java.util.stream.Stream;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -12,7 +14,6 @@ import io.ingot.core.schema.Dimension;
 import io.ingot.core.schema.Metric;
 import io.ingot.core.schema.Schema;
 import io.ingot.core.time.TimeColumn;
-import io.ingot.job.Nearest;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -104,8 +105,7 @@ castTo = cast.text("COMPLEX<json>").equals("COMPLEX<json>") ? null : cast.choice
     }
     AggregatorFactory factory = DruidParts.read(node, AggregatorFactory.class);
     // Binding it to a row compiles its expressions and filters.
-    DruidParts.checked(
-        node, () -> Aggregators.reader(factory, new FieldRow(Field::new), warning -> {}));
+    node.checked(() -> Aggregators.reader(factory, new FieldRow(Field::new), warning -> {}));
     notDiscovered.addAll(factory.requiredFields());
     notDiscovered.add(factory.getName());
     String dictionary = type.equals("unique") ? Objects.requireNonNullElse(inner.path("dictionary").textValue(), dataSource + "." + factory.getName()) : null;

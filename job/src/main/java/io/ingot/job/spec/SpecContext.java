@@ -14,8 +14,6 @@ import java.util.Map;
  * @param files finds a file that the spec names
  */
 public record SpecContext(Lookups lookups, Function<String, Location> files, Consumer<String> warnings) {
-  public static final SpecContext NONE = new SpecContext(Lookups.NONE, Location::of, warning -> {});
-
   /** With the lookups that a configuration names. */
   public static SpecContext of(Configuration config, Function<String, Location> files, Consumer<String> warnings) {
     Map<String, Map<String, String>> lookups = new HashMap<>();

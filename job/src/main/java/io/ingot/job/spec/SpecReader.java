@@ -1,5 +1,9 @@
 package io.ingot.job.spec;
 
+import java.util.function.Function;
+import io.ingot.core.field.Lookups;
+import io.ingot.core.spec.SpecNode;
+import io.ingot.core.UsageException;
 import org.apache.flink.util.function.SupplierWithException;
 import java.io.ByteArrayInputStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -14,7 +18,6 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.Messages;
 import io.ingot.druid.record.Intent;
-import io.ingot.job.UsageException;
 import io.ingot.job.parse.InputFormat;
 import io.ingot.sink.storage.Location;
 import java.io.IOException;
@@ -78,12 +81,12 @@ public final class SpecReader {
 
   
 /** Reads what {@link StreamSpec#withoutConnection} gave, to publish the rows that are in state. The result can read no more. */
-public static JobSpec ofStream(JsonNode kept) {
-  ObjectNode json = kept.deepCopy();
+public static JobSpec ofStream(JsonNode kept, JobSpec current, Function<String, Location> files) { ObjectNode json = kept.deepCopy();
+json.set("target", current.other() == null ? null : current.other().block());
   json.withObject("/ioConfig/consumerProperties").put("bootstrap.servers", "");
   json.withObject("/ioConfig").putObject("inputFormat").put("type", "json");
   json.withObject("/dataSchema").remove("transformSpec");
-  return read(new SpecNode(json, "", warning -> {}), SpecContext.NONE);
+  return read(new SpecNode(json, "", warning -> {}), new SpecContext(Lookups.NONE, files, warning -> {}));
 }
 
 /** Reads a dataSchema and a tuningConfig, for rows that another job hands over as maps. */
@@ -107,7 +110,9 @@ private static JobSpec read(SpecNode root, SpecContext context) {
   boolean streams = type.equals("kafka");
   // A supervisor that Druid has exported holds its parts twice, and Druid reads those in "spec".
   boolean flat = root.json().has("dataSchema") && !(streams && root.json().has("spec"));
-  SpecNode spec = flat ? root : root.require("spec");
+  // The target may stand beside "spec" too.
+if (!flat && root.json().has("target") && root.json().get("spec") instanceof ObjectNode inner) { inner.putIfAbsent("target", ((ObjectNode) root.json()).remove("target")); }
+SpecNode spec = flat ? root : root.require("spec");
   spec.ignore("uniqueId", "context");
   if (streams) {
     root.ignore("dataSchema", "ioConfig", "tuningConfig", "suspended");

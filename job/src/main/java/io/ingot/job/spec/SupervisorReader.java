@@ -1,5 +1,6 @@
 package io.ingot.job.spec;
 
+import io.ingot.core.spec.SpecNode;
 import java.nio.charset.Charset;
 import io.ingot.job.parse.InputFormat;
 import io.ingot.druid.record.Intent;
@@ -107,7 +108,9 @@ explainScaling(io);
     kept.set("dataSchema", spec.get("dataSchema").json().deepCopy());
     kept.set("ioConfig", io.json().<ObjectNode>deepCopy().without("consumerProperties"));
     kept.set("tuningConfig", tuning.exists() ? tuning.json() : null);
-    // A schema registry's login is part of the connection too.
+    JsonNode target = spec.get("target").json();
+if (!target.path("type").asText("druid").equalsIgnoreCase("druid")) { kept.putObject("target").put("type", target.path("type").asText()).put("publishes", target.has("controller")); }
+// A schema registry's login is part of the connection too.
 Stream.of("avroBytesDecoder", "protoBytesDecoder").flatMap(key -> kept.findValues(key).stream()).filter(JsonNode::isObject).forEach(decoder -> ((ObjectNode) decoder).remove(List.of("config", "headers")));
 return new StreamSpec(
         topics(io),
@@ -133,14 +136,14 @@ io.get("taskCount").warn("is not used. Flink's parallelism takes its place, as i
 
 private static long millis(SpecNode node, long otherwise) {
     return node.exists()
-        ? DruidParts.checked(node, () -> Period.parse(node.text()).toStandardDuration().getMillis())
+        ? node.checked(() -> Period.parse(node.text()).toStandardDuration().getMillis())
         : otherwise;
   }
 
   private static Topics topics(SpecNode io) {
     SpecNode pattern = io.get("topicPattern");
     if (pattern.exists()) {
-      DruidParts.checked(pattern, () -> Pattern.compile(pattern.text()));
+      pattern.checked(() -> Pattern.compile(pattern.text()));
       if (io.get("topic").exists()) {
         throw io.error("has both topic and topicPattern; keep one");
       }
@@ -176,8 +179,7 @@ if (!properties.containsKey("bootstrap.servers")) {
         format.get("topicColumnName").text("kafka.topic"),
         format.get("keyColumnName").text("kafka.key"),
         headers.exists() ? prefix : null,
-        DruidParts.checked(
-            encoding, () -> Charset.forName(encoding.text("UTF-8")).name()),
+        encoding.checked(() -> Charset.forName(encoding.text("UTF-8")).name()),
         format.get("keyFormat").exists()
             ? FormatReader.forRecords(format.get("keyFormat"), context)
             : null);

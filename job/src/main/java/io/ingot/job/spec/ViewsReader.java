@@ -1,5 +1,8 @@
 package io.ingot.job.spec;
 
+import io.ingot.core.Nearest;
+import io.ingot.core.spec.SpecNode;
+import io.ingot.core.UsageException;
 import java.util.ArrayList;
 import io.ingot.core.time.Bucketing;
 import java.util.stream.Collectors;
@@ -18,12 +21,10 @@ import java.util.stream.LongStream;
 import java.util.Map;
 import io.ingot.core.Messages;
 import io.ingot.core.schema.Metric;
-import io.ingot.job.Nearest;
 import io.ingot.core.partition.Partitioning;
 import io.ingot.core.schema.Schema;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import io.ingot.job.UsageException;
 import io.ingot.job.operator.View;
 import static java.util.Objects.requireNonNull;
 /** Reads {@code dataSchema.views}: further datasources, rolled up from the base's rows. */

@@ -1,11 +1,11 @@
 package io.ingot.job.stream;
 
+import io.ingot.sink.storage.SegmentPaths;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import com.google.common.hash.Hashing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
-import io.ingot.druid.record.SegmentPaths;
 import io.ingot.job.kafka.Positions;
 import java.util.Map;
 import java.util.TreeMap;

@@ -159,7 +159,12 @@ public FSDataInputStream open() throws IOException {
     return fileSystem().open(path());
   }
 
-  public byte[] read() throws IOException {
+  public long length() throws IOException {
+Entry entry = entry();
+if (entry == null) { throw new FileNotFoundException(this + " does not exist"); }
+return entry.bytes; }
+
+public byte[] read() throws IOException {
     try (InputStream in = open()) {
       return in.readAllBytes();
     }

@@ -30,8 +30,8 @@ public record RunStart(String target, String machine, long pid, long processStar
         startOf(ProcessHandle.current()).orElse(0L));
   }
 
-  /** The job outlives the process that submits it, so no process speaks for it. */
-public static RunStart onCluster(String target) { return new RunStart(target, "a Flink cluster", 0, 0); }
+  /** On a cluster the job outlives the process that submits it, so no process speaks for it. */
+public static RunStart of(String target, boolean onCluster) { return onCluster ? new RunStart(target, "a Flink cluster", 0, 0) : ofThisProcess(target); }
 
 @JsonIgnore public boolean isOnThisMachine() { return machine.equals(thisMachine()); }
 

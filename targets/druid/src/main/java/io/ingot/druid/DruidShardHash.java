@@ -1,5 +1,6 @@
 package io.ingot.druid;
 
+import io.ingot.core.bytes.Murmur3;
 import io.ingot.core.row.KeyValues;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -73,7 +74,8 @@ discoveredType = schema.discoveredType();
       }
       close(']');
     }
-    return murmur3(json.array(), json.size());
+    int words = json.size() & -Integer.BYTES;
+return Murmur3.hash(json.array(), 0, json.size(), (int) Bytes.getPartialLong(json.array(), words, json.size() - words), 0);
   }
 
   private void writeWholeKey(byte[] bytes, int row) {
@@ -210,20 +212,4 @@ discoveredType = schema.discoveredType();
     }
   }
 
-  /** MurmurHash3 x86 32, with seed 0. */
-  private static int murmur3(byte[] bytes, int length) {
-    int hash = 0;
-    int at = 0;
-    for (; at + Integer.BYTES <= length; at += Integer.BYTES) {
-      hash = Integer.rotateLeft(hash ^ scramble(Bytes.getInt(bytes, at)), 13) * 5 + 0xe6546b64;
-    }
-    hash ^= scramble((int) Bytes.getPartialLong(bytes, at, length - at)) ^ length;
-    hash = (hash ^ hash >>> 16) * 0x85ebca6b;
-    hash = (hash ^ hash >>> 13) * 0xc2b2ae35;
-    return hash ^ hash >>> 16;
   }
-
-  private static int scramble(int word) {
-    return Integer.rotateLeft(word * 0xcc9e2d51, 15) * 0x1b873593;
-  }
-}

@@ -1,5 +1,6 @@
 package io.ingot.druid;
 
+import io.ingot.sink.storage.SegmentPaths;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -10,10 +11,8 @@ import io.ingot.core.commit.Commit;
 import io.ingot.core.commit.SegmentFile;
 import io.ingot.core.partition.Shard;
 import io.ingot.core.partition.ShardRouter;
-import io.ingot.core.row.Rows;
 import io.ingot.druid.format.SegmentFormat;
 import io.ingot.druid.publish.Ledger;
-import io.ingot.druid.record.SegmentPaths;
 import io.ingot.sink.Target;
 import io.ingot.sink.storage.Location;
 import java.io.IOException;
@@ -26,7 +25,7 @@ public record DruidTarget(DruidSettings settings, Ledger ledger) implements Targ
   public ShardRouter router() {
     if (ledger.isStream()) {
       // Appended segments are plain numbered ones, so any even spread will do.
-      return (plan, bytes, row) -> Math.floorMod(Rows.hash(bytes, row), plan.shards());
+      return ShardRouter.EVENLY;
     }
     return settings.partitioning().isRange()
         ? ShardRouter.byRange(settings.schema(), settings.partitioning())

@@ -1,5 +1,6 @@
 package io.ingot.druid.jdbc;
 
+import io.ingot.core.Backoff;
 import org.apache.druid.java.util.common.JodaUtils;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -8,7 +9,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.DruidJson;
 import io.ingot.core.IngotException;
-import io.ingot.druid.publish.Backoff;
 import io.ingot.druid.publish.Catalog;
 import io.ingot.druid.publish.Descriptors;
 import io.ingot.druid.publish.Replacement;

@@ -1,11 +1,11 @@
 package io.ingot.druid.overlord;
 
+import io.ingot.core.Backoff;
 import java.io.Serializable;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.IngotException;
-import io.ingot.druid.publish.Backoff;
 import io.ingot.druid.publish.Descriptors;
 import java.io.IOException;
 import java.time.Duration;

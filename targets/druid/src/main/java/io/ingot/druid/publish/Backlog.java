@@ -1,5 +1,6 @@
 package io.ingot.druid.publish;
 
+import io.ingot.core.Backoff;
 import com.google.common.collect.RangeSet;
 import io.ingot.core.Messages;
 import io.ingot.druid.record.CommitRecord;

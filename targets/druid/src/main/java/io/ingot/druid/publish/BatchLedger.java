@@ -1,12 +1,12 @@
 package io.ingot.druid.publish;
 
+import io.ingot.sink.Ending;
 import io.ingot.core.time.Bucketing;
 import io.ingot.core.IngotException;
 import org.joda.time.Interval;
 import org.apache.druid.java.util.common.Intervals;
 import static java.util.Objects.requireNonNull;
 import com.google.common.collect.RangeSet;
-import java.io.Serializable;
 import io.ingot.druid.record.CommitRecord;
 import io.ingot.druid.record.Intent;
 import io.ingot.druid.record.Run;
@@ -21,9 +21,6 @@ import java.util.List;
  * @param views how the views of this datasource are cut
  */
 public record BatchLedger(Run run, String dataSource, Intent intent, Publisher publisher, List<Bucketing> views, Ending ending) implements Ledger {
-/** What the job does last. It may be repeated. */
-public interface Ending extends Serializable { void afterCommit() throws IOException; }
-
 @Override public void finish(long sequence) throws IOException { ending.afterCommit(); }
 
 

@@ -1,5 +1,6 @@
 package io.ingot.druid.publish;
 
+import io.ingot.core.Backoff;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.ingot.druid.record.CommitRecord;
 import io.ingot.druid.record.Intent;

@@ -1,14 +1,13 @@
 package io.ingot.druid.publish;
 
+import io.ingot.sink.storage.SegmentPaths;
 import io.ingot.sink.storage.RunStart;
 import io.ingot.core.Messages;
 import io.ingot.druid.record.CommitRecord;
 import io.ingot.druid.record.Run;
-import io.ingot.druid.record.SegmentPaths;
 import io.ingot.sink.storage.Location;
 import java.io.IOException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -102,9 +101,8 @@ public record Cleaner(
     if (start == null) {
       return "its started.json is missing";
     }
-    boolean old = presumedDead != null && run.started().plus(presumedDead).isBefore(Instant.now());
-    if (!run.hasEnded() && !start.processHasDied() && !old) {
-      return "it may still be running, as " + start.describe()
+    if (run.mayBeRunning(presumedDead)) {
+return "it may still be running, as " + start.describe()
           + "; if it is not, use --older-than";
     }
     if (!start.target().equals(StoragePublisher.ADDRESS)

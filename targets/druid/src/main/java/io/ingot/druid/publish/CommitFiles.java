@@ -1,12 +1,12 @@
 package io.ingot.druid.publish;
 
+import io.ingot.core.Backoff;
+import io.ingot.sink.storage.SegmentPaths;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.ingot.core.IngotException;
 import io.ingot.druid.record.CommitRecord;
 import io.ingot.druid.record.Receipt;
 import io.ingot.druid.record.Run;
-import io.ingot.druid.record.SegmentPaths;
 import io.ingot.sink.storage.Location;
 import java.io.IOException;
 import java.util.List;
@@ -28,19 +28,6 @@ public final class CommitFiles {
   /** Fails unless each file is there, whole. */
   public static void checkSizes(Location folder, CommitRecord record) throws IOException {
     forEach(record.segments(), segment -> folder.child(segment.path()).checkSize(segment.bytes()));
-  }
-
-  /**
-   * Fails if clean has given the run up. Clean marks a run and then looks for its commit, so this
-   * comes after that can be found.
-   */
-  static void checkNotAbandoned(Run run) throws IOException {
-    if (run.isAbandoned()) {
-      throw new IngotException(
-          "ingot clean has taken the run "
-              + run.name()
-              + " for dead and deletes its files; run the job again");
-    }
   }
 
   /** Puts a descriptor beside each file of a commit that has landed, and then its receipt. */

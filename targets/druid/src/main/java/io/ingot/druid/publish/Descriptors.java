@@ -1,9 +1,9 @@
 package io.ingot.druid.publish;
 
+import io.ingot.sink.storage.SegmentPaths;
 import io.ingot.core.DruidJson;
 import java.io.IOException;
 import com.fasterxml.jackson.core.JsonProcessingException;
-import io.ingot.druid.record.SegmentPaths;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;

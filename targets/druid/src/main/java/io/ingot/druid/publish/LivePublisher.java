@@ -1,5 +1,6 @@
 package io.ingot.druid.publish;
 
+import io.ingot.core.Backoff;
 import org.joda.time.Interval;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.ingot.sink.storage.Location;
@@ -61,7 +62,7 @@ public record LivePublisher(Catalog catalog, Duration patience) implements Publi
 
   @Override
   public Outcome publish(Run run, CommitRecord record) throws IOException {
-    CommitFiles.checkNotAbandoned(run);
+    run.checkNotAbandoned();
     Tries tries = new Tries(run, record, run.add(record));
     Outcome outcome;
     try {
@@ -123,7 +124,7 @@ public record LivePublisher(Catalog catalog, Duration patience) implements Publi
         }
         inStorage(
             () -> {
-              CommitFiles.checkNotAbandoned(run);
+              run.checkNotAbandoned();
               CommitFiles.checkSizes(run.folder(), record);
               return run;
             });

@@ -56,9 +56,9 @@ public record StoragePublisher() implements Publisher {
     checkVersionIsNew(run, record);
 if (record.intent().basis() != null) { Timeline.checkNothingArrived(record, used(run.folder(), record.intervals())); }
     CommitFiles.checkSizes(run.folder(), record);
-    CommitFiles.checkNotAbandoned(run);
+    run.checkNotAbandoned();
     run.add(record);
-    CommitFiles.checkNotAbandoned(run);
+    run.checkNotAbandoned();
     return new Outcome(run, settle(run, record), false);
   }
 

@@ -1,5 +1,6 @@
 package io.ingot.druid.publish;
 
+import io.ingot.sink.storage.SegmentPaths;
 import org.apache.druid.java.util.common.JodaUtils;
 import com.google.common.collect.Streams;
 import java.util.ArrayList;
@@ -17,7 +18,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import io.ingot.sink.storage.Location;
 import java.util.Map;
-import io.ingot.druid.record.SegmentPaths;
 import org.apache.druid.timeline.SegmentTimeline;
 import java.util.Set;
 import static java.util.Objects.requireNonNull;

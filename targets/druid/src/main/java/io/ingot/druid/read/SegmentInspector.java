@@ -1,5 +1,6 @@
 package io.ingot.druid.read;
 
+import io.ingot.sink.storage.SegmentPaths;
 import org.apache.druid.query.aggregation.AggregatorFactory;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -19,7 +20,6 @@ import java.util.OptionalInt;
 import java.nio.file.Path;
 import io.ingot.druid.publish.Replacement;
 import io.ingot.core.schema.Schema;
-import io.ingot.druid.record.SegmentPaths;
 import org.apache.druid.collections.SerializablePair;
 import java.util.Set;
 import io.ingot.core.field.StoredSketch;

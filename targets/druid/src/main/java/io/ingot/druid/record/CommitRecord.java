@@ -1,5 +1,6 @@
 package io.ingot.druid.record;
 
+import io.ingot.sink.storage.SegmentPaths;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.druid.java.util.common.Intervals;

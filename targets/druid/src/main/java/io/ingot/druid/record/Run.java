@@ -1,203 +1,32 @@
 package io.ingot.druid.record;
 
-import io.ingot.sink.storage.RunStart;
-import io.ingot.sink.storage.Location;
-import io.ingot.sink.storage.StoredJson;
 import java.io.IOException;
-import java.io.Serializable;
-import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
+import io.ingot.sink.storage.Location;
+import io.ingot.sink.storage.RunFolder;
+import io.ingot.sink.storage.SegmentPaths;
+/** A run that writes for Druid. Its records are {@code commit-ID.json}, a CommitRecord, and {@code receipt-ID-TARGET.json}, a Receipt. */
+public final class Run extends RunFolder {
+  private static final long serialVersionUID = 1L;
 
-/**
- * One run of a job, and its files below the datasource's folder. Only the report is ever written twice.
- *
- * <pre>
- * _runs/TIME-JOB-KEY/started.json                a RunStart
- * _runs/TIME-JOB-KEY/books.json                  what became of the input rows
- * _runs/TIME-JOB-KEY/commit-ID.json              a CommitRecord
- * _runs/TIME-JOB-KEY/receipt-ID-TARGET.json      a Receipt
- * _runs/TIME-JOB-KEY/report.json              what the command printed, or would have
- * _runs/TIME-JOB-KEY/ended                       the run writes nothing more
- * _runs/TIME-JOB-KEY/abandoned                   clean is deleting its files, so it must not commit
- * START_END/SHARD_KEY_ATTEMPT/index.zip          a segment
- * rejects-KEY-ATTEMPT.jsonl                      bad rows
- * </pre>
- *
- * JOB is a hash of the spec and the input listing, which a rerun shares. KEY is this run's alone.
- *
- * @param folder the datasource's folder
- */
-public record Run(Location folder, String name) implements Serializable {
-  private static final String RUNS = "_runs";
-  private static final Pattern NAME =
-      Pattern.compile("\\d{8}T\\d{6}\\.\\d{3}Z-[0-9a-f]{16}-[0-9a-f]{16}");
-
-  /** Names a new run. Nothing is written until {@link #start}. */
-  public static Run create(Location folder, String jobDescription) {
-    return new Run(
-        folder,
-        SegmentPaths.TIME.print(System.currentTimeMillis())
-            + "-"
-            + SegmentPaths.hash(jobDescription, 16)
-            + "-"
-            + SegmentPaths.random(16));
-  }
+  public Run(RunFolder folder) { super(folder); }
 
   /** The runs in a datasource's folder, oldest first. */
-  public static List<Run> list(Location folder) throws IOException {
-    return folder.child(RUNS).list(NAME.asMatchPredicate()).stream()
-        .map(entry -> new Run(folder, entry.location().name()))
-        .toList();
-  }
-
-  /** The datasources' folders at or just below a folder. */
-  public static List<Location> dataSourceFolders(Location folder) throws IOException {
-    if (hasRecords(folder)) {
-      return List.of(folder);
-    }
-    List<Location> found = new ArrayList<>();
-    for (Location.Entry child : folder.list()) {
-      if (child.isFolder() && hasRecords(child.location())) {
-        found.add(child.location());
-      }
-    }
-    return found;
-  }
-
-  private static boolean hasRecords(Location folder) throws IOException {
-    return folder.child(RUNS).entry() != null || folder.child(SegmentPaths.STREAM).entry() != null;
-  }
-
-  public Instant started() {
-    return Instant.ofEpochMilli(SegmentPaths.TIME.parseMillis(part(0)));
-  }
-
-  public String job() {
-    return part(1);
-  }
-
-  public String key() {
-    return part(2);
-  }
+  public static List<Run> list(Location folder) throws IOException { return all(folder).stream().map(Run::new).toList(); }
 
   /** The runs of the same job, this one among them, oldest first. */
-  public List<Run> siblings() throws IOException {
-    return list(folder).stream().filter(run -> run.job().equals(job())).toList();
-  }
-
-  /** Whether a segment's folder, or a rejects file, has a name that only this run makes. */
-  public boolean owns(Location location) {
-    return location
-        .name()
-        .matches("\\d+_" + key() + "_[0-9a-f]{8}|" + rejectsPrefix() + "[0-9a-f]{8}\\.jsonl");
-  }
-
-  /** Where the job says what became of its input. */
-  public Location books() {
-    return own().child("books.json");
-  }
-
-  /** Where the job leaves what {@code ingot run} prints. */
-public Location report() { return own().child("report.json"); }
-
-/** The start of the names of the run's rejects files. */
-  public String rejectsPrefix() {
-    return SegmentPaths.rejectsPrefix(key());
-  }
-
-  public void start(RunStart start) throws IOException {
-    StoredJson.write(own().child("started.json"), "start", start);
-  }
-
-  /** Null if the run died before it had started. */
-  public @Nullable RunStart readStart() throws IOException {
-    return has("started.json")
-        ? StoredJson.read(own().child("started.json"), "start", RunStart.class)
-        : null;
-  }
+  public List<Run> siblings() throws IOException { return list(folder()).stream().filter(run -> run.job().equals(job())).toList(); }
 
   /** Writes a record, and returns false if it was already there. */
-  public boolean add(CommitRecord record) throws IOException {
-    return addOnce("commit-" + record.id() + ".json", "commit", record);
-  }
+  public boolean add(CommitRecord record) throws IOException { return addOnce("commit", record.id(), record); }
 
-  public void add(Receipt receipt) throws IOException {
-    addOnce(
-        "receipt-" + receipt.commit() + "-" + SegmentPaths.hash(receipt.target(), 8) + ".json",
-        "receipt",
-        receipt);
-  }
+  public void add(Receipt receipt) throws IOException { addOnce("receipt", receipt.commit() + "-" + SegmentPaths.hash(receipt.target(), 8), receipt); }
 
   /** There are several if the job failed over and built its files again. At most one lands. */
-  public List<CommitRecord> records() throws IOException {
-    return readAll("commit", CommitRecord.class);
-  }
+  public List<CommitRecord> records() throws IOException { return readAll("commit", CommitRecord.class); }
 
-  public List<Receipt> receipts() throws IOException {
-    return readAll("receipt", Receipt.class);
-  }
-
-  public void markEnded() throws IOException {
-    mark("ended");
-  }
-
-  public boolean hasEnded() throws IOException {
-    return has("ended");
-  }
-
-  public void markAbandoned() throws IOException {
-    mark("abandoned");
-  }
-
-  public boolean isAbandoned() throws IOException {
-    return has("abandoned");
-  }
-
-  /** Takes the mark back from a run that turned out to have committed. */
-  public void unmarkAbandoned() throws IOException {
-    own().child("abandoned").delete();
-  }
+  public List<Receipt> receipts() throws IOException { return readAll("receipt", Receipt.class); }
 
   /** Deletes the record of a commit that can never land. */
-  public void remove(CommitRecord record) throws IOException {
-    own().child("commit-" + record.id() + ".json").delete();
-  }
-
-  private boolean addOnce(String file, String kind, Object contents) throws IOException {
-    boolean fresh = !has(file);
-    if (fresh) {
-      StoredJson.write(own().child(file), kind, contents);
-    }
-    return fresh;
-  }
-
-  private <T> List<T> readAll(String kind, Class<T> type) throws IOException {
-    List<T> all = new ArrayList<>();
-    for (Location.Entry entry :
-        own().list(file -> file.startsWith(kind + "-") && file.endsWith(".json"))) {
-      all.add(StoredJson.read(entry.location(), kind, type));
-    }
-    return all;
-  }
-
-  private void mark(String file) throws IOException {
-    if (!has(file)) {
-      own().child(file).writeWhole(new byte[0]);
-    }
-  }
-
-  private boolean has(String file) throws IOException {
-    return own().child(file).entry() != null;
-  }
-
-  private Location own() {
-    return folder.child(RUNS).child(name);
-  }
-
-  private String part(int index) {
-    return name.split("-", -1)[index];
-  }
+  public void remove(CommitRecord record) throws IOException { own().child("commit-" + record.id() + ".json").delete(); }
 }

@@ -1,7 +1,8 @@
 package io.ingot.druid.stream;
 
+import io.ingot.sink.storage.SegmentPaths;
+import io.ingot.sink.storage.StreamLog;
 import io.ingot.druid.record.CommitRecord;
-import io.ingot.druid.record.SegmentPaths;
 import io.ingot.sink.storage.Location;
 import java.io.IOException;
 import java.time.Duration;
@@ -29,7 +30,7 @@ public record StreamCleaner(StreamLog log) {
   public List<Location.Entry> clean(boolean delete) throws IOException {
     Set<Location> recorded = new HashSet<>();
     for (long sequence = log.head(); sequence > 0; sequence--) {
-      List<CommitRecord> records = log.records(sequence);
+      List<CommitRecord> records = log.records(sequence, CommitRecord.class);
       if (records.isEmpty()) {
         return List.of(); // a record is lost, and any file may have been in it
       }

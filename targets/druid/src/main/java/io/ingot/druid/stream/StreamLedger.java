@@ -1,10 +1,10 @@
 package io.ingot.druid.stream;
 
+import io.ingot.sink.storage.StreamLog;
 import io.ingot.druid.publish.Timeline;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.ingot.core.IngotException;
 import io.ingot.druid.publish.CommitFiles;
 import io.ingot.druid.publish.Descriptors;
 import io.ingot.druid.publish.Ledger;
@@ -14,7 +14,6 @@ import io.ingot.druid.record.Intent;
 import io.ingot.druid.record.Receipt;
 import io.ingot.druid.record.StagedSegment;
 import io.ingot.sink.storage.Location;
-import io.ingot.sink.storage.StoredJson;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -44,18 +43,6 @@ public record StreamLedger(
   /** The version that Druid too gives to an interval's first append. */
   private static final String FIRST_VERSION = "1970-01-01T00:00:00.000Z";
 
-  /** The error for state that is behind what was published. */
-  public static IngotException stateIsOlder(long inState, long published) {
-    return new IngotException(
-        "this state has got as far as commit "
-            + inState
-            + ", but commit "
-            + published
-            + " has been made, so going on would count rows twice."
-            + " Either the state is an old copy, or a second job feeds this datasource. Use the latest state, and after flink stop its savepoint; if it is lost,"
-            + " start with an empty --state and --start-offsets FILE, and repair the overlap with --reprocess");
-  }
-
   @Override
   public Location folder() {
     return log.folder();
@@ -68,10 +55,7 @@ public record StreamLedger(
 
   @Override
   public void resume(long sequence) throws IOException {
-    long head = log.head();
-    if (head > base + sequence) {
-      throw stateIsOlder(base + sequence, head);
-    }
+    log.checkNotPast(base + sequence);
   }
 
   @Override
@@ -79,21 +63,12 @@ public record StreamLedger(
     long number = base + sequence;
     CommitRecord record = new CommitRecord(dataSource, intent, segments);
     boolean triedBefore = !log.ids(number).isEmpty();
-    if (number > 1 && log.ids(number - 1).isEmpty()) {
-      throw new IngotException(
-          folder()
-              + " lacks commit "
-              + (number - 1)
-              + " of this stream; restore its _stream folder, or start with an empty --state and --start-offsets FILE");
-    }
     if (!triedBefore) {
       CommitFiles.checkSizes(folder(), record);
     }
-    if (!log.claim(number, record)) {
-      throw stateIsOlder(number - 1, number);
-    }
-    Receipt receipt = log.receipt(number);
-    if (receipt == null) {
+    log.claim(number, record.id(), record);
+Receipt receipt = log.receipt(number, Receipt.class);
+if (receipt == null) {
       receipt =
           publisher == null
               ? new Receipt(
@@ -110,9 +85,7 @@ public record StreamLedger(
 
   @Override
   public void finish(long sequence) throws IOException {
-    if (finished != null && finished.entry() == null) {
-      StoredJson.write(finished, "finished", base + sequence);
-    }
+    StreamLog.markFinished(finished, base + sequence);
   }
 
   /** Each file takes the next partition of its interval's latest version, as it would in Druid. */

@@ -1,11 +1,13 @@
 package io.ingot.druid.stream;
 
+import io.ingot.core.Backoff;
+import io.ingot.druid.record.Receipt;
+import io.ingot.sink.storage.StreamLog;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.druid.overlord.Lease;
 import io.ingot.druid.overlord.Overlord;
-import io.ingot.druid.publish.Backoff;
 import io.ingot.druid.publish.CommitFiles;
 import io.ingot.druid.publish.KnownFiles;
 import io.ingot.druid.publish.LivePublisher;
@@ -121,7 +123,7 @@ public record StreamPublisher(Overlord overlord, Duration patience, boolean uses
           return marker(sequence, id);
         }
       }
-      if (log.receipt(sequence) != null) {
+      if (log.receipt(sequence, Receipt.class) != null) {
         break;
       }
     }

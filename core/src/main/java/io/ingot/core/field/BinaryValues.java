@@ -1,14 +1,11 @@
-package io.ingot.job.parse;
+package io.ingot.core.field;
 
 import java.util.Arrays;
-import io.ingot.core.field.BadValueException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import io.ingot.core.bytes.Bytes;
-import io.ingot.core.field.Field;
 import io.ingot.core.Messages;
-import io.ingot.core.field.Numbers;
 import java.util.UUID;
 import io.ingot.core.bytes.Utf8;
 /** Conversions that the binary formats share. */

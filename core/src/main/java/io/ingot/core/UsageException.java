@@ -1,6 +1,5 @@
-package io.ingot.job;
+package io.ingot.core;
 
-import io.ingot.core.IngotException;
 
 /** A mistake in the spec or on the command line, found before any work starts. */
 public final class UsageException extends IngotException {

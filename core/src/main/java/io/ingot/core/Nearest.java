@@ -1,6 +1,5 @@
-package io.ingot.job;
+package io.ingot.core;
 
-import io.ingot.core.Messages;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Locale;

@@ -1,6 +1,5 @@
-package io.ingot.druid.publish;
+package io.ingot.core;
 
-import io.ingot.core.IngotException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;

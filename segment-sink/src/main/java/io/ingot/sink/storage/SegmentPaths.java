@@ -1,4 +1,4 @@
-package io.ingot.druid.record;
+package io.ingot.sink.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

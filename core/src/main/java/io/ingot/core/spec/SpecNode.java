@@ -1,10 +1,12 @@
-package io.ingot.job.spec;
+package io.ingot.core.spec;
 
+import io.ingot.core.Nearest;
+import io.ingot.core.Secret;
+import java.util.function.Supplier;
+import io.ingot.core.UsageException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import io.ingot.core.Messages;
-import io.ingot.job.Nearest;
-import io.ingot.job.UsageException;
 import java.math.BigDecimal;
 import java.util.Collection;
 import java.util.HashSet;
@@ -22,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * the others can be reported. As in Druid, numbers and booleans may be written as text, and null
  * means absent.
  */
-final class SpecNode {
+public final class SpecNode {
   private final JsonNode json;
   private final String path;
   private final Consumer<String> warnings;
@@ -30,21 +32,21 @@ final class SpecNode {
   private final Set<String> ignored = new HashSet<>();
   private @Nullable List<SpecNode> elements;
 
-  SpecNode(JsonNode json, String path, Consumer<String> warnings) {
+  public SpecNode(JsonNode json, String path, Consumer<String> warnings) {
     this.json = json.isNull() ? MissingNode.getInstance() : json;
     this.path = path;
     this.warnings = warnings;
   }
 
-  JsonNode json() {
+  public JsonNode json() {
     return json;
   }
 
-  boolean exists() {
+  public boolean exists() {
     return !json.isMissingNode();
   }
 
-  SpecNode get(String key) {
+  public SpecNode get(String key) {
     if (exists() && !json.isObject()) {
       throw error("must be an object");
     }
@@ -53,7 +55,7 @@ final class SpecNode {
   }
 
   /** The value of a key that must be there. */
-  SpecNode require(String key) {
+  public SpecNode require(String key) {
     SpecNode child = get(key);
     if (!child.exists()) {
       throw child.error("is missing" + Nearest.hint("key that is there", key, unknownKeys()));
@@ -62,12 +64,12 @@ final class SpecNode {
   }
 
   /** Takes keys as known, although they change nothing here. */
-  void ignore(String... keys) {
+  public void ignore(String... keys) {
     ignored.addAll(List.of(keys));
   }
 
   /** The elements of a list; none if it is absent. */
-  List<SpecNode> list() {
+  public List<SpecNode> list() {
     if (exists() && !json.isArray()) {
       throw error("must be a list");
     }
@@ -81,34 +83,34 @@ final class SpecNode {
   }
 
   /** The elements of a list, or one bare value in its place. */
-  List<SpecNode> oneOrMore() {
+  public List<SpecNode> oneOrMore() {
     return exists() && !json.isArray() ? List.of(this) : list();
   }
 
-  List<String> texts() {
+  public List<String> texts() {
     return list().stream().map(SpecNode::text).toList();
   }
 
-  String text() {
+  public String text() {
     if (!json.isValueNode()) {
       throw error("must be text");
     }
     return json.asText();
   }
 
-  String text(String otherwise) {
+  public String text(String otherwise) {
     return exists() ? text() : otherwise;
   }
 
-  @Nullable String textOrNull() {
+  public @Nullable String textOrNull() {
     return exists() ? text() : null;
   }
 
-  boolean flag(boolean otherwise) {
+  public boolean flag(boolean otherwise) {
     return choice(String.valueOf(otherwise), List.of("true", "false")).equals("true");
   }
 
-  int number(int otherwise, int least, int most) {
+  public int number(int otherwise, int least, int most) {
     if (!exists()) {
       return otherwise;
     }
@@ -134,7 +136,7 @@ final class SpecNode {
   }
 
   /** One of the supported words, whatever its case in the spec. */
-  String choice(String otherwise, Collection<String> supported) {
+  public String choice(String otherwise, Collection<String> supported) {
     String given = text(otherwise);
     return supported.stream()
         .filter(given::equalsIgnoreCase)
@@ -147,16 +149,16 @@ final class SpecNode {
                         + String.join(", ", supported)));
   }
 
-  UsageException error(String complaint) {
+  public UsageException error(String complaint) {
     return new UsageException((path.isEmpty() ? "the spec" : path) + " " + complaint);
   }
 
-  void warn(String complaint) {
+  public void warn(String complaint) {
     warnings.accept(path + " " + complaint);
   }
 
   /** Warns of a key that nothing reads, at a path below this node. */
-  void warnUnknown(String relativePath, String key, Collection<String> known) {
+  public void warnUnknown(String relativePath, String key, Collection<String> known) {
     warnings.accept(
         "unknown key "
             + pathTo(relativePath)
@@ -165,7 +167,7 @@ final class SpecNode {
   }
 
   /** Warns of each key that nothing asked for, here and below. */
-  void warnUnknownKeys() {
+  public void warnUnknownKeys() {
     if (!asked.isEmpty()) {
       Set<String> known = new TreeSet<>(asked.keySet());
       known.addAll(ignored);
@@ -187,4 +189,21 @@ final class SpecNode {
   private String pathTo(String key) {
     return path.isEmpty() ? key : path + "." + key;
   }
+
+/** Runs a check, and blames this node for what it throws. */
+  public <T> T checked(Supplier<T> check) {
+    try {
+      return check.get();
+    } catch (UsageException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      throw error("is not valid: " + Messages.cause(e).lines().findFirst().orElse(""));
+    }
+  }
+
+  
+/** A password that is text, or one of Druid's password providers. */
+public Secret secret() {
+if (!json.isObject()) { return Secret.of(text("")); }
+return get("type").choice("default", List.of("default", "environment")).equals("default") ? Secret.of(require("password").text()) : Secret.inVariable(require("variable").text()); }
 }

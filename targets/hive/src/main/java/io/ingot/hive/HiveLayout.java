@@ -1,0 +1,58 @@
+package io.ingot.hive;
+
+import java.util.stream.Collectors;
+import org.joda.time.DateTimeZone;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import java.util.regex.Pattern;
+import java.io.Serializable;
+import org.joda.time.format.DateTimeFormat;
+/**
+ * A table's columns, and how its rows are cut and ordered.
+ *
+ * @param buckets 0 for a table without any
+ * @param version of the bucket hash
+ */
+record HiveLayout(List<Column> columns, List<PartitionKey> partitionKeys, List<Column> bucketKeys, int buckets, int version, List<SortKey> sortKeys) implements Serializable {
+  private static final String NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__";
+
+  /**
+   * A column in the files.
+   *
+   * @param source its name in the spec
+   */
+  record Column(String name, HiveType type, String source) implements Serializable {}
+
+  /**
+   * A column in the folders' names.
+   *
+   * @param source a dimension, or the time
+   * @param format Joda's, for the time
+   */
+  record PartitionKey(String name, String type, String source, String format, String zone) implements Serializable {
+    String valueAt(long time) {
+      return DateTimeFormat.forPattern(format).withLocale(Locale.ENGLISH).withZone(DateTimeZone.forID(zone)).print(time);
+    }
+
+    /** Hive has one partition for null and for empty text. */
+    static String valueOf(@Nullable Object value) { return value == null || value.equals("") ? NULL_PARTITION : value.toString(); }
+  }
+
+  /** Hive puts nulls first when it ascends, and last when it descends. */
+  record SortKey(Column column, boolean ascending) implements Serializable {
+    @Override public String toString() { return column.name + (ascending ? " asc" : " desc"); }
+  }
+
+  /** A partition's folders, and its name in the metastore. */
+  String pathOf(List<String> values) {
+    return IntStream.range(0, values.size()).mapToObj(i -> partitionKeys.get(i).name + "=" + escape(values.get(i))).collect(Collectors.joining("/"));
+  }
+
+  private static String escape(String value) {
+    return Pattern.compile("[\\x00-\\x1f\"#%'*/:=?\\\\\\x7f{\\[\\]^]").matcher(value).replaceAll(special -> String.format(Locale.ROOT, "%%%02X", (int) special.group().charAt(0)));
+  }
+
+  String orcSchema() { return columns.stream().map(column -> "`" + column.name + "`:" + column.type).collect(Collectors.joining(",", "struct<", ">")); }
+}
