@@ -239,7 +239,10 @@
       <modules>
         <module>acceptance/servers/druid</module>
         <module>acceptance/servers/flink</module>
+        <module>acceptance/servers/hive</module>
         <module>acceptance/servers/kafka</module>
+        <module>acceptance/servers/pinot</module>
+        <module>acceptance/servers/pinot-queries</module>
         <module>acceptance/servers/s3</module>
       </modules>
       <properties>

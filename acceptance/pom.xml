@@ -127,7 +127,46 @@
         </dependency>
         <dependency>
           <groupId>io.ingot</groupId>
+          <artifactId>ingot-test-hive</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>io.ingot</groupId>
           <artifactId>ingot-test-kafka</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>io.ingot</groupId>
+          <artifactId>ingot-test-pinot</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>io.ingot</groupId>
+          <artifactId>ingot-test-pinot-queries</artifactId>
           <version>${project.version}</version>
           <type>pom</type>
           <scope>test</scope>
@@ -154,7 +193,16 @@
       </dependencies>
       <build>
         <plugins>
-          <!-- For the benchmark, which starts the tests' Kafka broker. -->
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <jvm>${project.basedir}/servers/isolated/bin/java</jvm>
+              <environmentVariables>
+                <JAVA_HOME>${java.home}</JAVA_HOME>
+              </environmentVariables>
+            </configuration>
+          </plugin>
+          <!-- For the benchmark, which starts the tests' servers. -->
           <plugin>
             <artifactId>maven-dependency-plugin</artifactId>
             <executions>
