@@ -9,7 +9,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.acceptance.harness.Job;
 import io.ingot.acceptance.harness.Json;
 import io.ingot.acceptance.servers.DruidCluster;
-import io.ingot.acceptance.servers.OverlordProxy;
+import io.ingot.acceptance.servers.HttpProxy;
 import io.ingot.acceptance.servers.Servers;
 import io.ingot.acceptance.servers.SqlServer;
 import java.io.IOException;
@@ -194,7 +194,7 @@ class OverlordTest {
     AtomicReference<String> compaction = new AtomicReference<>();
     AtomicReference<String> statusAtLease = new AtomicReference<>();
 
-    try (OverlordProxy proxy = new OverlordProxy(druid.overlord())) {
+    try (HttpProxy proxy = new HttpProxy(druid.overlord())) {
       proxy.set(
           call -> {
             if (call.path().endsWith("/task") && compaction.get() == null) {
@@ -299,7 +299,7 @@ class OverlordTest {
   @Test
   void cleanAsksDruidWhatIsCommitted() throws Exception {
     Path folder = druid.deepStorage().resolve(name);
-    try (OverlordProxy proxy = new OverlordProxy(druid.overlord())) {
+    try (HttpProxy proxy = new HttpProxy(druid.overlord())) {
       AtomicBoolean lands = new AtomicBoolean(true);
       proxy.set(
           call -> {
@@ -321,7 +321,7 @@ class OverlordTest {
       assertThat(command("clean", "--delete", proxy.option()).report().path("files")).hasSize(1);
 
       assertThat(Job.find(folder, "index.zip")).isEqualTo(committed);
-      proxy.set(OverlordProxy.Call::pass);
+      proxy.set(HttpProxy.Call::pass);
       assertThat(
               command("publish", proxy.option(), "--wait")
                   .report()
@@ -340,7 +340,7 @@ class OverlordTest {
     String password =
         "-Dingot.druid.password={\"type\":\"environment\",\"variable\":\"INGOT_TEST_PASSWORD\"}";
     job.file("in/bad", "any read of the input would fail on this");
-    try (OverlordProxy proxy = OverlordProxy.withTls(druid.overlord(), job.folder())) {
+    try (HttpProxy proxy = HttpProxy.withTls(druid.overlord(), job.folder())) {
       proxy.set(
           call -> {
             if (login.equals(call.header("Authorization"))) {
@@ -380,7 +380,7 @@ class OverlordTest {
 
   @Test
   void followsTheLeaderAndChecksItsVersion() throws Exception {
-    try (OverlordProxy follower = new OverlordProxy(druid.overlord())) {
+    try (HttpProxy follower = new HttpProxy(druid.overlord())) {
       follower.set(
           call -> {
             if (call.path().equals("/status")) {

@@ -9,7 +9,7 @@ import io.ingot.acceptance.harness.Job;
 import io.ingot.acceptance.harness.SegmentReader;
 import io.ingot.acceptance.servers.DruidCluster;
 import io.ingot.acceptance.servers.IngotProcess;
-import io.ingot.acceptance.servers.OverlordProxy;
+import io.ingot.acceptance.servers.HttpProxy;
 import io.ingot.acceptance.servers.Servers;
 import io.ingot.core.bytes.KeyHash;
 import java.io.Closeable;
@@ -49,7 +49,7 @@ import org.junit.jupiter.api.io.TempDir;
 class PublishingFaultsTest {
   private final DruidCluster druid = DruidCluster.shared();
   private final String name = DruidCluster.newName();
-  private final OverlordProxy proxy = new OverlordProxy(druid.overlord());
+  private final HttpProxy proxy = new HttpProxy(druid.overlord());
   private Job job;
 
   PublishingFaultsTest() throws IOException {}
@@ -65,8 +65,8 @@ class PublishingFaultsTest {
   }
 
   /** Holds back the next commit, and drops its connection. */
-  private CompletableFuture<OverlordProxy.Call> holdCommit() {
-    CompletableFuture<OverlordProxy.Call> held = new CompletableFuture<>();
+  private CompletableFuture<HttpProxy.Call> holdCommit() {
+    CompletableFuture<HttpProxy.Call> held = new CompletableFuture<>();
     proxy.set(
         call -> {
           if (call.isCommit() && held.complete(call)) {
@@ -81,9 +81,9 @@ class PublishingFaultsTest {
   @Test
   void aCommitStillInFlightAtARestartCannotLandAfterTheCheck() throws Exception {
     job.set("io", "appendToExisting: true").rows("d: 'a'", "d: 'b'");
-    CompletableFuture<OverlordProxy.Call> held = holdCommit();
+    CompletableFuture<HttpProxy.Call> held = holdCommit();
     Process killed = IngotProcess.run(job, proxy.option());
-    OverlordProxy.Call inFlight = held.get(120, TimeUnit.SECONDS);
+    HttpProxy.Call inFlight = held.get(120, TimeUnit.SECONDS);
     killed.destroyForcibly().waitFor();
     assertThat(druid.activeTasks(name)).as("the lease that kill -9 leaves").hasSize(1);
     AtomicInteger lateAnswer = new AtomicInteger();
@@ -104,7 +104,7 @@ class PublishingFaultsTest {
 
   @Test
   void anInterruptedProcessGivesUpItsLocks() throws Exception {
-    CompletableFuture<OverlordProxy.Call> held = holdCommit();
+    CompletableFuture<HttpProxy.Call> held = holdCommit();
     Process process = IngotProcess.run(job.rows("d: 'a'"), proxy.option());
     held.get(120, TimeUnit.SECONDS);
     assertThat(druid.activeTasks(name)).hasSize(1);
@@ -219,7 +219,7 @@ class PublishingFaultsTest {
       Servers.sleep(5);
     }
     assertThat(process.get().waitFor()).as("killed by signal 9").isEqualTo(137);
-    proxy.set(OverlordProxy.Call::pass);
+    proxy.set(HttpProxy.Call::pass);
   }
 
   @Test
@@ -282,7 +282,7 @@ class PublishingFaultsTest {
       throws Exception {
     AtomicInteger faultsLeft = new AtomicInteger(1 + random.nextInt(4));
     AtomicBoolean cutOff = new AtomicBoolean();
-    Queue<OverlordProxy.Call> inFlight = new ConcurrentLinkedQueue<>();
+    Queue<HttpProxy.Call> inFlight = new ConcurrentLinkedQueue<>();
     BiPredicate<String, Integer> strikes =
         (fault, oneIn) ->
             random.nextInt(oneIn) == 0
@@ -346,8 +346,8 @@ class PublishingFaultsTest {
             proxy.option());
       }
     }
-    proxy.set(OverlordProxy.Call::pass);
-    for (OverlordProxy.Call call : inFlight) {
+    proxy.set(HttpProxy.Call::pass);
+    for (HttpProxy.Call call : inFlight) {
       call.deliver();
     }
   }

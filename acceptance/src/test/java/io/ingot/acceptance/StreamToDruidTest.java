@@ -7,7 +7,7 @@ import io.ingot.acceptance.servers.DruidCluster;
 import io.ingot.acceptance.servers.Feed;
 import io.ingot.acceptance.servers.IngotProcess;
 import io.ingot.acceptance.servers.KafkaServer;
-import io.ingot.acceptance.servers.OverlordProxy;
+import io.ingot.acceptance.servers.HttpProxy;
 import io.ingot.acceptance.servers.Servers;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -38,7 +38,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class StreamToDruidTest {
   private final DruidCluster druid = DruidCluster.shared();
   private final String name = DruidCluster.newName();
-  private final OverlordProxy proxy = new OverlordProxy(druid.overlord());
+  private final HttpProxy proxy = new HttpProxy(druid.overlord());
   private Job job;
   private Feed feed;
 
@@ -73,7 +73,7 @@ class StreamToDruidTest {
         });
     process.complete(IngotProcess.run(job, proxy.option(), "--state=state", "--until-latest"));
     assertThat(process.get().waitFor()).isEqualTo(137);
-    proxy.set(OverlordProxy.Call::pass);
+    proxy.set(HttpProxy.Call::pass);
 
     feed.rows(0, "d: 'b'").drain(proxy.option(), "--wait");
 
@@ -284,7 +284,7 @@ class StreamToDruidTest {
             request == Integer.MAX_VALUE && !restarts ? random.nextInt(2500) : 3000,
             TimeUnit.MILLISECONDS);
     assertThat(process.get().destroyForcibly().waitFor()).as("killed by signal 9").isEqualTo(137);
-    proxy.set(OverlordProxy.Call::pass);
+    proxy.set(HttpProxy.Call::pass);
   }
 
   @Test

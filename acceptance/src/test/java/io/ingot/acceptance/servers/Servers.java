@@ -35,7 +35,8 @@ public final class Servers {
 
   private static final Deque<Process> STARTED = new ConcurrentLinkedDeque<>();
   private static final List<Path> FOLDERS = new CopyOnWriteArrayList<>();
-  private static final Path LOGS = Path.of("target/server-logs");
+  private static final long PATIENCE_SECONDS = Long.getLong("patience", 180);
+ private static final Path LOGS = Path.of("target/server-logs");
   private static final AtomicInteger NEXT_PORT =
       new AtomicInteger(20_000 + new Random().nextInt(9_000));
 
@@ -156,7 +157,7 @@ Files.writeString(
 
 /** Polls until a condition holds. An exception counts as "not yet". */
   public static void await(String what, Callable<Boolean> condition) {
-    Instant deadline = Instant.now().plusSeconds(Long.getLong("patience", 180));
+    Instant deadline = Instant.now().plusSeconds(PATIENCE_SECONDS);
     Exception last = null;
     while (Instant.now().isBefore(deadline)) {
       try {
@@ -184,7 +185,7 @@ public static JsonNode http(String method, String url, JsonNode body) throws IOE
     HttpURLConnection connection =
         (HttpURLConnection) URI.create(url).toURL().openConnection();
     connection.setRequestMethod(method);
-connection.setReadTimeout(60_000);
+connection.setReadTimeout(Math.toIntExact(1000 * PATIENCE_SECONDS));
     connection.setRequestProperty("Accept", "application/json");
     if (body != null) {
       connection.setRequestProperty("Content-Type", "application/json");

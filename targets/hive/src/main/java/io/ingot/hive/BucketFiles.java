@@ -53,7 +53,7 @@ record BucketFiles(HiveLayout layout, String compression, List<String> bloomFilt
 
   /** Each run has a folder of its own in each partition, and Hive's name for each bucket there. */
   Location fileOf(Location table, String key, List<String> partition, int bucket) {
-    return (partition.isEmpty() ? table : table.child(layout.pathOf(partition))).child("run_" + key).child(String.format(Locale.ROOT, "%06d_0", bucket));
+    return (partition.isEmpty() ? table : table.child(layout.foldersOf(partition))).child("run_" + key).child(String.format(Locale.ROOT, "%06d_0", bucket));
   }
 
   static IngotException severalValues(String column) {

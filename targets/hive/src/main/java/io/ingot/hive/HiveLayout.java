@@ -45,13 +45,19 @@ record HiveLayout(List<Column> columns, List<PartitionKey> partitionKeys, List<C
     @Override public String toString() { return column.name + (ascending ? " asc" : " desc"); }
   }
 
-  /** A partition's folders, and its name in the metastore. */
-  String pathOf(List<String> values) {
-    return IntStream.range(0, values.size()).mapToObj(i -> partitionKeys.get(i).name + "=" + escape(values.get(i))).collect(Collectors.joining("/"));
+  /** A partition's name in the metastore. */
+  String nameOf(List<String> values) {
+    return path(values, "[\\x00-\\x1f\"#%'*/:=?\\\\\\x7f{\\[\\]^]");
   }
 
-  private static String escape(String value) {
-    return Pattern.compile("[\\x00-\\x1f\"#%'*/:=?\\\\\\x7f{\\[\\]^]").matcher(value).replaceAll(special -> String.format(Locale.ROOT, "%%%02X", (int) special.group().charAt(0)));
+  /** Its folders. They escape more than its name does, as Hive takes only a location that is also a URI. */
+  String foldersOf(List<String> values) {
+    return path(values, "[\\x00-\\x7f&&[^\\w.,+@~-]]");
+  }
+
+  private String path(List<String> values, String escaped) {
+    return IntStream.range(0, values.size()).mapToObj(i -> partitionKeys.get(i).name + "=" + Pattern.compile(escaped).matcher(values.get(i)).replaceAll(special -> String.format(Locale.ROOT, "%%%02X", (int) special.group().charAt(0))))
+        .collect(Collectors.joining("/"));
   }
 
   String orcSchema() { return columns.stream().map(column -> "`" + column.name + "`:" + column.type).collect(Collectors.joining(",", "struct<", ">")); }

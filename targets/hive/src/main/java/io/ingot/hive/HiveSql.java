@@ -1,10 +1,11 @@
 package io.ingot.hive;
 
+import java.util.HexFormat;
+import java.util.regex.Matcher;
 import java.util.stream.Collectors;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
 /** The statements that do by hand what a commit does in the metastore. */
@@ -33,6 +34,6 @@ record HiveSql(String database, String table, HiveLayout layout) {
 
   /** Also what a client would take for the end of a statement or for a variable is written by its number. */
   private static String text(String value) {
-    return "'" + Pattern.compile("[\\x00-\\x1f'\\\\;$]").matcher(value).replaceAll(special -> String.format(Locale.ROOT, "\\\\u%04x", (int) special.group().charAt(0)).replace("\\", "\\\\").substring(2)) + "'";
+    return "'" + Pattern.compile("[\\x00-\\x1f'\\\\;$]").matcher(value).replaceAll(special -> Matcher.quoteReplacement("\\u" + HexFormat.of().toHexDigits(special.group().charAt(0)))) + "'";
   }
 }

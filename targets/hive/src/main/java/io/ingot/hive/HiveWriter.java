@@ -99,7 +99,7 @@ record HiveWriter(Schema schema, String database, String table, BucketFiles file
       for (BucketFiles.Staged file : JSON.readValue(shard.details(), BucketFiles.Staged[].class)) {
         Interval interval = shard.shard().window().interval();
         if (!intervals.computeIfAbsent(file.partition(), partition -> interval).equals(interval)) {
-          throw new IngotException("two intervals, such as " + interval + ", have the partition " + layout().pathOf(file.partition()) + "; make its format tell them apart");
+          throw new IngotException("two intervals, such as " + interval + ", have the partition " + layout().nameOf(file.partition()) + "; make its format tell them apart");
         }
         partitions.computeIfAbsent(file.partition(), partition -> new TreeMap<>()).put(file.bucket(), file);
       }
@@ -113,7 +113,7 @@ record HiveWriter(Schema schema, String database, String table, BucketFiles file
         Location file = files.fileOf(folder, run.key(), values, bucket.bucket());
         bucket.show(file);
         locations.put(values, file.parent().uri().replaceFirst("^s3:", "s3a:"));
-        landed.add(new Landed.File(file.pathBelow(folder), requireNonNull(intervals.get(values)).toString(), values.isEmpty() ? WHOLE_TABLE : layout().pathOf(values), bucket.bucket(), bucket.rows(), bucket.bytes()));
+        landed.add(new Landed.File(file.pathBelow(folder), requireNonNull(intervals.get(values)).toString(), values.isEmpty() ? WHOLE_TABLE : layout().nameOf(values), bucket.bucket(), bucket.rows(), bucket.bytes()));
       }
     }
     String tableLocation = folder.uri().replaceFirst("^s3:", "s3a:");

@@ -90,7 +90,7 @@ record Metastore(String uri) implements Serializable {
 
   private static List<String> swapPartitions(ThriftHiveMetastore.Client client, Table table, HiveLayout layout, Map<List<String>, String> locations) throws TException {
     GetPartitionsByNamesRequest request = new GetPartitionsByNamesRequest(table.getDbName(), table.getTableName());
-    request.setNames(locations.keySet().stream().map(layout::pathOf).toList());
+    request.setNames(locations.keySet().stream().map(layout::nameOf).toList());
     Map<List<String>, Partition> existing = client.get_partitions_by_names_req(request).getPartitions().stream().collect(Collectors.toMap(Partition::getValues, partition -> partition));
     List<Partition> changed = new ArrayList<>();
     List<Partition> added = new ArrayList<>();
@@ -112,7 +112,7 @@ record Metastore(String uri) implements Serializable {
     if (!added.isEmpty()) {
       client.add_partitions(added);
     }
-    return changed.stream().map(partition -> layout.pathOf(partition.getValues())).toList();
+    return changed.stream().map(partition -> layout.nameOf(partition.getValues())).toList();
   }
 
   private static Table describe(String database, String name, HiveLayout layout, String location) {

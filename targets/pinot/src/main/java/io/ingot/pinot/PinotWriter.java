@@ -113,8 +113,7 @@ record PinotWriter(PinotTable table, Partitioning partitioning, @Nullable Contro
 
   private void swap(Controller pinot, List<String> old, List<SegmentFile> fresh) throws IOException {
     String name = table.name();
-    if (!fresh.isEmpty()) {
-      String entry = pinot.startReplace(name, old, fresh.stream().map(PinotWriter::nameOf).toList());
+    if (!fresh.isEmpty() || !old.isEmpty()) { String entry = pinot.startReplace(name, old, fresh.stream().map(PinotWriter::nameOf).toList());
       for (SegmentFile file : fresh) {
         pinot.upload(name, new Location(file.uri()));
       }

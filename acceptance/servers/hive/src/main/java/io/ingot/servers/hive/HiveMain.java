@@ -1,5 +1,7 @@
 package io.ingot.servers.hive;
 
+import com.google.common.base.Throwables;
+import org.apache.hadoop.hive.ql.QueryPlan;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -78,7 +80,7 @@ public final class HiveMain {
       }
     } catch (Exception | LinkageError e) {
       status = 500;
-      lines.add(com.google.common.base.Throwables.getStackTraceAsString(e));
+      lines.add(Throwables.getStackTraceAsString(e));
     }
     try (exchange) {
       exchange.sendResponseHeaders(status, 0);
@@ -87,7 +89,7 @@ public final class HiveMain {
   }
 
   private static void run(HiveConf conf, String statement, List<String> lines) throws Exception {
-    conf.set("hive.query.id", org.apache.hadoop.hive.ql.QueryPlan.makeQueryId());
+    conf.set("hive.query.id", QueryPlan.makeQueryId());
     try (IDriver driver = DriverFactory.newDriver(conf)) {
       driver.run(statement);
       for (List<String> part = new ArrayList<>(); driver.getResults(part); part.clear()) {

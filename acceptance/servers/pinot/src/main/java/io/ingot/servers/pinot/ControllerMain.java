@@ -1,5 +1,6 @@
 package io.ingot.servers.pinot;
 
+import java.io.File;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.pinot.controller.ControllerStarter;
@@ -13,8 +14,8 @@ public final class ControllerMain {
     Map<String, Object> settings = new HashMap<>();
     settings.put("controller.zk.str", args[0]);
     settings.put("controller.helix.cluster.name", "test");
-    settings.put("controller.data.dir", new java.io.File("controller").getAbsolutePath());
-    settings.put("controller.local.temp.dir", new java.io.File("uploads").getAbsolutePath());
+    settings.put("controller.data.dir", new File("controller").getAbsolutePath());
+    settings.put("controller.local.temp.dir", new File("uploads").getAbsolutePath());
     settings.put("controller.access.protocols", "http");
     settings.put("controller.swagger.enabled", "false");
     for (String prefix : new String[] {"controller", "controller.vip", "controller.access.protocols.http"}) {

@@ -1,5 +1,7 @@
 package io.ingot.servers.pinot;
 
+import java.util.stream.Stream;
+import java.nio.file.Files;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.Map;
@@ -19,12 +21,12 @@ public final class IndexLister {
     ImmutableSegment segment = ImmutableSegmentLoader.load(TarCompressionUtils.untar(new File(args[0]), new File("unpacked")).get(0), ReadMode.heap);
     Map<String, Object> found = new TreeMap<>();
     for (String column : segment.getPhysicalColumnNames()) {
-      found.put(column, java.util.stream.Stream.concat(
+      found.put(column, Stream.concat(
           IndexService.getInstance().getAllIndexes().stream().filter(type -> segment.getIndex(column, type) != null).map(type -> type.getId()),
-          segment.getDataSource(column).getDataSourceMetadata().isSorted() ? java.util.stream.Stream.of("sorted") : java.util.stream.Stream.empty()).toList());
+          segment.getDataSource(column).getDataSourceMetadata().isSorted() ? Stream.of("sorted") : Stream.empty()).toList());
     }
     found.put("starTrees", segment.getStarTrees() == null ? 0 : segment.getStarTrees().size());
-    java.nio.file.Files.writeString(Path.of("indexes.json"), JsonUtils.objectToString(found));
+    Files.writeString(Path.of("indexes.json"), JsonUtils.objectToString(found));
     System.exit(0);
   }
 }

@@ -1,5 +1,7 @@
 package io.ingot.acceptance.servers;
 
+import java.util.regex.Pattern;
+import java.util.Objects;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
@@ -20,8 +22,8 @@ import java.util.concurrent.Executors;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 
-/** Stands before a real Overlord, so that a test can lose, delay or answer any request. */
-public final class OverlordProxy implements AutoCloseable {
+/** Stands before a real Overlord or Pinot controller, so that a test can lose, delay or answer any request. */
+public final class HttpProxy implements AutoCloseable {
   private static final HttpClient HTTP =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
@@ -39,11 +41,11 @@ public final class OverlordProxy implements AutoCloseable {
   /** One request. */
   public final class Call {
     private final HttpExchange exchange;
-    private final String body;
+    private final byte[] body;
 
     private Call(HttpExchange exchange) throws IOException {
       this.exchange = exchange;
-      body = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
+      body = exchange.getRequestBody().readAllBytes();
     }
 
     public String path() {
@@ -55,16 +57,15 @@ public final class OverlordProxy implements AutoCloseable {
     }
 
     public boolean isCommit() {
-      return body.contains("\"segmentTransactionalAppend")
-          || body.contains("\"segmentTransactionalReplace");
+      return Pattern.compile("\"segmentTransactional(Append|Replace)").matcher(new String(body, UTF_8)).find();
     }
 
-    /** Sends it to the Overlord, and keeps the answer from the caller. */
+    /** Sends it on, and keeps the answer from the caller. */
     public HttpResponse<String> deliver() throws IOException, InterruptedException {
       return HTTP.send(
           HttpRequest.newBuilder(URI.create(target + path()))
-              .header("Content-Type", "application/json")
-              .method(exchange.getRequestMethod(), HttpRequest.BodyPublishers.ofString(body))
+              .header("Content-Type", Objects.requireNonNullElse(header("Content-Type"), "application/json"))
+              .method(exchange.getRequestMethod(), HttpRequest.BodyPublishers.ofByteArray(body))
               .build(),
           HttpResponse.BodyHandlers.ofString());
     }
@@ -86,11 +87,11 @@ public final class OverlordProxy implements AutoCloseable {
     }
   }
 
-  public OverlordProxy(String target) throws IOException {
+  public HttpProxy(String target) throws IOException {
     this(target, HttpServer.create(new InetSocketAddress(Servers.LOOPBACK, 0), 0));
   }
 
-  private OverlordProxy(String target, HttpServer server) {
+  private HttpProxy(String target, HttpServer server) {
     this.target = target;
     this.server = server;
     server.setExecutor(threads);
@@ -107,7 +108,7 @@ public final class OverlordProxy implements AutoCloseable {
   }
 
   /** A proxy that speaks TLS, with a new certificate that it leaves in {@code ca.pem}. */
-  public static OverlordProxy withTls(String target, Path folder) throws Exception {
+  public static HttpProxy withTls(String target, Path folder) throws Exception {
     String keytool = Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
     char[] password = "made-up".toCharArray();
     Servers.run(
@@ -145,7 +146,7 @@ public final class OverlordProxy implements AutoCloseable {
     context.init(keys.getKeyManagers(), null, null);
     HttpsServer server = HttpsServer.create(new InetSocketAddress(Servers.LOOPBACK, 0), 0);
     server.setHttpsConfigurator(new HttpsConfigurator(context));
-    return new OverlordProxy(target, server);
+    return new HttpProxy(target, server);
   }
 
   public String url() {
