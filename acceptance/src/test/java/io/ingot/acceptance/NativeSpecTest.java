@@ -64,7 +64,7 @@ class NativeSpecTest {
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', value = {"JP;Japan|row 1 must be a key and a value", "JP,Japan,x|row 1 must be", "JP,Japan~JP,Nippon|two values"})
+  @CsvSource(delimiter = '|', value = {"JP;Japan|row 1 must be a key and a value", "JP,Japan,x|row 1 must be", "JP, Japan|a space around", "~|is empty", "JP,Japan~JP,Nippon|two values"})
   void anAmbiguousLookupIsRefused(String contents, String message) throws IOException {
     assertThat(job.rows("").file("map.csv", contents.replace('~', '\n')).failure(2, "-Dingot.lookups.names=map.csv")).contains("map.csv", message);
   }

@@ -124,7 +124,7 @@ public final class DruidCluster {
                 "indexer.logs.directory=" + folder.resolve("task-logs"),
                 "lookup.enableLookupSyncOnStartup=false",
                 "server.http.numThreads=16",
-                "processing.buffer.sizeBytes=32MiB",
+                "processing.buffer.sizeBytes=" + (Servers.FOR_BENCHMARK ? "500MiB" : "32MiB"),
                 "processing.numThreads=2",
                 "processing.numMergeBuffers=4"));
     properties.addAll(List.of(settings));
@@ -136,9 +136,9 @@ public final class DruidCluster {
         service,
         folder,
         Servers.java(
-            "768m",
+            Servers.FOR_BENCHMARK ? "3g" : "768m",
             configuration + File.pathSeparator + Servers.classPath("druid"),
-            "-XX:MaxDirectMemorySize=512m",
+            "-XX:MaxDirectMemorySize=4g",
             "--add-opens=jdk.management/com.sun.management.internal=ALL-UNNAMED",
             "-Djava.io.tmpdir=" + configuration,
             "org.apache.druid.cli.Main",
@@ -195,13 +195,14 @@ public List<JsonNode> sql(String query, String context) throws IOException {
 
   /** How many segments the Broker sends a query with this filter to. */
   public int segmentsQueried(String dataSource, String filter) throws IOException {
-    return Servers.http(
-            url(broker) + "/druid/v2",
-            Json.parse(
+    return query(
                 """
         {queryType: 'timeseries', dataSource: '%s', intervals: ['1000/3000'], granularity: 'all', filter: %s, context: {bySegment: true}}"""
-                    .formatted(dataSource, filter)))
-        .size();
+                    .formatted(dataSource, filter)).size(); }
+
+  /** A native query. */
+  public JsonNode query(String json) throws IOException {
+    return Servers.http(url(broker) + "/druid/v2", Json.parse(json));
   }
 
   public boolean isLoaded(String dataSource) throws IOException {

@@ -31,12 +31,17 @@ import java.util.stream.Stream;
 /** Starts real servers on 127.0.0.1, and ends them when the tests do. */
 public final class Servers {
   public static final String LOOPBACK = "127.0.0.1";
+  public static final Path PROJECT = Path.of(System.getProperty("ingot.project", "..")).toAbsolutePath().normalize();
+
+  /** Servers are then set up to run fast, and else to start fast. */
+  public static final boolean FOR_BENCHMARK = Boolean.getBoolean("benchmark");
+
   public static final boolean ROOT = System.getProperty("user.name").equals("root");
 
   private static final Deque<Process> STARTED = new ConcurrentLinkedDeque<>();
   private static final List<Path> FOLDERS = new CopyOnWriteArrayList<>();
   private static final long PATIENCE_SECONDS = Long.getLong("patience", 180);
- private static final Path LOGS = Path.of("target/server-logs");
+ private static final Path LOGS = PROJECT.resolve("acceptance/target/server-logs");
   private static final AtomicInteger NEXT_PORT =
       new AtomicInteger(20_000 + new Random().nextInt(9_000));
 
@@ -100,15 +105,14 @@ public static Process own(Process process) { STARTED.push(process); return proce
         .isZero();
   }
 
-  /** A Java command that is tuned to start quickly. */
+  
   public static List<String> java(String heap, String classPath, String... rest) {
     List<String> command =
         new ArrayList<>(
             List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx" + heap,
-                "-XX:+UseSerialGC",
-                "-XX:TieredStopAtLevel=1",
+                FOR_BENCHMARK ? "-XX:+UseParallelGC" : "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=" + (FOR_BENCHMARK ? 4 : 1),
                 "-Duser.timezone=UTC",
                 "-Dfile.encoding=UTF-8",
                 "-Djava.net.preferIPv4Stack=true",
@@ -129,7 +133,7 @@ public static Process own(Process process) { STARTED.push(process); return proce
 
   /** The class path of a module under {@code servers/}. */
   public static String classPath(String server) throws IOException {
-    Path target = Path.of("servers", server, "target").toAbsolutePath();
+    Path target = PROJECT.resolve(Path.of("acceptance/servers", server, "target"));
     return target.resolve("classes")
         + File.pathSeparator
         + Files.readString(target.resolve("classpath")).strip();

@@ -44,8 +44,8 @@ final class LookupFiles {
     } catch (IOException | BadValueException e) {
       throw new UsageException("cannot read the lookup " + file + ": " + Messages.cause(e));
     }
-    return map;
-  }
+    if (map.isEmpty()) { throw new UsageException("the lookup " + file + " is empty"); }
+ return map; }
 
   private static void readJson(byte[] bytes, Map<String, String> map) throws IOException, BadValueException {
     try (JsonParser parser = new JsonFactory().createParser(bytes)) {
@@ -78,7 +78,11 @@ final class LookupFiles {
         if (!columns.get(2).isNull() || !line.contains(csv ? "," : "\t")) {
           throw new BadValueException("row " + row + " must be a key and a value with " + (csv ? "a comma" : "a tab") + " between, but is " + Messages.quote(line));
         }
-        put(map, columns.get(0).isNull() ? "" : columns.get(0).text(), columns.get(1).isNull() ? null : columns.get(1).text());
+        for (Field column : columns) {
+ if (!column.isNull() && !column.text().equals(column.text().strip())) {
+ throw new BadValueException("row " + row + " has a space around " + Messages.quote(column.text().strip()) + "; remove it, or if it is meant use a JSON file");
+ } }
+ put(map, columns.get(0).isNull() ? "" : columns.get(0).text(), columns.get(1).isNull() ? null : columns.get(1).text());
       }
     }
   }
