@@ -21,6 +21,10 @@ public final class Dictionary {
 
   private int mask = 15;
 
+  /** Keeps the compiler from dropping the loads. */
+  @SuppressWarnings("unused")
+  private long prefetched;
+
   public Dictionary(Scratch scratch) {
     this.scratch = scratch;
     values = new ByteStrings(scratch);
@@ -29,11 +33,29 @@ public final class Dictionary {
 
   /** The id of a range of an array that has slack. */
   public int idOf(byte[] bytes, int from, int length) {
+    return idOf(keyOf(bytes, from, length), bytes, from, length);
+  }
+
+  static long keyOf(byte[] bytes, int from, int length) {
+    return length <= INLINE_BYTES ? Bytes.getPartialLong(bytes, from, length) | (length + 1L) << 56 : KeyHash.of(bytes, from, length) << 32 | Long.MIN_VALUE | length;
+  }
+
+  /** Whether its table is larger than a processor's own cache. */
+  boolean isLarge() {
+    return mask > 1 << 15;
+  }
+
+  /** Brings the slots of some keys into the cache. These loads wait for memory together, where look-ups would wait in turn. */
+  void prefetch(long[] keys, int count) {
+    long sum = 0;
+    for (int i = 0; i < count; i++) {
+      sum += slots.get(2 * (home(keys[i]) & mask));
+    }
+    prefetched = sum;
+  }
+
+  int idOf(long key, byte[] bytes, int from, int length) {
     boolean inline = length <= INLINE_BYTES;
-    long key =
-        inline
-            ? Bytes.getPartialLong(bytes, from, length) | (length + 1L) << 56
-            : KeyHash.of(bytes, from, length) << 32 | Long.MIN_VALUE | length;
     for (int at = home(key) & mask; ; at = (at + 1) & mask) {
       long found = slots.get(2 * at);
       if (found == key) {

@@ -61,8 +61,32 @@ public final class KeyColumn {
   /** Takes one cell from each of the next rows, and moves each cursor past its cell. */
   void addAll(int firstRow, byte[] bytes, int[] cursors, int count) {
     codes.reserve((long) firstRow + count);
+    if (dictionary.isLarge()) {
+      addAllToLarge(firstRow, bytes, cursors, count);
+      return;
+    }
     for (int i = 0; i < count; i++) {
       cursors[i] = put(firstRow + i, bytes, cursors[i]);
+    }
+  }
+
+  private void addAllToLarge(int firstRow, byte[] bytes, int[] cursors, int count) {
+    long[] keys = new long[count];
+    for (int i = 0; i < count; i++) {
+      int header = Cells.header(bytes, cursors[i]);
+      keys[i] = header <= Cells.LIST ? 0 : Dictionary.keyOf(bytes, Cells.start(cursors[i], header), Cells.length(header));
+    }
+    dictionary.prefetch(keys, count);
+    for (int i = 0; i < count; i++) {
+      if (keys[i] == 0) {
+        cursors[i] = put(firstRow + i, bytes, cursors[i]);
+        continue;
+      }
+      int header = Cells.header(bytes, cursors[i]);
+      int start = Cells.start(cursors[i], header);
+      rowsWithValue++;
+      codes.set(firstRow + i, dictionary.idOf(keys[i], bytes, start, Cells.length(header)) + 1);
+      cursors[i] = start + Cells.length(header);
     }
   }
 

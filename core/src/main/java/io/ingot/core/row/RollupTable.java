@@ -14,6 +14,9 @@ import java.util.Arrays;
 public final class RollupTable {
   private static final int SMALLEST = 256;
   private static final int UNMERGED = -1;
+  private static final int FACTS = 3;
+  private static final int TAG = 1;
+  private static final int STATE = 2;
 
   /** Per group: three ints, and up to four slots of the hash table. */
   private static final int BYTES_PER_GROUP = 44;
@@ -25,9 +28,9 @@ public final class RollupTable {
   /** Open addressing: the hash above, the group plus one below, or 0. */
   private long[] slots = new long[SMALLEST];
 
-  private int[] rowOfGroup = new int[SMALLEST];
-  private int[] tagOfGroup = new int[SMALLEST];
-  private int[] stateOfGroup = new int[SMALLEST];
+  /** For each group, side by side so that they share a cache line: its first row's place, its tag and its state. */
+  private int[] facts = new int[FACTS * SMALLEST];
+
   private long[] eventsOfState = new long[SMALLEST];
   private int groups;
   private int states;
@@ -57,9 +60,9 @@ public final class RollupTable {
     for (long slot = slots[at]; slot != 0; slot = slots[at]) {
       int group = (int) slot - 1;
       if ((int) (slot >>> 32) == hash
-          && tagOfGroup[group] == tag
-          && sameKey(rowOfGroup[group], bytes, row)) {
-        merge(stateOfGroup[group] == UNMERGED ? openState(group) : stateOfGroup[group], bytes, row);
+          && facts[FACTS * group + TAG] == tag
+          && sameKey(facts[FACTS * group], bytes, row)) {
+        merge(facts[FACTS * group + STATE] == UNMERGED ? openState(group) : facts[FACTS * group + STATE], bytes, row);
         return false;
       }
       at = (at + 1) & mask;
@@ -73,10 +76,10 @@ public final class RollupTable {
   public void drain(RowConsumer consumer) {
     byte[] rows = firstRows.array();
     for (int group = 0; group < groups; group++) {
-      int row = rowOfGroup[group];
-      int state = stateOfGroup[group];
+      int row = facts[FACTS * group];
+      int state = facts[FACTS * group + STATE];
       if (state == UNMERGED) {
-        consumer.accept(tagOfGroup[group], rows, row);
+        consumer.accept(facts[FACTS * group + TAG], rows, row);
         continue;
       }
       merged.clear();
@@ -86,7 +89,7 @@ public final class RollupTable {
         accumulator.take(state, merged);
       }
       Rows.end(merged);
-      consumer.accept(tagOfGroup[group], merged.array(), 0);
+      consumer.accept(facts[FACTS * group + TAG], merged.array(), 0);
     }
     // One large drain must not make every later small one pay for clearing a large table.
     if (slots.length > SMALLEST && groups < slots.length / 16) {
@@ -112,14 +115,10 @@ public final class RollupTable {
   }
 
   private void openGroup(int tag, byte[] bytes, int row) {
-    if (groups == rowOfGroup.length) {
-      rowOfGroup = Arrays.copyOf(rowOfGroup, groups * 2);
-      tagOfGroup = Arrays.copyOf(tagOfGroup, groups * 2);
-      stateOfGroup = Arrays.copyOf(stateOfGroup, groups * 2);
-    }
-    rowOfGroup[groups] = firstRows.size();
-    tagOfGroup[groups] = tag;
-    stateOfGroup[groups] = UNMERGED;
+    if (FACTS * groups == facts.length) { facts = Arrays.copyOf(facts, facts.length * 2); }
+    facts[FACTS * groups] = firstRows.size();
+    facts[FACTS * groups + TAG] = tag;
+    facts[FACTS * groups + STATE] = UNMERGED;
     firstRows.write(bytes, row, Rows.length(bytes, row));
     if (++groups * 2 > slots.length) {
       growSlots();
@@ -146,13 +145,13 @@ public final class RollupTable {
     if (state == eventsOfState.length) {
       eventsOfState = Arrays.copyOf(eventsOfState, state * 2);
     }
-    stateOfGroup[group] = state;
+    facts[FACTS * group + STATE] = state;
     eventsOfState[state] = 0;
     stateBytes += Long.BYTES;
     for (Accumulator accumulator : accumulators) {
       stateBytes += accumulator.open(state);
     }
-    merge(state, firstRows.array(), rowOfGroup[group]);
+    merge(state, firstRows.array(), facts[FACTS * group]);
     return state;
   }
 

@@ -108,6 +108,15 @@ final class ParquetValues extends PrimitiveConverter {
     onValue.run();
   }
 
+  /** For a column of text, from an array that outlives the row. */
+  void addText(byte[] bytes, int from, int length) {
+    try {
+      BinaryValues.setText(field, bytes, from, length);
+    } catch (BadValueException e) {
+      flaws.add(e);
+    }
+  }
+
   @Override
   public void addBinary(Binary value) {
     try {

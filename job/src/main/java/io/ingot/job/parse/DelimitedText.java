@@ -92,6 +92,9 @@ final class DelimitedText extends RecordParser {
   }
 
   @Override public boolean parse(byte[] bytes, int from, int to) throws BadValueException {
+    if (parsePlain(bytes, from)) {
+      return true;
+    }
     next = format.layout().framing().recordEnd(bytes, from, to, true);
     int start = Framing.skipByteOrderMark(bytes, from);
     int end = Framing.textEnd(bytes, start, next);
@@ -123,6 +126,58 @@ final class DelimitedText extends RecordParser {
       throw bareCarriageReturn();
     }
     return !(empty && skipsEmptyRows);
+  }
+
+  /**
+   * Reads the usual row in one pass: one that starts with a letter or digit, and has no quotes and no control characters but its
+   * delimiters and its line end. For any other it returns false, having set only fields that a full reading sets too.
+   */
+  private boolean parsePlain(byte[] bytes, int from) throws BadValueException {
+    if (bytes[from] < '0' || bytes[from] == delimiter[0] || delimiter.length > 1 || delimiter[0] < 0
+        || (headerLength > 0 && bytes[from] == requireNonNull(header)[0])) {
+      return false;
+    }
+    int separator = delimiter[0];
+    int listStart = listDelimiter[0] & 0xFF;
+    boolean mayBeList = false;
+    for (int start = from, at = from, count = 0; ; at++) {
+      at = nextStop(bytes, at, separator, listStart);
+      int stop = bytes[at];
+      boolean last = stop == '\n' || (stop == '\r' && bytes[at + 1] == '\n');
+      if (stop == separator || last) {
+        Field field = count < columns.length ? columns[count] : null;
+        if (field != null && at > start) {
+          valueBytes = bytes;
+          valueStart = start;
+          valueEnd = at;
+          fill(field, mayBeList);
+        }
+        if (last) {
+          next = at + (stop == '\r' ? 2 : 1);
+          return true;
+        }
+        count++;
+        start = at + 1;
+        mayBeList = false;
+      } else if (stop < 0 && Utf8.sequenceLength(bytes, at) > 0) {
+        mayBeList |= listStart > Byte.MAX_VALUE;
+        at += Utf8.sequenceLength(bytes, at) - 1;
+      } else if (stop == listStart && stop != '"' && stop != '\r') {
+        mayBeList = true;
+      } else {
+        return false;
+      }
+    }
+  }
+
+  private static int nextStop(byte[] bytes, int from, int separator, int listStart) {
+    for (int at = from; ; at += Long.BYTES) {
+      long word = Bytes.getLong(bytes, at);
+      long stops = Bytes.matches(word, separator) | Bytes.matches(word, listStart) | Bytes.matches(word, '"') | Bytes.below(word, ' ') | word & Bytes.HIGH_BITS;
+      if (stops != 0) {
+        return at + Bytes.first(stops);
+      }
+    }
   }
 
   private void fill(Field field, boolean mayBeList) throws BadValueException {

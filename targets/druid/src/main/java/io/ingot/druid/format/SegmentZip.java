@@ -41,6 +41,7 @@ final class SegmentZip implements SegmentFileBuilder {
   private static final int PIECE = 64 << 10;
 
   private final Zip zip;
+ private final WriteBehind behind;
   private final long fileLimit;
   private final Map<String, String> places = new TreeMap<>();
   private final byte[] piece = new byte[PIECE];
@@ -69,13 +70,15 @@ final class SegmentZip implements SegmentFileBuilder {
 
   SegmentZip(OutputStream out, Scratch scratch, long fileLimit) {
     this.zip = new Zip(new BufferedOutputStream(out, PIECE));
-    this.scratch = scratch;
+    behind = new WriteBehind(zip);
+ this.scratch = scratch;
     this.fileLimit = fileLimit;
   }
 
   /** Adds a file of the zip itself. These come before the first part or after the last. */
   void addFile(String name, byte[] contents) throws IOException {
-    zip.putNextEntry(new ZipEntry(name));
+    behind.drain();
+ zip.putNextEntry(new ZipEntry(name));
     zip.write(contents);
     unzipped += contents.length;
   }
@@ -94,7 +97,8 @@ final class SegmentZip implements SegmentFileBuilder {
       return new Part(name, size, held);
     }
     if (files == 0 || inFile + size > fileLimit) {
-      zip.putNextEntry(new ZipEntry(String.format(Locale.ROOT, "%05d.smoosh", files++)));
+      behind.drain();
+ zip.putNextEntry(new ZipEntry(String.format(Locale.ROOT, "%05d.smoosh", files++)));
       inFile = 0;
     }
     if (places.put(name, (files - 1) + "," + inFile + "," + (inFile + size)) != null) {
@@ -143,7 +147,8 @@ final class SegmentZip implements SegmentFileBuilder {
 
   @Override
   public void close() {
-    zip.release();
+    behind.close();
+ zip.release();
   }
 
   private final class Part implements SegmentFileChannel {
@@ -164,17 +169,12 @@ final class SegmentZip implements SegmentFileBuilder {
         throw new ClosedChannelException();
       }
       int total = source.remaining();
-      // In pieces, because the deflater holds up the garbage collector for as long as a call lasts.
-      while (source.hasRemaining()) {
-        int length = Math.min(source.remaining(), PIECE);
-        source.get(piece, 0, length);
-        if (held == null) {
-          zip.write(piece, 0, length);
-        } else {
-          held.append(piece, 0, length);
-        }
-      }
-      left -= total;
+      if (held == null) {
+ behind.write(source);
+ } else {
+ while (source.hasRemaining()) { int length = Math.min(source.remaining(), PIECE); source.get(piece, 0, length); held.append(piece, 0, length); }
+ }
+ left -= total;
       return total;
     }
 
