@@ -1,6 +1,6 @@
 package io.ingot.job.file;
 
-import io.airlift.compress.snappy.SnappyDecompressor;
+import org.xerial.snappy.Snappy;
 import io.airlift.compress.lz4.Lz4Decompressor;
 import com.github.luben.zstd.Zstd;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
@@ -8,7 +8,6 @@ import java.io.ByteArrayInputStream;
 import java.nio.ByteBuffer;
 import io.ingot.core.bytes.Bytes;
 import java.io.IOException;
-import io.airlift.compress.Decompressor;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.compression.CompressionCodecFactory;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
@@ -36,8 +35,8 @@ final class ParquetCodecs implements CompressionCodecFactory {
     byte[] page = new byte[Math.addExact(size, Bytes.SLACK)];
     long unpacked = size == 0 ? 0 : switch (codec) {
       case UNCOMPRESSED -> new ByteArrayInputStream(packed).readNBytes(page, 0, size);
-      case SNAPPY -> unpack(new SnappyDecompressor(), packed, page);
-      case LZ4_RAW -> unpack(new Lz4Decompressor(), packed, page);
+      case SNAPPY -> Snappy.uncompressedLength(packed) == size ? Snappy.uncompress(packed, 0, packed.length, page, 0) : Snappy.uncompressedLength(packed);
+      case LZ4_RAW -> new Lz4Decompressor().decompress(packed, 0, packed.length, page, 0, page.length);
       case ZSTD -> Zstd.decompressByteArray(page, 0, size, packed, 0, packed.length);
       case GZIP -> new GzipCompressorInputStream(new ByteArrayInputStream(packed), true).readNBytes(page, 0, size);
       default -> throw new IOException("its compression, " + codec + ", is not supported; use SNAPPY, ZSTD, GZIP or LZ4_RAW");
@@ -46,10 +45,6 @@ final class ParquetCodecs implements CompressionCodecFactory {
       throw new IOException("a page has " + unpacked + " bytes, and its header says " + size);
     }
     return page;
-  }
-
-  private static int unpack(Decompressor codec, byte[] packed, byte[] page) {
-    return codec.decompress(packed, 0, packed.length, page, 0, page.length);
   }
 
   @Override

@@ -35,6 +35,10 @@ final class ParquetColumn {
   private final @Nullable Dictionary dictionary;
 
   private int leftInPage;
+
+  /** The next rows that are known to be dictionary ids and not null. */
+  private int idsAhead;
+
   private @Nullable RunLengths presence;
   private @Nullable RunLengths ids;
   private @Nullable ValuesReader others;
@@ -58,6 +62,15 @@ final class ParquetColumn {
   }
 
   void next() throws IOException {
+    if (idsAhead > 0) {
+      idsAhead--;
+      values.addValueFromDictionary(requireNonNull(ids).next());
+    } else {
+      readAny();
+    }
+  }
+
+  private void readAny() throws IOException {
     while (leftInPage <= 0) {
       openPage();
     }
@@ -82,6 +95,8 @@ final class ParquetColumn {
   private void readEntry(Dictionary entries, int id) {
     if (values.hasDictionarySupport()) {
       values.addValueFromDictionary(id);
+      idsAhead = presence == null ? leftInPage : presence.skipRepeats(leftInPage);
+      leftInPage -= idsAhead;
       return;
     }
     switch (type) {
@@ -145,7 +160,7 @@ final class ParquetColumn {
     ValuesReader previous = others;
     ids = encoding.usesDictionary() ? new RunLengths(page, Math.min(end, at + 1), end, page[at]) : null;
     others = null;
-    if (ids == null && !(encoding == Encoding.PLAIN && type == PrimitiveTypeName.BINARY && values.hasDictionarySupport())) {
+    if (ids == null && !(encoding == Encoding.PLAIN && type == PrimitiveTypeName.BINARY && values.isText())) {
       ValuesReader reader = encoding.getValuesReader(column, ValuesType.VALUES);
       reader.initFromPage(leftInPage, ByteBufferInputStream.wrap(ByteBuffer.wrap(page, at, end - at)));
       // Some old writers carried a prefix over from the page before.

@@ -1,5 +1,7 @@
 package io.ingot.job.file;
 
+import java.util.Arrays;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import io.ingot.core.field.BinaryValues;
 import io.ingot.core.field.BadValueException;
 import java.math.BigDecimal;
@@ -47,12 +49,17 @@ final class ParquetValues extends PrimitiveConverter {
   private final int scale;
 
   private final ByteSink texts = new ByteSink();
-  private int[] textStarts = {};
+  private final PrimitiveTypeName stored;
+
+  /** A dictionary's numbers, or each text's start above its end. */
+  private long[] entries = {};
+
   private @Nullable Dictionary unchecked;
 
   ParquetValues(PrimitiveType type, Field field, boolean binaryAsString, Flaws flaws, Runnable onValue) {
     this.field = field;
     this.flaws = flaws;
+ stored = type.getPrimitiveTypeName();
     this.onValue = onValue;
     LogicalTypeAnnotation logical = type.getLogicalTypeAnnotation();
     meaning = meaning(type, binaryAsString);
@@ -148,21 +155,36 @@ final class ParquetValues extends PrimitiveConverter {
     return bits < 0 ? -size : size;
   }
 
-  @Override public boolean hasDictionarySupport() { return meaning == Meaning.TEXT; }
+  @Override
+  public boolean hasDictionarySupport() {
+    return meaning == Meaning.TEXT || (meaning == Meaning.PLAIN && (stored == PrimitiveTypeName.INT32 || stored == PrimitiveTypeName.INT64 || stored == PrimitiveTypeName.DOUBLE));
+  }
 
-  /** Checks each text once, and not for each row. */
+  boolean isText() {
+    return meaning == Meaning.TEXT;
+  }
+
+  /** Decodes and checks each entry once, and not for each row. */
   @Override
   public void setDictionary(Dictionary dictionary) {
     texts.clear();
-    textStarts = new int[dictionary.getMaxId() + 2];
+    entries = new long[dictionary.getMaxId() + 1];
     unchecked = null;
-    for (int id = 0; id <= dictionary.getMaxId(); id++) {
-      texts.write(dictionary.decodeToBinary(id).getBytesUnsafe());
-      textStarts[id + 1] = texts.size();
-      if (!Utf8.isValid(texts.array(), textStarts[id], texts.size())) {
-        unchecked = dictionary;
-      }
+    Arrays.setAll(entries, id -> switch (stored) {
+      case INT32 -> dictionary.decodeToInt(id);
+      case INT64 -> dictionary.decodeToLong(id);
+      case DOUBLE -> Double.doubleToRawLongBits(dictionary.decodeToDouble(id));
+      default -> addEntry(dictionary, id);
+    });
+  }
+
+  private long addEntry(Dictionary dictionary, int id) {
+    int start = texts.size();
+    texts.write(dictionary.decodeToBinary(id).getBytesUnsafe());
+    if (!Utf8.isValid(texts.array(), start, texts.size())) {
+      unchecked = dictionary;
     }
+    return (long) start << Integer.SIZE | texts.size();
   }
 
   @Override
@@ -170,8 +192,18 @@ final class ParquetValues extends PrimitiveConverter {
     if (unchecked != null) {
       addBinary(unchecked.decodeToBinary(id));
     } else {
-      field.setText(texts.array(), textStarts[id], textStarts[id + 1]);
+      setEntry(entries[id]);
       onValue.run();
+    }
+  }
+
+  private void setEntry(long entry) {
+    if (meaning == Meaning.TEXT) {
+      field.setText(texts.array(), (int) (entry >>> Integer.SIZE), (int) entry);
+    } else if (stored == PrimitiveTypeName.DOUBLE) {
+      field.setDouble(Double.longBitsToDouble(entry));
+    } else {
+      field.setLong(entry);
     }
   }
 }

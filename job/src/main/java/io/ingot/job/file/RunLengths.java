@@ -43,6 +43,13 @@ final class RunLengths {
     return numbers[taken++];
   }
 
+  /** Moves past some of the repeats of the last number, if it is known to repeat, and returns how many. */
+  int skipRepeats(int most) {
+    int skipped = step == 0 ? Math.min(most, count - taken) : 0;
+    taken += skipped;
+    return skipped;
+  }
+
   private void decodeSome() {
     while (left == 0) {
       startRun();
