@@ -91,6 +91,12 @@
             </exclusion>
           </exclusions>
         </dependency>
+        <dependency>
+          <groupId>com.code-intelligence</groupId>
+          <artifactId>jazzer</artifactId>
+          <version>0.30.0</version>
+          <scope>test</scope>
+        </dependency>
         <!-- The HDFS mini cluster calls these. -->
         <dependency>
           <groupId>junit</groupId>

@@ -58,7 +58,16 @@ public abstract class Codec<T> implements SimpleVersionedSerializer<T>, Serializ
   @Override
   public final T deserialize(int writtenBy, byte[] bytes) throws IOException {
     checkReadable(writtenBy);
-    return read(writtenBy, new DataInputDeserializer(bytes));
+    return readStored(writtenBy, new DataInputDeserializer(bytes));
+  }
+
+  /** Like {@link #read}, for bytes that may be damaged. */
+  final T readStored(int writtenBy, DataInputView in) throws IOException {
+    try {
+      return read(writtenBy, in);
+    } catch (RuntimeException e) {
+      throw new IOException("this state holds a damaged " + type.getSimpleName(), e);
+    }
   }
 
   final void checkReadable(int writtenBy) throws IOException {

@@ -28,7 +28,7 @@ final class CodecSerializer<T> extends TypeSerializer<T> {
 
   @Override
   public T deserialize(DataInputView in) throws IOException {
-    return codec.read(readVersion, in);
+    return codec.readStored(readVersion, in);
   }
 
   @Override

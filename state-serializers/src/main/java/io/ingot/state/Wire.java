@@ -1,5 +1,6 @@
 package io.ingot.state;
 
+import java.util.Arrays;
 import io.ingot.core.bytes.Bytes;
 import io.ingot.core.partition.CommitGroup;
 import io.ingot.core.partition.RangeKey;
@@ -17,14 +18,39 @@ import org.jspecify.annotations.Nullable;
 
 /** The layouts that several codecs share. A change here raises the version of each that uses it. */
 public final class Wire {
-  private Wire() {}
+  private static final int TRUSTED_LENGTH = 1 << 20;
+
+ private Wire() {}
 
   public static void writeText(String text, DataOutputView out) throws IOException {
     StringValue.writeString(text, out);
   }
 
   public static String readText(DataInputView in) throws IOException {
-    return StringValue.readString(in);
+    String text = readNullableText(in);
+    if (text == null) {
+      throw new IOException("the state is damaged: a text is missing");
+    }
+    return text;
+  }
+
+  /** As {@link StringValue#readString}, but it takes no memory on the word of a length. */
+  private static @Nullable String readNullableText(DataInputView in) throws IOException {
+    int lengthPlusOne = readVarInt(in);
+    StringBuilder text = new StringBuilder();
+    for (long left = Integer.toUnsignedLong(lengthPlusOne); left > 1; left--) {
+      text.append((char) readVarInt(in));
+    }
+    return lengthPlusOne == 0 ? null : text.toString();
+  }
+
+  private static int readVarInt(DataInputView in) throws IOException {
+    int value = 0;
+    for (int shift = 0, next = 0x80; next >= 0x80; shift += 7) {
+      next = in.readUnsignedByte();
+      value |= (next & 0x7F) << shift;
+    }
+    return value;
   }
 
   static void writeTexts(Collection<String> texts, DataOutputView out) throws IOException {
@@ -46,9 +72,20 @@ public final class Wire {
   }
 
   public static byte[] readBytes(DataInputView in) throws IOException {
-    byte[] bytes = new byte[in.readInt()];
-    in.readFully(bytes);
-    return bytes;
+    return read(in, in.readInt(), 0);
+  }
+
+  /** A damaged length runs into the end of the input before it takes much memory. */
+  private static byte[] read(DataInputView in, int length, int slack) throws IOException {
+    byte[] bytes = new byte[Math.min(length, TRUSTED_LENGTH) + slack];
+    for (int filled = 0; ; ) {
+      in.readFully(bytes, filled, bytes.length - slack - filled);
+      filled = bytes.length - slack;
+      if (filled == length) {
+        return bytes;
+      }
+      bytes = Arrays.copyOf(bytes, (int) Math.min(length, 4L * filled) + slack);
+    }
   }
 
   static void writeBlock(Block block, DataOutputView out) throws IOException {
@@ -58,9 +95,7 @@ public final class Wire {
 
   static Block readBlock(DataInputView in) throws IOException {
     int length = in.readInt();
-    byte[] bytes = new byte[length + Bytes.SLACK];
-    in.readFully(bytes, 0, length);
-    return new Block(bytes, length);
+    return new Block(read(in, length, Bytes.SLACK), length);
   }
 
   static void writeWindow(Window window, DataOutputView out) throws IOException {
@@ -94,7 +129,7 @@ public final class Wire {
   static @Nullable RangeKey readRangeKey(DataInputView in) throws IOException {
     List<@Nullable String> values = new ArrayList<>();
     for (int left = in.readInt(); left > 0; left--) {
-      values.add(StringValue.readString(in));
+      values.add(readNullableText(in));
     }
     return values.isEmpty() ? null : new RangeKey(values);
   }

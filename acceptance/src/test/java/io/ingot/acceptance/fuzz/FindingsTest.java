@@ -11,8 +11,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Each file in {@code fuzz/TARGET/} once made its target fail with something other than a clear error. */
 class FindingsTest {
   @ParameterizedTest
-  @EnumSource(Target.class)
-  void aTargetTakesItsSeedsAndSurvivesWhatFuzzingFound(Target target) throws IOException {
+  @EnumSource(FuzzTarget.class)
+  void aTargetTakesItsSeedsAndSurvivesWhatFuzzingFound(FuzzTarget target) throws IOException {
     assertThat(target.seeds()).anySatisfy(seed -> assertThat(target.accepts(seed)).isTrue());
     assertThat(Job.find(Path.of("src/test/resources/fuzz", target.name().toLowerCase(Locale.ROOT)), ".*")).allSatisfy(finding -> target.accepts(Files.readAllBytes(finding)));
   }

@@ -1,5 +1,8 @@
 package io.ingot.acceptance.fuzz;
 
+import java.util.Arrays;
+import java.util.HexFormat;
+import io.ingot.acceptance.servers.Servers;
 import java.nio.file.Files;
 import java.io.IOException;
 import java.util.List;
@@ -7,7 +10,7 @@ import java.util.Locale;
 import java.nio.file.Path;
 /** What {@code acceptance/fuzz} runs. */
 public final class Fuzzer {
-  private static final Target TARGET = Target.valueOf(System.getProperty("target").toUpperCase(Locale.ROOT));
+  private static final FuzzTarget TARGET = FuzzTarget.valueOf(System.getProperty("target").toUpperCase(Locale.ROOT));
 
   private Fuzzer() {}
 
@@ -19,8 +22,22 @@ public final class Fuzzer {
     }
   }
 
-  /** Jazzer calls this. */
+  /** Jazzer calls this first, so that loading classes does not count against an input's time. */
+  public static void fuzzerInitialize() throws IOException {
+    for (byte[] seed : TARGET.seeds()) {
+      TARGET.accepts(seed);
+    }
+  }
+
+  /** And then this. A finding is saved in a form that does not depend on today's seeds. */
   public static void fuzzerTestOneInput(byte[] input) throws IOException {
-    TARGET.accepts(input);
+    byte[] plain = TARGET == FuzzTarget.SPEC && input.length > 0 && input[0] != '{' ? SpecEdits.apply(input) : input;
+    try {
+      TARGET.accepts(plain);
+    } catch (RuntimeException | Error e) {
+      Path findings = Servers.PROJECT.resolve("acceptance/src/test/resources/fuzz").resolve(System.getProperty("target"));
+      Files.write(Files.createDirectories(findings).resolve(HexFormat.of().toHexDigits(Arrays.toString(Arrays.copyOf(e.getStackTrace(), 3)).hashCode())), plain);
+      throw e;
+    }
   }
 }

@@ -25,7 +25,9 @@ final class Specs {
   private static Job listed() {
     return new Job(FOLDER).dimensions("'d', 'u', {type: 'long', name: 'n'}, {type: 'float', name: 'x'}, {type: 'auto', name: 'o'}").metrics("""
         {type: 'longSum', name: 'sum', fieldName: 'n'}, {type: 'doubleMax', name: 'most', fieldName: 'x'}, {type: 'stringLast', name: 'last', fieldName: 'd'},
-        {type: 'HLLSketchBuild', name: 'hll', fieldName: 'u'}, {type: 'thetaSketch', name: 'theta', fieldName: 'u'}, {type: 'unique', name: 'exact', fieldName: 'u'}""");
+        {type: 'HLLSketchBuild', name: 'hll', fieldName: 'u'}, {type: 'thetaSketch', name: 'theta', fieldName: 'u'},
+        {type: 'thetaSketch', name: 'built', fieldName: 's', isInputThetaSketch: true}, {type: 'HLLSketchMerge', name: 'merged', fieldName: 'h'},
+        {type: 'hyperUnique', name: 'hyper', fieldName: 'y', isInputHyperUnique: true}, {type: 'unique', name: 'exact', fieldName: 'u'}""");
   }
 
   private static Job discovering() {

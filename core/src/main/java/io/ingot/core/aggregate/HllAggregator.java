@@ -1,5 +1,6 @@
 package io.ingot.core.aggregate;
 
+import org.apache.druid.segment.data.SafeWritableMemory;
 import org.apache.datasketches.hll.Union;
 import io.ingot.core.field.StoredSketch;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -93,7 +94,7 @@ if (stored == null) { SketchItems.read(field, false, this); } else if (stored.by
 
     private void takeApart(byte[] serialized) throws BadValueException {
 Union union = new Union(lgK);
-union.update(HllSketch.heapify(serialized));
+union.update(HllSketch.heapify(SafeWritableMemory.wrap(serialized)));
 if (union.getLgConfigK() < lgK) { throw field.bad("has lgK " + union.getLgConfigK() + ", and cannot be widened to " + lgK); }
 byte[] image = union.getResult(TgtHllType.HLL_8).toCompactByteArray();
 int preamble = image[0] * Integer.BYTES;

@@ -1,5 +1,6 @@
 package io.ingot.core.partition;
 
+import org.apache.druid.segment.data.SafeWritableMemory;
 import io.ingot.core.time.Window;
 import java.util.Collections;
 import java.util.Map;
@@ -32,7 +33,7 @@ public final class WindowSummary {
   public WindowSummary(Window window, long events, byte[] keySketch, Map<Long, RangeKey> sample) {
     this(window);
     this.events = events;
-    this.keys.update(HllSketch.heapify(keySketch));
+    this.keys.update(HllSketch.heapify(SafeWritableMemory.wrap(keySketch)));
     this.sample.putAll(sample);
   }
 

@@ -1,5 +1,7 @@
 package io.ingot.job.kafka;
 
+import java.util.ArrayList;
+import java.util.List;
 import io.ingot.state.Codec;
 import java.io.IOException;
 import org.apache.flink.core.memory.DataInputView;
@@ -26,10 +28,7 @@ public final class KnownPartitionsCodec extends Codec<PartitionSplit[]> {
 
   @Override
   public PartitionSplit[] read(int writtenBy, DataInputView in) throws IOException {
-    PartitionSplit[] splits = new PartitionSplit[in.readInt()];
-    for (int i = 0; i < splits.length; i++) {
-      splits[i] = new PartitionSplitCodec().read(writtenBy, in);
-    }
-    return splits;
-  }
+    List<PartitionSplit> splits = new ArrayList<>();
+ for (int left = in.readInt(); left > 0; left--) { splits.add(new PartitionSplitCodec().read(writtenBy, in)); }
+ return splits.toArray(PartitionSplit[]::new); }
 }

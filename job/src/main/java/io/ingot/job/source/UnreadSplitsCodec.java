@@ -1,5 +1,7 @@
 package io.ingot.job.source;
 
+import java.util.ArrayList;
+import java.util.List;
 import io.ingot.state.Codec;
 import io.ingot.state.Wire;
 import java.io.IOException;
@@ -27,10 +29,7 @@ public final class UnreadSplitsCodec extends Codec<FileSplit[]> {
   @Override
   public FileSplit[] read(int writtenBy, DataInputView in) throws IOException {
     int splitVersion = in.readInt();
-    FileSplit[] splits = new FileSplit[in.readInt()];
-    for (int i = 0; i < splits.length; i++) {
-      splits[i] = new FileSplitCodec().deserialize(splitVersion, Wire.readBytes(in));
-    }
-    return splits;
-  }
+    List<FileSplit> splits = new ArrayList<>();
+ for (int left = in.readInt(); left > 0; left--) { splits.add(new FileSplitCodec().deserialize(splitVersion, Wire.readBytes(in))); }
+ return splits.toArray(FileSplit[]::new); }
 }

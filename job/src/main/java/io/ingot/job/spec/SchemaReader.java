@@ -104,6 +104,7 @@ castTo = cast.text("COMPLEX<json>").equals("COMPLEX<json>") ? null : cast.choice
                   + Nearest.hint("supported one", type, Aggregators.types()));
     }
     AggregatorFactory factory = DruidParts.read(node, AggregatorFactory.class);
+    if (factory.getName() == null || node.checked(factory::requiredFields).stream().anyMatch(Objects::isNull)) { throw node.error("needs a name and a fieldName"); }
     // Binding it to a row compiles its expressions and filters.
     node.checked(() -> Aggregators.reader(factory, new FieldRow(Field::new), warning -> {}));
     notDiscovered.addAll(factory.requiredFields());

@@ -1,5 +1,6 @@
 package io.ingot.acceptance.fuzz;
 
+import java.util.stream.IntStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import io.ingot.acceptance.harness.BareReader;
@@ -13,7 +14,6 @@ import java.util.HexFormat;
 import java.io.IOException;
 import io.ingot.core.IngotException;
 import io.ingot.acceptance.harness.Job;
-import io.ingot.acceptance.harness.Json;
 import io.ingot.job.kafka.KnownPartitionsCodec;
 import java.util.List;
 import io.ingot.sink.storage.Location;
@@ -43,7 +43,7 @@ import com.google.common.primitives.Bytes;
 import io.ingot.state.Codec;
 
 /** What is fuzzed. Any input gives a result or one of Ingot's own errors, and anything else that is thrown is a finding. */
-enum Target {
+enum FuzzTarget {
   JSON {
     @Override
     void read(byte[] input) throws IOException {
@@ -52,7 +52,7 @@ enum Target {
 
     @Override
     List<byte[]> seeds() {
-      return texts("{\"ts\":\"2024-03-01T01:02:03.004+05:30\",\"d\":\"a\\u00e9\\n\",\"n\":-12,\"x\":1.5e3,\"u\":[\"a\",1,null],\"o\":{\"p\":[true,{\"q\":2}]}}\n{\"ts\":1709251200000,\"n\":\"1,200\"}\r\n");
+      return texts("{\"ts\":\"2024-03-01T01:02:03.004+05:30\",\"d\":\"a\\u00e9\\n\",\"n\":-12,\"x\":1.5e3,\"u\":[\"a\",1,null],\"o\":{\"p\":[true,{\"q\":2}]}}\n{\"ts\":1709251200000,\"s\":\"AQMDAAAazJMFoYa9y3/5FQ==\",\"h\":\"AgEHDAMIAQDL18IE\",\"y\":\"AQAAAQAAAAFzBQ==\",\"n\":\"1,200\"}\r\n");
     }
   },
 
@@ -92,13 +92,7 @@ enum Target {
 
     @Override
     List<byte[]> seeds() throws IOException {
-      List<byte[]> specs = new ArrayList<>();
-      for (String folder : List.of("examples", "acceptance/src/test/resources")) {
-        for (Path spec : Job.find(Servers.PROJECT.resolve(folder), "spec\\.json|exported-supervisor\\.json")) {
-          specs.add(Json.parse(Files.readString(spec)).toString().getBytes(UTF_8));
-        }
-      }
-      return specs;
+      return Stream.concat(SpecEdits.SPECS.stream().map(spec -> spec.toString().getBytes(UTF_8)), IntStream.range(0, 100).mapToObj(n -> new byte[] {(byte) n, 0, (byte) n, 0, (byte) n})).toList();
     }
   },
 
