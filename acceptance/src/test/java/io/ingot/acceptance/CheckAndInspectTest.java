@@ -1,35 +1,59 @@
 package io.ingot.acceptance;
 
-import java.util.stream.Collectors;
-import io.ingot.acceptance.harness.Events;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import io.ingot.acceptance.harness.Job;
-import io.ingot.acceptance.harness.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.ingot.acceptance.harness.Events;
+import io.ingot.acceptance.harness.Job;
+import io.ingot.acceptance.harness.Json;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 /** The two commands that only look. */
 class CheckAndInspectTest {
   @TempDir Path folder;
 
   @Test
   void checkPredictsTheRunAndWritesNothing() throws IOException {
-    Job job = new Job(folder).dimensions("'d', 'contry'").metrics("{type: 'count', name: 'count'}, {type: 'thetaSketch', name: 'users', fieldName: 'country'}")
-        .set("tuning", "partitionsSpec: {targetRowsPerSegment: 40}, maxRowsInMemroy: 1")
-        .rows(IntStream.range(0, 300).mapToObj(n -> "ts: '2024-03-01T01:0" + n % 10 + "', d: " + n % 100 + ", country: 'JP'").toArray(String[]::new)).writeSpec();
+    Job job =
+        new Job(folder)
+            .dimensions("'d', 'contry'")
+            .metrics(
+                "{type: 'count', name: 'count'}, {type: 'thetaSketch', name: 'users', fieldName: 'country'}")
+            .set("tuning", "partitionsSpec: {targetRowsPerSegment: 40}, maxRowsInMemroy: 1")
+            .rows(
+                IntStream.range(0, 300)
+                    .mapToObj(
+                        n ->
+                            "ts: '2024-03-01T01:0"
+                                + n % 10
+                                + "', d: "
+                                + n % 100
+                                + ", country: 'JP'")
+                    .toArray(String[]::new))
+            .writeSpec();
     List<Path> before = Job.find(folder, ".*\\..*");
 
     JsonNode report = Job.command(folder, "check", "spec.json").report();
 
-    assertThat(report.properties()).containsAll(Json.parse("{ok: true, read: 300, wholeInput: true, rollupRatio: 3.0, segments: 3, unmatchedFields: ['contry'],"
-        + " firstTime: '2024-03-01T01:00:00.000Z', lastTime: '2024-03-01T01:09:00.000Z'}").properties());
-    assertThat(report.at("/rows/0")).isEqualTo(Json.parse("{__time: '2024-03-01T01:00:00.000Z', d: '0', contry: null, count: 1, users: 1.0}"));
-    assertThat(report.path("warnings").toString()).contains("tuningConfig.maxRowsInMemroy is ignored");
+    assertThat(report.properties())
+        .containsAll(
+            Json.parse(
+                    "{ok: true, read: 300, wholeInput: true, rollupRatio: 3.0, segments: 3, unmatchedFields: ['contry'],"
+                        + " firstTime: '2024-03-01T01:00:00.000Z', lastTime: '2024-03-01T01:09:00.000Z'}")
+                .properties());
+    assertThat(report.at("/rows/0"))
+        .isEqualTo(
+            Json.parse(
+                "{__time: '2024-03-01T01:00:00.000Z', d: '0', contry: null, count: 1, users: 1.0}"));
+    assertThat(report.path("warnings").toString())
+        .contains("tuningConfig.maxRowsInMemroy is ignored");
     assertThat(folder.resolve("out")).doesNotExist();
     assertThat(Job.find(folder, ".*\\..*")).isEqualTo(before);
     assertThat(job.segments()).hasSize(3);
@@ -37,7 +61,9 @@ class CheckAndInspectTest {
 
   @Test
   void aLargeInputIsSampledAllOver() throws IOException {
-    new Job(folder).file("in/rows.json", Events.lines("d", 0, 600_000).collect(Collectors.joining("\n"))).writeSpec();
+    new Job(folder)
+        .file("in/rows.json", Events.lines("d", 0, 600_000).collect(Collectors.joining("\n")))
+        .writeSpec();
     JsonNode report = Job.command(folder, "check", "spec.json").report();
     assertThat(report.path("read").asInt()).isLessThan(200_000);
     assertThat(report.path("estimatedRows").asInt()).isCloseTo(600_000, withinPercentage(10));
@@ -46,7 +72,10 @@ class CheckAndInspectTest {
 
   @Test
   void checkGoesOnAfterASpecThatFailsAndEndsWithTheWorstStatus() throws IOException {
-    new Job(folder).rows("d: 'a'", "ts: 'never'").writeSpec().file("other.json", "{\"type\": \"compact\"}");
+    new Job(folder)
+        .rows("d: 'a'", "ts: 'never'")
+        .writeSpec()
+        .file("other.json", "{\"type\": \"compact\"}");
     assertThat(Job.command(folder, "check", "spec.json").status()).isOne();
     Job.Result both = Job.command(folder, "check", "other.json", "spec.json");
     assertThat(both.status()).isEqualTo(2);
@@ -58,15 +87,26 @@ class CheckAndInspectTest {
   void inspectShowsShardsColumnsAndRowsAndMarksWhatIsHidden() throws IOException {
     Job job = new Job(folder).rows("d: 'old'");
     job.run().report();
-    job.rows(IntStream.range(0, 50).mapToObj(n -> "d: '\\u001b" + n + "'").toArray(String[]::new)).set("tuning", "partitionsSpec: {numShards: 2}").run().report();
+    job.rows(IntStream.range(0, 50).mapToObj(n -> "d: '\\u001b" + n + "'").toArray(String[]::new))
+        .set("tuning", "partitionsSpec: {numShards: 2}")
+        .run()
+        .report();
 
-    JsonNode table = Job.command(folder, "inspect", "out", "--json", "--rows=3").report().at("/tables/0");
+    JsonNode table =
+        Job.command(folder, "inspect", "out", "--json", "--rows=3").report().at("/tables/0");
     assertThat(table.path("rows").asInt()).isEqualTo(50);
-    assertThat(table.path("segments")).map(segment -> segment.path("hidden").asBoolean()).containsExactly(true, false, false);
-    assertThat(table.at("/segments/1/columns/1/cardinality")).isEqualTo(table.at("/segments/1/rows"));
-    assertThat(table.path("columns")).hasSize(3).allMatch(column -> column.path("bytes").asInt() > 0);
+    assertThat(table.path("segments"))
+        .map(segment -> segment.path("hidden").asBoolean())
+        .containsExactly(true, false, false);
+    assertThat(table.at("/segments/1/columns/1/cardinality"))
+        .isEqualTo(table.at("/segments/1/rows"));
+    assertThat(table.path("columns"))
+        .hasSize(3)
+        .allMatch(column -> column.path("bytes").asInt() > 0);
     assertThat(table.path("firstRows")).hasSize(3);
-    assertThat(Job.command(folder, "inspect", "out", "--rows=3").out()).contains("events: 50 rows in 2 segments", "#".repeat(30), "hidden").doesNotContain("\u001b");
+    assertThat(Job.command(folder, "inspect", "out", "--rows=3").out())
+        .contains("events: 50 rows in 2 segments", "#".repeat(30), "hidden")
+        .doesNotContain("\u001b");
     assertThat(Job.command(folder, "inspect", "in").err()).contains("holds no committed segment");
   }
 }

@@ -1,7 +1,5 @@
 package io.ingot.acceptance;
 
-import io.ingot.acceptance.servers.S3Server;
-import org.apache.hadoop.conf.Configuration;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.ingot.acceptance.harness.Job;
 import io.ingot.acceptance.harness.Json;
 import io.ingot.acceptance.harness.Segment;
+import io.ingot.acceptance.servers.S3Server;
 import io.ingot.acceptance.servers.Servers;
 import io.ingot.sink.storage.Location;
 import java.io.IOException;
@@ -17,6 +16,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.zip.GZIPOutputStream;
+import org.apache.hadoop.conf.Configuration;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -43,7 +43,7 @@ class DeepStorageTest {
   /** Copies a datasource's folder to local disk, and verifies it there. */
   private List<Segment> download(Location remote) throws IOException {
     List<Segment> segments = S3Server.download(remote);
-assertThat(segments)
+    assertThat(segments)
         .hasSize(3)
         .flatMap(Segment::rows)
         .hasSize(600)
@@ -54,8 +54,8 @@ assertThat(segments)
   @Test
   void readsAndWritesS3() throws Exception {
     String endpoint = S3Server.shared().endpoint();
-S3Server.shared().createBucket("bucket");
-String properties =
+    S3Server.shared().createBucket("bucket");
+    String properties =
         "partitionsSpec: {numShards: 3}, jobProperties: {'fs.s3a.endpoint': '"
             + endpoint
             + "', 'fs.s3a.endpoint.region': 'us-east-1', 'fs.s3a.path.style.access': true,"
@@ -92,7 +92,6 @@ String properties =
                 .report()
                 .path("files"))
         .isEmpty();
-    
   }
 
   @Test

@@ -1,23 +1,22 @@
 package io.ingot.acceptance;
 
-import java.util.Arrays;
-import java.util.stream.Collectors;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.time.Instant;
-import java.util.stream.IntStream;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.acceptance.harness.Job;
 import io.ingot.acceptance.harness.Json;
-import com.fasterxml.jackson.databind.JsonNode;
+import io.ingot.acceptance.harness.TableFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.nio.file.Path;
 import java.util.Random;
-import io.ingot.acceptance.harness.TableFiles;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.NanoTime;
 import org.apache.parquet.example.data.simple.SimpleGroup;
@@ -27,52 +26,136 @@ import org.apache.parquet.io.LocalOutputFile;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Parquet, ORC and Avro files. */
 class FormatsTest {
-  private static final String AVRO = """
+  private static final String AVRO =
+      """
       {type: 'record', name: 'event', fields: [{name: 'ts', type: {type: 'long', logicalType: 'timestamp-micros'}}, {name: 'd', type: ['null', 'string']},
         {name: 'n', type: 'long'}, {name: 'x', type: 'float'}, {name: 'ok', type: 'boolean'}, {name: 'tags', type: {type: 'array', items: 'string'}},
         {name: 'geo', type: {type: 'record', name: 'geo', fields: [{name: 'city', type: 'string'}]}}]}""";
-  private static final Map<String, String> INPUT_FORMATS = Map.of(
-      "parquet", "io.druid.data.input.parquet.DruidParquetInputFormat", "orc", "org.apache.orc.mapreduce.OrcInputFormat", "avro_hadoop", "org.apache.druid.data.input.avro.AvroValueInputFormat");
+  private static final Map<String, String> INPUT_FORMATS =
+      Map.of(
+          "parquet",
+          "io.druid.data.input.parquet.DruidParquetInputFormat",
+          "orc",
+          "org.apache.orc.mapreduce.OrcInputFormat",
+          "avro_hadoop",
+          "org.apache.druid.data.input.avro.AvroValueInputFormat");
 
   @TempDir Path folder;
 
   private Job job(String parser, String file) {
-    return new Job(folder).set("parser", "type: '" + parser + "'").set("parse", "format: 'timeAndDims'")
-        .set("io", "inputSpec: {type: 'static', paths: '" + file + "', inputFormat: '" + INPUT_FORMATS.get(parser) + "'}");
+    return new Job(folder)
+        .set("parser", "type: '" + parser + "'")
+        .set("parse", "format: 'timeAndDims'")
+        .set(
+            "io",
+            "inputSpec: {type: 'static', paths: '"
+                + file
+                + "', inputFormat: '"
+                + INPUT_FORMATS.get(parser)
+                + "'}");
   }
 
   private void writeEveryFormat() throws Exception {
     Random random = new Random(6);
-    List<JsonNode> rows = IntStream.range(0, 6000).mapToObj(n -> Json.parse("{ts: '%s', d: %s, n: %d, x: %d.1, ok: %s, tags: %s, geo: {city: 'c%d'}}".formatted(
-        Instant.ofEpochSecond(1_709_251_200 + n * 30), List.of("null", "'é'", "'b'", "''").get(random.nextInt(4)), random.nextInt(), random.nextInt(99), random.nextBoolean(),
-        List.of("[]", "['p']", "['q', 'p']").get(random.nextInt(3)), random.nextInt(3)))).toList();
+    List<JsonNode> rows =
+        IntStream.range(0, 6000)
+            .mapToObj(
+                n ->
+                    Json.parse(
+                        "{ts: '%s', d: %s, n: %d, x: %d.1, ok: %s, tags: %s, geo: {city: 'c%d'}}"
+                            .formatted(
+                                Instant.ofEpochSecond(1_709_251_200 + n * 30),
+                                List.of("null", "'é'", "'b'", "''").get(random.nextInt(4)),
+                                random.nextInt(),
+                                random.nextInt(99),
+                                random.nextBoolean(),
+                                List.of("[]", "['p']", "['q', 'p']").get(random.nextInt(3)),
+                                random.nextInt(3))))
+            .toList();
     Files.write(folder.resolve("rows.json"), rows.stream().map(JsonNode::toString).toList());
-    Files.write(folder.resolve("rows.csv"), rows.stream().map(row -> String.join(",", row.path("ts").asText(), row.path("d").isNull() ? "" : row.path("d").toString(), row.path("n").asText(),
-        row.path("x").asText(), row.path("ok").asText(), row.path("tags").valueStream().map(JsonNode::asText).collect(Collectors.joining("|")), row.at("/geo/city").asText())).toList());
+    Files.write(
+        folder.resolve("rows.csv"),
+        rows.stream()
+            .map(
+                row ->
+                    String.join(
+                        ",",
+                        row.path("ts").asText(),
+                        row.path("d").isNull() ? "" : row.path("d").toString(),
+                        row.path("n").asText(),
+                        row.path("x").asText(),
+                        row.path("ok").asText(),
+                        row.path("tags")
+                            .valueStream()
+                            .map(JsonNode::asText)
+                            .collect(Collectors.joining("|")),
+                        row.at("/geo/city").asText()))
+            .toList());
     TableFiles.parquet(folder.resolve("rows.json"), folder.resolve("rows.parquet"));
-    TableFiles.orc("struct<ts:timestamp,d:string,n:bigint,x:float,ok:boolean,tags:array<string>,geo:struct<city:string>>", rows, folder.resolve("rows.orc"));
-    TableFiles.avro(AVRO, rows.stream().map(row -> row.<ObjectNode>deepCopy().put("ts", Instant.parse(row.path("ts").asText()).toEpochMilli() * 1000)
-        .set("d", row.path("d").isNull() ? row.path("d") : Json.of(Map.of("string", row.path("d")))).toString()).toList(), folder.resolve("rows.avro_hadoop"));
+    TableFiles.orc(
+        "struct<ts:timestamp,d:string,n:bigint,x:float,ok:boolean,tags:array<string>,geo:struct<city:string>>",
+        rows,
+        folder.resolve("rows.orc"));
+    TableFiles.avro(
+        AVRO,
+        rows.stream()
+            .map(
+                row ->
+                    row.<ObjectNode>deepCopy()
+                        .put("ts", Instant.parse(row.path("ts").asText()).toEpochMilli() * 1000)
+                        .set(
+                            "d",
+                            row.path("d").isNull()
+                                ? row.path("d")
+                                : Json.of(Map.of("string", row.path("d"))))
+                        .toString())
+            .toList(),
+        folder.resolve("rows.avro_hadoop"));
   }
 
-  private static List<ObjectNode> rows(Job job, String cityField, String... options) throws IOException {
-    return job.dimensions("'d', 'ok', 'tags', 'city', 'x'").metrics("{type: 'count', name: 'count'}, {type: 'longSum', name: 'n', fieldName: 'n'}")
-        .set("parse", cityField).segments(options).stream().flatMap(segment -> segment.rows().stream()).toList();
+  private static List<ObjectNode> rows(Job job, String cityField, String... options)
+      throws IOException {
+    return job
+        .dimensions("'d', 'ok', 'tags', 'city', 'x'")
+        .metrics("{type: 'count', name: 'count'}, {type: 'longSum', name: 'n', fieldName: 'n'}")
+        .set("parse", cityField)
+        .segments(options)
+        .stream()
+        .flatMap(segment -> segment.rows().stream())
+        .toList();
   }
 
   @Test
   void theSameEventsGiveTheSameRowsInEveryFormatHoweverTheFilesAreSplit() throws Exception {
     writeEveryFormat();
     String plainPath = "flattenSpec: {fields: [{type: 'path', name: 'city', expr: '$.geo.city'}]}";
-    List<ObjectNode> expected = rows(new Job(folder).set("io", "inputSpec: {type: 'static', paths: 'rows.json'}"), plainPath);
+    List<ObjectNode> expected =
+        rows(
+            new Job(folder).set("io", "inputSpec: {type: 'static', paths: 'rows.json'}"),
+            plainPath);
 
-    assertThat(rows(new Job(folder).csv("'ts', 'd', 'n', 'x', 'ok', 'tags', 'city'").set("io", "inputSpec: {type: 'static', paths: 'rows.csv'}"), "listDelimiter: '|'")).isEqualTo(expected);
+    assertThat(
+            rows(
+                new Job(folder)
+                    .csv("'ts', 'd', 'n', 'x', 'ok', 'tags', 'city'")
+                    .set("io", "inputSpec: {type: 'static', paths: 'rows.csv'}"),
+                "listDelimiter: '|'"))
+        .isEqualTo(expected);
     for (String format : INPUT_FORMATS.keySet()) {
-      assertThat(rows(job(format, "rows." + format), plainPath, "-Dingot.split-size=3k")).as(format).isEqualTo(expected);
-      assertThat(rows(job(format, "rows." + format), "flattenSpec: {fields: [{type: 'jq', name: 'city', expr: '.geo.city'}]}")).as(format).isEqualTo(expected);
+      assertThat(rows(job(format, "rows." + format), plainPath, "-Dingot.split-size=3k"))
+          .as(format)
+          .isEqualTo(expected);
+      assertThat(
+              rows(
+                  job(format, "rows." + format),
+                  "flattenSpec: {fields: [{type: 'jq', name: 'city', expr: '.geo.city'}]}"))
+          .as(format)
+          .isEqualTo(expected);
     }
   }
 
@@ -81,67 +164,135 @@ class FormatsTest {
     writeEveryFormat();
     for (String format : INPUT_FORMATS.keySet()) {
       byte[] whole = Files.readAllBytes(folder.resolve("rows." + format));
-      assertThat(job(format, "cut").file("cut", Arrays.copyOf(whole, whole.length - 30)).failure(1, "-Dingot.split-size=9k")).as(format).contains("cannot read " + folder.resolve("cut"));
-      assertThat(job(format, "rows.json").failure(1)).contains("cannot read " + folder.resolve("rows.json") + " as");
+      assertThat(
+              job(format, "cut")
+                  .file("cut", Arrays.copyOf(whole, whole.length - 30))
+                  .failure(1, "-Dingot.split-size=9k"))
+          .as(format)
+          .contains("cannot read " + folder.resolve("cut"));
+      assertThat(job(format, "rows.json").failure(1))
+          .contains("cannot read " + folder.resolve("rows.json") + " as");
     }
-    assertThat(job("orc", "rows.orc").set("parser", "type: 'parquet'").failure(2)).contains("needs a parser of the type \"orc\"");
+    assertThat(job("orc", "rows.orc").set("parser", "type: 'parquet'").failure(2))
+        .contains("needs a parser of the type \"orc\"");
   }
 
   @Test
   void aBadValueIsNamedByItsRowInTheWholeFile() throws Exception {
     writeEveryFormat();
     for (String format : INPUT_FORMATS.keySet()) {
-      assertThat(job(format, "rows." + format).metrics("{type: 'filtered', filter: {type: 'selector', dimension: '__time', value: '1709401200000'}, aggregator: {type: 'longSum', name: 'v', fieldName: 'geo'}}")
-          .failure(1, "-Dingot.split-size=3k")).contains("rows." + format + ", row 5001: field \"geo\"");
+      assertThat(
+              job(format, "rows." + format)
+                  .metrics(
+                      "{type: 'filtered', filter: {type: 'selector', dimension: '__time', value: '1709401200000'}, aggregator: {type: 'longSum', name: 'v', fieldName: 'geo'}}")
+                  .failure(1, "-Dingot.split-size=3k"))
+          .contains("rows." + format + ", row 5001: field \"geo\"");
     }
   }
 
   @Test
   void parquetsLogicalTypesAndOldListLayoutsKeepTheirMeaning() throws Exception {
-    MessageType type = MessageTypeParser.parseMessageType("""
+    MessageType type =
+        MessageTypeParser.parseMessageType(
+            """
         message m { required int96 ts; required int32 price (DECIMAL(5,2)); required int32 day (DATE); required binary raw; required int32 big (INTEGER(32,false));
           repeated int32 bare; optional group two (LIST) { repeated binary array (STRING); } }""");
-    Group row = new SimpleGroup(type).append("ts", new NanoTime(2_460_371, 3_600_123_000_000L)).append("price", 1234).append("day", 19_783)
-        .append("raw", Binary.fromString("hi")).append("big", -1).append("bare", 1).append("bare", 2);
+    Group row =
+        new SimpleGroup(type)
+            .append("ts", new NanoTime(2_460_371, 3_600_123_000_000L))
+            .append("price", 1234)
+            .append("day", 19_783)
+            .append("raw", Binary.fromString("hi"))
+            .append("big", -1)
+            .append("bare", 1)
+            .append("bare", 2);
     row.addGroup("two").append("array", "a").append("array", "b");
-    try (ParquetWriter<Group> writer = ExampleParquetWriter.builder(new LocalOutputFile(folder.resolve("row"))).withType(type).build()) {
+    try (ParquetWriter<Group> writer =
+        ExampleParquetWriter.builder(new LocalOutputFile(folder.resolve("row")))
+            .withType(type)
+            .build()) {
       writer.write(row);
     }
-    Job job = job("parquet", "row").dimensions("'price', {type: 'long', name: 'day'}, 'raw', 'big', 'bare', 'two'").set("granularity", "queryGranularity: 'none'")
-        .metrics("{type: 'doubleSum', name: 'sum', fieldName: 'price'}");
+    Job job =
+        job("parquet", "row")
+            .dimensions("'price', {type: 'long', name: 'day'}, 'raw', 'big', 'bare', 'two'")
+            .set("granularity", "queryGranularity: 'none'")
+            .metrics("{type: 'doubleSum', name: 'sum', fieldName: 'price'}");
 
-    assertThat(job.set("parser", "binaryAsString: true").segments().get(0).rows()).containsExactly((ObjectNode)
-        Json.parse("{__time: '2024-03-01T01:00:00.123Z', price: '12.34', day: 1709251200000, raw: 'hi', big: '4294967295', bare: ['1', '2'], two: ['a', 'b'], sum: 12.34}"));
-    ObjectNode byDay = job.set("parser", "binaryAsString: false").set("parse", "timestampSpec: {column: 'day', format: 'posix'}").segments().get(0).rows().get(0);
+    assertThat(job.set("parser", "binaryAsString: true").segments().get(0).rows())
+        .containsExactly(
+            (ObjectNode)
+                Json.parse(
+                    "{__time: '2024-03-01T01:00:00.123Z', price: '12.34', day: 1709251200000, raw: 'hi', big: '4294967295', bare: ['1', '2'], two: ['a', 'b'], sum: 12.34}"));
+    ObjectNode byDay =
+        job.set("parser", "binaryAsString: false")
+            .set("parse", "timestampSpec: {column: 'day', format: 'posix'}")
+            .segments()
+            .get(0)
+            .rows()
+            .get(0);
     assertThat(byDay.path("__time").asText()).isEqualTo("2024-03-01T00:00:00.000Z");
     assertThat(byDay.path("raw").asText()).isEqualTo("aGk=");
   }
 
   @Test
   void decimalsDatesAndBytesAreAlikeInEveryFormat() throws Exception {
-    TableFiles.duckDb("COPY (SELECT DATE '1969-12-31' AS ts, 12.30::DECIMAL(30,2) AS price, 'hi'::BLOB AS raw) TO '" + folder + "/row.parquet' (COMPRESSION zstd)");
-    TableFiles.orc("struct<ts:date,price:decimal(30,2),raw:binary>", Json.list("{ts: '1969-12-31', price: '12.30', raw: 'hi'}"), folder.resolve("row.orc"));
-    TableFiles.avro("{type: 'record', name: 'r', fields: [{name: 'ts', type: {type: 'int', logicalType: 'date'}},"
-        + " {name: 'price', type: {type: 'bytes', logicalType: 'decimal', precision: 30, scale: 2}}, {name: 'raw', type: 'bytes'}]}",
-        List.of("{ts: -1, price: '\\u0004\\u00ce', raw: 'hi'}"), folder.resolve("row.avro_hadoop"));
+    TableFiles.duckDb(
+        "COPY (SELECT DATE '1969-12-31' AS ts, 12.30::DECIMAL(30,2) AS price, 'hi'::BLOB AS raw) TO '"
+            + folder
+            + "/row.parquet' (COMPRESSION zstd)");
+    TableFiles.orc(
+        "struct<ts:date,price:decimal(30,2),raw:binary>",
+        Json.list("{ts: '1969-12-31', price: '12.30', raw: 'hi'}"),
+        folder.resolve("row.orc"));
+    TableFiles.avro(
+        "{type: 'record', name: 'r', fields: [{name: 'ts', type: {type: 'int', logicalType: 'date'}},"
+            + " {name: 'price', type: {type: 'bytes', logicalType: 'decimal', precision: 30, scale: 2}}, {name: 'raw', type: 'bytes'}]}",
+        List.of("{ts: -1, price: '\\u0004\\u00ce', raw: 'hi'}"),
+        folder.resolve("row.avro_hadoop"));
     for (String format : INPUT_FORMATS.keySet()) {
-      assertThat(job(format, "row." + format).dimensions("").set("parser", "binaryAsString: true").segments().get(0).rows())
-          .containsExactly((ObjectNode) Json.parse("{__time: '1969-12-31T00:00:00.000Z', price: '12.30', raw: 'hi', count: 1}"));
+      assertThat(
+              job(format, "row." + format)
+                  .dimensions("")
+                  .set("parser", "binaryAsString: true")
+                  .segments()
+                  .get(0)
+                  .rows())
+          .containsExactly(
+              (ObjectNode)
+                  Json.parse(
+                      "{__time: '1969-12-31T00:00:00.000Z', price: '12.30', raw: 'hi', count: 1}"));
     }
   }
 
   @Test
   void aReadersSchemaAddsDefaultsAndFollowsAliases() throws Exception {
-    TableFiles.avro("{type: 'record', name: 'r', fields: [{name: 'old', type: 'string'}, {name: 'gone', type: 'int'}, {name: 'ts', type: 'string'}]}", List.of("{old: 'a', gone: 1, ts: '2024-03-01'}"), folder.resolve("row"));
-    assertThat(new Job(folder).dimensions("").nativeSpec("type: 'local', files: ['row']", "type: 'avro_ocf', schema: {type: 'record', name: 'r', fields: ["
-        + "{name: 'ts', type: 'string'}, {name: 'd', type: 'string', aliases: ['old']}, {name: 'added', type: 'string', default: 'x'}]}").stored())
+    TableFiles.avro(
+        "{type: 'record', name: 'r', fields: [{name: 'old', type: 'string'}, {name: 'gone', type: 'int'}, {name: 'ts', type: 'string'}]}",
+        List.of("{old: 'a', gone: 1, ts: '2024-03-01'}"),
+        folder.resolve("row"));
+    assertThat(
+            new Job(folder)
+                .dimensions("")
+                .nativeSpec(
+                    "type: 'local', files: ['row']",
+                    "type: 'avro_ocf', schema: {type: 'record', name: 'r', fields: ["
+                        + "{name: 'ts', type: 'string'}, {name: 'd', type: 'string', aliases: ['old']}, {name: 'added', type: 'string', default: 'x'}]}")
+                .stored())
         .isEqualTo(Json.list("{added: 'x', d: 'a', count: 1}"));
   }
 
   @Test
   void hiveFoldersGiveTheFieldsThatTheSpecNamesAndARowLacks() throws Exception {
-    Job job = new Job(folder).set("parse", "timestampSpec: {column: 'dt'}, dimensionsSpec: {dimensions: ['d'], includeAllDimensions: true}")
-        .file("in/dt=2024-03-01/d=a%2Fb+c/other=1/rows.json", "{}\n{\"d\": \"own\"}\n").file("in/dt=2024-03-02/d=__HIVE_DEFAULT_PARTITION__/rows.json", "{}\n");
-    assertThat(job.stored()).isEqualTo(Json.list("{d: 'a/b+c', count: 1}", "{d: 'own', count: 1}", "{d: null, count: 1}"));
+    Job job =
+        new Job(folder)
+            .set(
+                "parse",
+                "timestampSpec: {column: 'dt'}, dimensionsSpec: {dimensions: ['d'], includeAllDimensions: true}")
+            .file("in/dt=2024-03-01/d=a%2Fb+c/other=1/rows.json", "{}\n{\"d\": \"own\"}\n")
+            .file("in/dt=2024-03-02/d=__HIVE_DEFAULT_PARTITION__/rows.json", "{}\n");
+    assertThat(job.stored())
+        .isEqualTo(
+            Json.list("{d: 'a/b+c', count: 1}", "{d: 'own', count: 1}", "{d: null, count: 1}"));
   }
 }

@@ -1,49 +1,53 @@
 package io.ingot.acceptance;
 
-import org.apache.flink.shaded.zookeeper3.org.apache.zookeeper.ZooKeeper;
-import org.apache.flink.shaded.zookeeper3.org.apache.zookeeper.ZKUtil;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import org.junit.jupiter.api.BeforeAll;
-import java.util.stream.Collectors;
-import java.util.concurrent.ConcurrentHashMap;
-import io.ingot.acceptance.harness.Events;
-import java.io.File;
-import java.nio.file.Files;
-import io.ingot.acceptance.servers.FlinkCluster;
-import java.util.HashMap;
-import com.sun.net.httpserver.HttpServer;
-import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.io.InputStream;
-import io.ingot.acceptance.harness.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import io.ingot.acceptance.servers.KafkaServer;
-import java.util.List;
-import io.ingot.sink.storage.Location;
-import io.ingot.acceptance.harness.Manifests;
-import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Optional;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import io.ingot.acceptance.servers.S3Server;
-import io.ingot.acceptance.servers.Servers;
-import java.util.Set;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.regex.MatchResult;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
+import com.sun.net.httpserver.HttpServer;
+import io.ingot.acceptance.harness.Events;
+import io.ingot.acceptance.harness.Json;
+import io.ingot.acceptance.harness.Manifests;
+import io.ingot.acceptance.servers.FlinkCluster;
+import io.ingot.acceptance.servers.KafkaServer;
+import io.ingot.acceptance.servers.S3Server;
+import io.ingot.acceptance.servers.Servers;
+import io.ingot.sink.storage.Location;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.flink.shaded.zookeeper3.org.apache.zookeeper.ZKUtil;
+import org.apache.flink.shaded.zookeeper3.org.apache.zookeeper.ZooKeeper;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
-/** The manifests: against the operator's schema, and as the configuration and arguments of a real application cluster. */
+/**
+ * The manifests: against the operator's schema, and as the configuration and arguments of a real
+ * application cluster.
+ */
 @Tag("system")
 class KubernetesTest {
   private static final int EVENTS = 30_000;
@@ -53,20 +57,35 @@ class KubernetesTest {
   @TempDir Path folder;
 
   @BeforeAll
-  static void createBucket() throws IOException { bucket = S3Server.shared().createBucket("example-bucket"); }
+  static void createBucket() throws IOException {
+    bucket = S3Server.shared().createBucket("example-bucket");
+  }
 
-  /** The CRD in the latest API jar on Maven Central, with the Flink version that later ones add. {@code -Dcrd=FILE} takes another. */
+  /**
+   * The CRD in the latest API jar on Maven Central, with the Flink version that later ones add.
+   * {@code -Dcrd=FILE} takes another.
+   */
   private static List<String> mistakes(JsonNode deployment) throws IOException {
     String file = System.getProperty("crd");
     JsonNode schema;
-    try (InputStream in = file == null ? KubernetesTest.class.getResourceAsStream("/META-INF/fabric8/flinkdeployments.flink.apache.org-v1.yml") : Files.newInputStream(Path.of(file))) {
-      schema = Manifests.yaml(in).get(0).at("/spec/versions/0/schema/openAPIV3Schema/properties/spec");
+    try (InputStream in =
+        file == null
+            ? KubernetesTest.class.getResourceAsStream(
+                "/META-INF/fabric8/flinkdeployments.flink.apache.org-v1.yml")
+            : Files.newInputStream(Path.of(file))) {
+      schema =
+          Manifests.yaml(in).get(0).at("/spec/versions/0/schema/openAPIV3Schema/properties/spec");
     }
     if (file == null) {
       ((ArrayNode) schema.at("/properties/flinkVersion/enum")).add("v2_2");
     }
     forbidUnknownKeys(schema);
-    return SchemaRegistry.withDefaultDialect(SpecificationVersion.DRAFT_4).getSchema(schema).validate(deployment.path("spec")).stream().map(Object::toString).toList();
+    return SchemaRegistry.withDefaultDialect(SpecificationVersion.DRAFT_4)
+        .getSchema(schema)
+        .validate(deployment.path("spec"))
+        .stream()
+        .map(Object::toString)
+        .toList();
   }
 
   /** Kubernetes would drop them in silence. */
@@ -78,7 +97,9 @@ class KubernetesTest {
     Optional.ofNullable(schema.get("items")).ifPresent(KubernetesTest::forbidUnknownKeys);
   }
 
-  static Stream<String> overlays() { return Stream.of(new File("../k8s/overlays").list()); }
+  static Stream<String> overlays() {
+    return Stream.of(new File("../k8s/overlays").list());
+  }
 
   @ParameterizedTest
   @MethodSource("overlays")
@@ -86,41 +107,83 @@ class KubernetesTest {
     List<JsonNode> documents = Manifests.render("overlays/" + overlay);
     JsonNode deployment = Manifests.only("FlinkDeployment", documents);
     assertThat(mistakes(deployment)).isEmpty();
-    assertThat(deployment.at("/spec/podTemplate/spec/volumes/0/configMap/name")).isEqualTo(Manifests.only("ConfigMap", documents).at("/metadata/name"));
+    assertThat(deployment.at("/spec/podTemplate/spec/volumes/0/configMap/name"))
+        .isEqualTo(Manifests.only("ConfigMap", documents).at("/metadata/name"));
 
-    assertThat(mistakes(Json.parse(deployment.toString().replace("runAsNonRoot", "runAsNotRoot")))).singleElement().asString().contains("runAsNotRoot");
+    assertThat(mistakes(Json.parse(deployment.toString().replace("runAsNonRoot", "runAsNotRoot"))))
+        .singleElement()
+        .asString()
+        .contains("runAsNotRoot");
     deployment.withObject("/spec/job").put("upgradeMode", "latest-state");
     assertThat(mistakes(deployment)).singleElement().asString().contains("upgradeMode");
   }
 
-  /** An overlay on loopback: ZooKeeper stands in for Kubernetes' leader election, and there is no Druid. */
-  private record Application(FlinkCluster flink, JsonNode job, List<String> arguments, int zooKeeper) {
+  /**
+   * An overlay on loopback: ZooKeeper stands in for Kubernetes' leader election, and there is no
+   * Druid.
+   */
+  private record Application(
+      FlinkCluster flink, JsonNode job, List<String> arguments, int zooKeeper) {
     Process start(List<String> options, String... more) throws IOException {
-      return flink.startApplication(job.path("entryClass").asText(), options, Stream.concat(arguments.stream(), Stream.of(more)).toList());
+      return flink.startApplication(
+          job.path("entryClass").asText(),
+          options,
+          Stream.concat(arguments.stream(), Stream.of(more)).toList());
     }
   }
 
-  private Application application(String overlay, Map<String, String> overrides) throws IOException {
+  private Application application(String overlay, Map<String, String> overrides)
+      throws IOException {
     List<JsonNode> documents = Manifests.render("overlays/" + overlay);
     JsonNode spec = Manifests.only("FlinkDeployment", documents).path("spec");
-    Files.writeString(folder.resolve("spec.json"), Manifests.only("ConfigMap", documents).at("/data/spec.json").asText().replace("kafka:9092", KafkaServer.shared().address()));
+    Files.writeString(
+        folder.resolve("spec.json"),
+        Manifests.only("ConfigMap", documents)
+            .at("/data/spec.json")
+            .asText()
+            .replace("kafka:9092", KafkaServer.shared().address()));
     Map<String, String> config = new HashMap<>();
-    spec.path("flinkConfiguration").properties().forEach(entry -> config.put(entry.getKey(), entry.getValue().asText()));
+    spec.path("flinkConfiguration")
+        .properties()
+        .forEach(entry -> config.put(entry.getKey(), entry.getValue().asText()));
     // Prometheus's own reporter would listen on every address.
-    config.keySet().removeIf(key -> key.startsWith("metrics.reporter") || key.equals("ingot.overlord"));
+    config
+        .keySet()
+        .removeIf(key -> key.startsWith("metrics.reporter") || key.equals("ingot.overlord"));
     int zooKeeper = Servers.zooKeeper();
-    config.putAll(Map.of("high-availability.type", "zookeeper", "high-availability.zookeeper.quorum", Servers.LOOPBACK + ":" + zooKeeper,
-        "high-availability.zookeeper.client.session-timeout", "6s", "parallelism.default", spec.at("/job/parallelism").asText(), "execution.submit-failed-job-on-application-error", "true",
-        "ingot.output", config.get("ingot.output") + "/" + overlay));
+    config.putAll(
+        Map.of(
+            "high-availability.type",
+            "zookeeper",
+            "high-availability.zookeeper.quorum",
+            Servers.LOOPBACK + ":" + zooKeeper,
+            "high-availability.zookeeper.client.session-timeout",
+            "6s",
+            "parallelism.default",
+            spec.at("/job/parallelism").asText(),
+            "execution.submit-failed-job-on-application-error",
+            "true",
+            "ingot.output",
+            config.get("ingot.output") + "/" + overlay));
     config.putAll(overrides);
     FlinkCluster flink = new FlinkCluster(false, config);
     flink.addTaskManager();
-    return new Application(flink, spec.path("job"), spec.at("/job/args").valueStream().map(argument -> argument.asText().replace("/etc/ingot", folder.toString())).toList(), zooKeeper);
+    return new Application(
+        flink,
+        spec.path("job"),
+        spec.at("/job/args")
+            .valueStream()
+            .map(argument -> argument.asText().replace("/etc/ingot", folder.toString()))
+            .toList(),
+        zooKeeper);
   }
 
   @Test
   void theBatchOverlayRunsAsAnApplication() throws Exception {
-    bucket.child("events/2024-03-01/part.json").writeWhole(Events.lines("page", 0, EVENTS).collect(Collectors.joining("\n")).getBytes(UTF_8));
+    bucket
+        .child("events/2024-03-01/part.json")
+        .writeWhole(
+            Events.lines("page", 0, EVENTS).collect(Collectors.joining("\n")).getBytes(UTF_8));
     Application application = application("batch", Map.of());
     try (FlinkCluster flink = application.flink) {
       assertThat(application.start(List.of()).waitFor()).isZero();
@@ -130,38 +193,66 @@ class KubernetesTest {
   }
 
   @Test
-  void theStreamOverlaySurvivesAFailoverAndALastStateUpgradeAndHasTheMetricsThatAreWatched() throws Exception {
+  void theStreamOverlaySurvivesAFailoverAndALastStateUpgradeAndHasTheMetricsThatAreWatched()
+      throws Exception {
     KafkaServer.shared().create("events", 2);
     Set<String> metrics = ConcurrentHashMap.newKeySet();
     HttpServer gateway = HttpServer.create(new InetSocketAddress(Servers.LOOPBACK, 0), 0);
-    gateway.createContext("/", exchange -> {
-      try (exchange) {
-        metrics.addAll(metricNames(new String(exchange.getRequestBody().readAllBytes(), UTF_8)));
-        exchange.sendResponseHeaders(202, -1);
-      }
-    });
+    gateway.createContext(
+        "/",
+        exchange -> {
+          try (exchange) {
+            metrics.addAll(
+                metricNames(new String(exchange.getRequestBody().readAllBytes(), UTF_8)));
+            exchange.sendResponseHeaders(202, -1);
+          }
+        });
     gateway.start();
-    Application application = application("stream", Map.of("execution.checkpointing.interval", "1s",
-        "metrics.reporter.push.factory.class", "org.apache.flink.metrics.prometheus.PrometheusPushGatewayReporterFactory",
-        "metrics.reporter.push.hostUrl", "http://" + Servers.LOOPBACK + ":" + gateway.getAddress().getPort(), "metrics.reporter.push.interval", "2s"));
+    Application application =
+        application(
+            "stream",
+            Map.of(
+                "execution.checkpointing.interval",
+                "1s",
+                "metrics.reporter.push.factory.class",
+                "org.apache.flink.metrics.prometheus.PrometheusPushGatewayReporterFactory",
+                "metrics.reporter.push.hostUrl",
+                "http://" + Servers.LOOPBACK + ":" + gateway.getAddress().getPort(),
+                "metrics.reporter.push.interval",
+                "2s"));
     try (FlinkCluster flink = application.flink) {
       for (int third = 0; third < 2; third++) {
         send(third);
         application.start(List.of());
         flink.awaitCheckpoints(3);
-        Servers.await("metrics", () -> metrics.contains("flink_jobmanager_job_numRestarts") && metrics.contains("flink_taskmanager_job_task_operator_pendingRecords"));
+        Servers.await(
+            "metrics",
+            () ->
+                metrics.contains("flink_jobmanager_job_numRestarts")
+                    && metrics.contains("flink_taskmanager_job_task_operator_pendingRecords"));
         flink.killJobManager();
       }
-      // As the operator upgrades: the job's graph goes, its checkpoints stay, and a savepoint that does not exist guards against their loss.
-      try (ZooKeeper zooKeeper = new ZooKeeper(Servers.LOOPBACK + ":" + application.zooKeeper, 10_000, event -> {})) {
-ZKUtil.deleteRecursive(zooKeeper, "/flink/default/execution-plans"); }
-send(2);
-      assertThat(application.start(List.of("-Dexecution.state-recovery.path=KUBERNETES_OPERATOR_LAST_STATE"), "--until-latest").waitFor()).isZero();
+      // As the operator upgrades: the job's graph goes, its checkpoints stay, and a savepoint that
+      // does not exist guards against their loss.
+      try (ZooKeeper zooKeeper =
+          new ZooKeeper(Servers.LOOPBACK + ":" + application.zooKeeper, 10_000, event -> {})) {
+        ZKUtil.deleteRecursive(zooKeeper, "/flink/default/execution-plans");
+      }
+      send(2);
+      assertThat(
+              application
+                  .start(
+                      List.of("-Dexecution.state-recovery.path=KUBERNETES_OPERATOR_LAST_STATE"),
+                      "--until-latest")
+                  .waitFor())
+          .isZero();
     } finally {
       gateway.stop(0);
     }
     Events.assertEachOnce(S3Server.download(bucket.child("segments/stream")), "page", EVENTS);
-    assertThat(metricNames(Manifests.render("monitoring").toString())).isNotEmpty().isSubsetOf(metrics);
+    assertThat(metricNames(Manifests.render("monitoring").toString()))
+        .isNotEmpty()
+        .isSubsetOf(metrics);
   }
 
   private static List<String> metricNames(String text) {
@@ -170,7 +261,10 @@ send(2);
 
   private static void send(int third) throws IOException {
     try (KafkaProducer<String, String> producer = KafkaServer.shared().producer(Map.of())) {
-      Events.lines("page", EVENTS / 3 * third, EVENTS / 3 * (third + 1)).forEach(line -> producer.send(new ProducerRecord<>("events", line.hashCode() & 1, null, line)));
+      Events.lines("page", EVENTS / 3 * third, EVENTS / 3 * (third + 1))
+          .forEach(
+              line ->
+                  producer.send(new ProducerRecord<>("events", line.hashCode() & 1, null, line)));
     }
   }
 }

@@ -1,28 +1,31 @@
 package io.ingot.acceptance;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import org.apache.flink.configuration.Configuration;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import io.ingot.job.library.DruidSink;
-import io.ingot.acceptance.harness.Events;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.ingot.example.OrdersToDruid;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.ingot.acceptance.harness.SegmentReader;
-import java.util.stream.Stream;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.ingot.acceptance.harness.Events;
+import io.ingot.acceptance.harness.SegmentReader;
+import io.ingot.example.OrdersToDruid;
+import io.ingot.job.library.DruidSink;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** The sink at the end of someone else's job. */
 class LibraryTest {
-  private static final String SPEC = """
+  private static final String SPEC =
+      """
       {"dataSchema": {"dataSource": "%s", "timestampSpec": {"column": "ts"}, "dimensionsSpec": {"dimensions": ["d"]},
         "metricsSpec": [{"type": "count", "name": "count"}], "granularitySpec": {"queryGranularity": "hour"}}}""";
   private static final AtomicBoolean FAILED = new AtomicBoolean();
@@ -32,38 +35,58 @@ class LibraryTest {
   /** Flink's ports take jobs from anyone who can reach them. */
   private static StreamExecutionEnvironment environment(Map<String, String> settings) {
     Configuration config = Configuration.fromMap(settings);
-    Stream.of("jobmanager.bind-host", "rest.bind-address", "taskmanager.bind-host").forEach(key -> config.setString(key, "127.0.0.1"));
+    Stream.of("jobmanager.bind-host", "rest.bind-address", "taskmanager.bind-host")
+        .forEach(key -> config.setString(key, "127.0.0.1"));
     config.setString("security.delegation.tokens.enabled", "false");
     return StreamExecutionEnvironment.createLocalEnvironment(2, config);
   }
 
   private DruidSink<Long> sink(String dataSource) {
-    return DruidSink.of(SPEC.formatted(dataSource), (Long n) -> Map.of("ts", 1_709_251_200_000L + n * 1000, "d", "k" + n % 20_000)).output(folder.toString());
+    return DruidSink.of(
+            SPEC.formatted(dataSource),
+            (Long n) -> Map.of("ts", 1_709_251_200_000L + n * 1000, "d", "k" + n % 20_000))
+        .output(folder.toString());
   }
 
   @Test
   void theExampleRunsOnceAndRefusesToCountItsOrdersAgain() throws Exception {
     OrdersToDruid.run(environment(Map.of()), folder.toString());
-    List<ObjectNode> rows = SegmentReader.readAll(folder).stream().flatMap(segment -> segment.rows().stream()).toList();
+    List<ObjectNode> rows =
+        SegmentReader.readAll(folder).stream().flatMap(segment -> segment.rows().stream()).toList();
     assertThat(rows.stream().mapToLong(row -> row.path("orders").asLong()).sum()).isEqualTo(10_000);
-    assertThat(rows.stream().mapToLong(row -> row.path("cents").asLong()).sum()).isEqualTo(9_999L * 10_000 / 2);
+    assertThat(rows.stream().mapToLong(row -> row.path("cents").asLong()).sum())
+        .isEqualTo(9_999L * 10_000 / 2);
     assertThat(rows).hasSize(28 * 7);
 
-    assertThatThrownBy(() -> OrdersToDruid.run(environment(Map.of()), folder.toString())).rootCause().hasMessageContaining("would count rows twice");
+    assertThatThrownBy(() -> OrdersToDruid.run(environment(Map.of()), folder.toString()))
+        .rootCause()
+        .hasMessageContaining("would count rows twice");
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"BATCH", "STREAMING"})
   void twoSinksInAJobThatFailsOverEachHoldEveryRecordOnce(String mode) throws Exception {
     FAILED.set(false);
-    StreamExecutionEnvironment env = environment(Map.of("execution.runtime-mode", mode, "execution.checkpointing.interval", "100ms",
-        "restart-strategy.type", "fixed-delay", "restart-strategy.fixed-delay.delay", "0s"));
-    DataStream<Long> numbers = env.fromSequence(0, 199_999).map(n -> {
-      if (n == 190_000 && FAILED.compareAndSet(false, true)) {
-        throw new IOException("planted");
-      }
-      return n;
-    });
+    StreamExecutionEnvironment env =
+        environment(
+            Map.of(
+                "execution.runtime-mode",
+                mode,
+                "execution.checkpointing.interval",
+                "100ms",
+                "restart-strategy.type",
+                "fixed-delay",
+                "restart-strategy.fixed-delay.delay",
+                "0s"));
+    DataStream<Long> numbers =
+        env.fromSequence(0, 199_999)
+            .map(
+                n -> {
+                  if (n == 190_000 && FAILED.compareAndSet(false, true)) {
+                    throw new IOException("planted");
+                  }
+                  return n;
+                });
     Map<String, String> before = env.getConfiguration().toMap();
     sink("one").attachTo(numbers);
     sink("two").attachTo(numbers);
@@ -78,6 +101,7 @@ class LibraryTest {
 
   @Test
   void aStreamWithoutCheckpointsIsRefused() {
-    assertThatThrownBy(() -> sink("one").attachTo(environment(Map.of()).fromSequence(0, 1))).hasMessageContaining("checkpoints");
+    assertThatThrownBy(() -> sink("one").attachTo(environment(Map.of()).fromSequence(0, 1)))
+        .hasMessageContaining("checkpoints");
   }
 }

@@ -1,50 +1,57 @@
 package io.ingot.acceptance;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.Base64;
-import org.junit.jupiter.api.BeforeEach;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
-import java.nio.ByteBuffer;
-import java.util.concurrent.ConcurrentHashMap;
-import io.ingot.acceptance.servers.Feed;
-import java.nio.file.Files;
-import com.sun.net.httpserver.HttpServer;
-import java.io.IOException;
-import java.net.InetSocketAddress;
-import io.ingot.acceptance.harness.Job;
-import io.ingot.acceptance.harness.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import io.ingot.acceptance.servers.KafkaServer;
-import java.util.Map;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import io.ingot.acceptance.servers.Servers;
-import java.util.stream.Stream;
-import io.ingot.acceptance.harness.TableFiles;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
-import com.google.protobuf.TimestampProto;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.protobuf.DescriptorProtos.FileDescriptorProto;
 import com.google.protobuf.DescriptorProtos.FileDescriptorSet;
 import com.google.protobuf.Descriptors.FileDescriptor;
 import com.google.protobuf.DynamicMessage;
 import com.google.protobuf.TextFormat;
+import com.google.protobuf.TimestampProto;
+import com.sun.net.httpserver.HttpServer;
+import io.ingot.acceptance.harness.Job;
+import io.ingot.acceptance.harness.Json;
+import io.ingot.acceptance.harness.TableFiles;
+import io.ingot.acceptance.servers.Feed;
+import io.ingot.acceptance.servers.KafkaServer;
+import io.ingot.acceptance.servers.Servers;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.apache.avro.Schema;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Avro and Protobuf on a real Kafka, with a mock of the schema registry. */
 @Tag("system")
 class MessageFormatsTest {
   private static final String LOGIN = "reader:made-up-registry-password";
-  private static final Schema AVRO = new Schema.Parser().parse(Json.parse("{type: 'record', name: 'r', fields: [{name: 'ts', type: 'long'}, {name: 'd', type: 'string'}]}").toString());
-  private static final String PROTO = """
+  private static final Schema AVRO =
+      new Schema.Parser()
+          .parse(
+              Json.parse(
+                      "{type: 'record', name: 'r', fields: [{name: 'ts', type: 'long'}, {name: 'd', type: 'string'}]}")
+                  .toString());
+  private static final String PROTO =
+      """
       name: "e.proto" syntax: "proto3" package: "shop" dependency: "google/protobuf/timestamp.proto"
       message_type { name: "Other" }
       message_type { name: "Event"
@@ -60,45 +67,80 @@ class MessageFormatsTest {
 
   @BeforeEach
   void start(@TempDir Path folder) throws Exception {
-    job = new Job(folder).remove("data", "parser").set("data", "timestampSpec: {column: 'ts'}, dimensionsSpec: {}");
+    job =
+        new Job(folder)
+            .remove("data", "parser")
+            .set("data", "timestampSpec: {column: 'ts'}, dimensionsSpec: {}");
     feed = new Feed(job, 1);
     registry = HttpServer.create(new InetSocketAddress(Servers.LOOPBACK, 0), 0);
-    registry.createContext("/", exchange -> {
-      try (exchange) {
-        JsonNode schema = schemas.get(exchange.getRequestURI().toString());
-        boolean allowed = ("Basic " + Base64.getEncoder().encodeToString(LOGIN.getBytes(UTF_8))).equals(exchange.getRequestHeaders().getFirst("Authorization"));
-        exchange.sendResponseHeaders(outages.getAndDecrement() > 0 ? 503 : !allowed ? 401 : schema == null ? 404 : 200, 0);
-        exchange.getResponseBody().write((schema == null ? "{\"error_code\": 40403}" : schema.toString()).getBytes(UTF_8));
-      }
-    });
+    registry.createContext(
+        "/",
+        exchange -> {
+          try (exchange) {
+            JsonNode schema = schemas.get(exchange.getRequestURI().toString());
+            boolean allowed =
+                ("Basic " + Base64.getEncoder().encodeToString(LOGIN.getBytes(UTF_8)))
+                    .equals(exchange.getRequestHeaders().getFirst("Authorization"));
+            exchange.sendResponseHeaders(
+                outages.getAndDecrement() > 0 ? 503 : !allowed ? 401 : schema == null ? 404 : 200,
+                0);
+            exchange
+                .getResponseBody()
+                .write(
+                    (schema == null ? "{\"error_code\": 40403}" : schema.toString())
+                        .getBytes(UTF_8));
+          }
+        });
     registry.start();
   }
 
   @AfterEach
-  void stop() { registry.stop(0); }
+  void stop() {
+    registry.stop(0);
+  }
 
   private String registryDecoder() {
-    return "{type: 'schema_registry', url: 'http://127.0.0.1:" + registry.getAddress().getPort() + "', config: {'basic.auth.credentials.source': 'USER_INFO', 'basic.auth.user.info': '" + LOGIN + "'}}";
+    return "{type: 'schema_registry', url: 'http://127.0.0.1:"
+        + registry.getAddress().getPort()
+        + "', config: {'basic.auth.credentials.source': 'USER_INFO', 'basic.auth.user.info': '"
+        + LOGIN
+        + "'}}";
   }
 
   private void send(byte[]... values) throws IOException {
-    try (KafkaProducer<byte[], byte[]> producer = new KafkaProducer<>(Map.of("bootstrap.servers", KafkaServer.shared().address()), new ByteArraySerializer(), new ByteArraySerializer())) {
+    try (KafkaProducer<byte[], byte[]> producer =
+        new KafkaProducer<>(
+            Map.of("bootstrap.servers", KafkaServer.shared().address()),
+            new ByteArraySerializer(),
+            new ByteArraySerializer())) {
       Stream.of(values).forEach(value -> producer.send(new ProducerRecord<>(feed.topic(), value)));
     }
   }
 
   private static byte[] framed(int id, byte[] indexes, byte[] message) {
-    return ByteBuffer.allocate(5 + indexes.length + message.length).put((byte) 0).putInt(id).put(indexes).put(message).array();
+    return ByteBuffer.allocate(5 + indexes.length + message.length)
+        .put((byte) 0)
+        .putInt(id)
+        .put(indexes)
+        .put(message)
+        .array();
   }
 
-  private static byte[] avro(String d) throws IOException { return TableFiles.avroMessage(AVRO, "{ts: 1709251200000, d: '" + d + "'}"); }
+  private static byte[] avro(String d) throws IOException {
+    return TableFiles.avroMessage(AVRO, "{ts: 1709251200000, d: '" + d + "'}");
+  }
 
   @Test
   void avroWithAnInlineSchemaSetsAsideWhatDoesNotFit() throws Exception {
-    job.set("io", "inputFormat: {type: 'avro_stream', avroBytesDecoder: {type: 'schema_inline', schema: " + AVRO + "}}");
+    job.set(
+        "io",
+        "inputFormat: {type: 'avro_stream', avroBytesDecoder: {type: 'schema_inline', schema: "
+            + AVRO
+            + "}}");
     send(avro("a"), avro("line\\nbreak"), "{\"ts\": 1}".getBytes(UTF_8), new byte[0], avro("a"));
     job.writeSpec();
-    assertThat(Job.command(job.folder(), "check", "spec.json").report().path("unparseable").asInt()).isEqualTo(2);
+    assertThat(Job.command(job.folder(), "check", "spec.json").report().path("unparseable").asInt())
+        .isEqualTo(2);
     feed.drain();
     assertThat(feed.counts()).isEqualTo(Map.of("a", 2L, "line\nbreak", 1L));
     assertThat(feed.rejects()).map(reject -> reject.path("offset").asInt()).containsExactly(2, 3);
@@ -106,10 +148,14 @@ class MessageFormatsTest {
 
   @Test
   void aRegistrysOutageLosesNoRecordAndItsLoginIsNotKept() throws Exception {
-    job.set("io", "inputFormat: {type: 'avro_stream', avroBytesDecoder: " + registryDecoder() + "}");
+    job.set(
+        "io", "inputFormat: {type: 'avro_stream', avroBytesDecoder: " + registryDecoder() + "}");
     schemas.put("/schemas/ids/7", Json.of(Map.of("schema", AVRO.toString())));
     outages.set(1);
-    send(framed(7, new byte[0], avro("a")), framed(8, new byte[0], avro("unknown")), framed(7, new byte[0], avro("b")));
+    send(
+        framed(7, new byte[0], avro("a")),
+        framed(8, new byte[0], avro("unknown")),
+        framed(7, new byte[0], avro("b")));
 
     Job.Result result = feed.run("--until-latest");
 
@@ -123,16 +169,40 @@ class MessageFormatsTest {
   @ValueSource(strings = {"file", "inline", "schema_registry"})
   void protobufIsReadWithEachKindOfDescriptor(String kind) throws Exception {
     FileDescriptorProto file = TextFormat.parse(PROTO, FileDescriptorProto.class);
-    DynamicMessage.Builder event = DynamicMessage.newBuilder(FileDescriptor.buildFrom(file, new FileDescriptor[] {TimestampProto.getDescriptor()}).findMessageTypeByName("Event"));
+    DynamicMessage.Builder event =
+        DynamicMessage.newBuilder(
+            FileDescriptor.buildFrom(file, new FileDescriptor[] {TimestampProto.getDescriptor()})
+                .findMessageTypeByName("Event"));
     TextFormat.merge("ts { seconds: 1709254800 } d: 'a' item_ids: [4294967295, 1]", event);
     byte[] set = FileDescriptorSet.newBuilder().addFile(file).build().toByteArray();
-    schemas.put("/schemas/ids/1?format=serialized", Json.of(Map.of("schemaType", "PROTOBUF", "schema", file.toByteArray())));
-    job.file("e.desc", set).set("io", "inputFormat: {type: 'protobuf', protoBytesDecoder: " + (kind.equals("schema_registry") ? registryDecoder()
-        : "{type: '" + kind + "', protoMessageType: 'Event', " + (kind.equals("file") ? "descriptor: 'e.desc'}" : "descriptorString: '" + Base64.getEncoder().encodeToString(set) + "'}")) + "}");
+    schemas.put(
+        "/schemas/ids/1?format=serialized",
+        Json.of(Map.of("schemaType", "PROTOBUF", "schema", file.toByteArray())));
+    job.file("e.desc", set)
+        .set(
+            "io",
+            "inputFormat: {type: 'protobuf', protoBytesDecoder: "
+                + (kind.equals("schema_registry")
+                    ? registryDecoder()
+                    : "{type: '"
+                        + kind
+                        + "', protoMessageType: 'Event', "
+                        + (kind.equals("file")
+                            ? "descriptor: 'e.desc'}"
+                            : "descriptorString: '"
+                                + Base64.getEncoder().encodeToString(set)
+                                + "'}"))
+                + "}");
     byte[] message = event.build().toByteArray();
-    send(kind.equals("schema_registry") ? framed(1, new byte[] {2, 2}, message) : message, new byte[] {-1, -1});
+    send(
+        kind.equals("schema_registry") ? framed(1, new byte[] {2, 2}, message) : message,
+        new byte[] {-1, -1});
 
     assertThat(feed.drain().path("unparseable").asInt()).isOne();
-    assertThat(feed.stored()).containsExactly((ObjectNode) Json.parse("{__time: '2024-03-01T01:00:00.000Z', d: 'a', itemIds: ['1', '4294967295'], count: 1}"));
+    assertThat(feed.stored())
+        .containsExactly(
+            (ObjectNode)
+                Json.parse(
+                    "{__time: '2024-03-01T01:00:00.000Z', d: 'a', itemIds: ['1', '4294967295'], count: 1}"));
   }
 }

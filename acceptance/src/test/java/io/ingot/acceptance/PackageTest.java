@@ -1,60 +1,104 @@
 package io.ingot.acceptance;
 
-import java.io.File;
-import java.nio.file.Files;
-import io.ingot.acceptance.servers.FlinkCluster;
-import java.io.IOException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.ingot.acceptance.harness.Job;
 import io.ingot.acceptance.harness.Json;
-import java.util.List;
-import io.ingot.sink.storage.Location;
-import java.nio.file.Path;
 import io.ingot.acceptance.harness.SegmentReader;
+import io.ingot.acceptance.servers.FlinkCluster;
 import io.ingot.acceptance.servers.Servers;
+import io.ingot.sink.storage.Location;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
-import static org.assertj.core.api.Assertions.assertThat;
 import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 /** What {@code mvn package} makes. */
 class PackageTest {
   @Test
   void theJobJarHoldsNothingThatAClusterProvides() throws IOException {
     try (ZipFile jar = new ZipFile(FlinkCluster.JAR.toFile())) {
-      assertThat(jar.stream().map(ZipEntry::getName)).contains("io/ingot/job/cli/ClusterMain.class")
-          .noneMatch(name -> name.matches("(org/apache/flink|org/slf4j|org/rocksdb|org/apache/log4j|org/apache/logging)/.*|(log4j|simplelogger)[^/]*"));
+      assertThat(jar.stream().map(ZipEntry::getName))
+          .contains("io/ingot/job/cli/ClusterMain.class")
+          .noneMatch(
+              name ->
+                  name.matches(
+                      "(org/apache/flink|org/slf4j|org/rocksdb|org/apache/log4j|org/apache/logging)/.*|(log4j|simplelogger)[^/]*"));
     }
   }
 
   /** On this Java, and on each later one that is installed beside it. */
   @Test
-  void theUnpackedArchiveRunsTheQuickstartFromAnotherFolder(@TempDir Path installed, @TempDir Path work) throws Exception {
+  void theUnpackedArchiveRunsTheQuickstartFromAnotherFolder(
+      @TempDir Path installed, @TempDir Path work) throws Exception {
     Path archive = Job.find(Path.of("../target").toAbsolutePath(), "ingot-.*\\.tar\\.gz").get(0);
     String name = archive.getFileName().toString().replace(".tar.gz", "");
     Servers.run("tar", installed, List.of("tar", "-xzf", archive.toString()));
     Path home = installed.resolve(name);
     FileUtils.copyDirectory(home.resolve("examples").toFile(), work.resolve("examples").toFile());
     Path own = Path.of(System.getProperty("java.home"));
-    List<Path> javas = Stream.concat(Stream.of(own), Stream.of(own.getParent().toFile().listFiles((parent, jdk) -> jdk.matches(".*\\b2[1-9]\\b.*"))).map(File::toPath))
-        .filter(jdk -> Files.isExecutable(jdk.resolve("bin/java"))).toList();
+    List<Path> javas =
+        Stream.concat(
+                Stream.of(own),
+                Stream.of(
+                        own.getParent()
+                            .toFile()
+                            .listFiles((parent, jdk) -> jdk.matches(".*\\b2[1-9]\\b.*")))
+                    .map(File::toPath))
+            .filter(jdk -> Files.isExecutable(jdk.resolve("bin/java")))
+            .toList();
 
     for (Path java : javas) {
       Location.of(work.resolve("out")).delete();
-      assertThat(Json.parse(output(home, java, work, "run", "examples/quickstart/spec.json")).path("segments").asInt()).isEqualTo(4);
+      assertThat(
+              Json.parse(output(home, java, work, "run", "examples/quickstart/spec.json"))
+                  .path("segments")
+                  .asInt())
+          .isEqualTo(4);
       assertThat(SegmentReader.readAll(work.resolve("out"))).hasSize(4);
       assertThat(output(home, java, work, "inspect", "out", "--rows=1")).contains("4 segments");
     }
+    for (String target : List.of("pinot", "hive")) {
+      assertThat(
+              Json.parse(
+                      output(
+                          home,
+                          own,
+                          work,
+                          "run",
+                          "examples/" + target + "/spec.json",
+                          "--output",
+                          target))
+                  .path("rowsAfterRollup")
+                  .asInt())
+          .isEqualTo(143);
+    }
     assertThat(output(home, own, work, "--version").strip()).isEqualTo(name.replaceFirst("-", " "));
     Files.writeString(work.resolve("completion"), output(home, own, work, "completion"));
-    Servers.run("completion", work, List.of("bash", "-c", "source completion; COMP_WORDS=(ingot run --overl); COMP_CWORD=2; COMP_LINE='ingot run --overl'; _complete_ingot; [ \"$COMPREPLY\" = --overlord ]"));
+    Servers.run(
+        "completion",
+        work,
+        List.of(
+            "bash",
+            "-c",
+            "source completion; COMP_WORDS=(ingot run --overl); COMP_CWORD=2; COMP_LINE='ingot run --overl'; _complete_ingot; [ \"$COMPREPLY\" = --overlord ]"));
   }
 
   /** Standard error is part of it, and so must be empty. */
-  private static String output(Path home, Path java, Path directory, String... arguments) throws Exception {
-    ProcessBuilder command = new ProcessBuilder(Stream.concat(Stream.of(home.resolve("bin/ingot").toString()), Stream.of(arguments)).toList());
+  private static String output(Path home, Path java, Path directory, String... arguments)
+      throws Exception {
+    ProcessBuilder command =
+        new ProcessBuilder(
+            Stream.concat(Stream.of(home.resolve("bin/ingot").toString()), Stream.of(arguments))
+                .toList());
     command.environment().put("JAVA_HOME", java.toString());
     command.environment().remove("FLINK_PLUGINS_DIR");
     Process process = command.directory(directory.toFile()).redirectErrorStream(true).start();

@@ -1,15 +1,13 @@
 package io.ingot.acceptance;
 
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.BiPredicate;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ingot.acceptance.harness.FaultyFileSystem;
 import io.ingot.acceptance.harness.Job;
 import io.ingot.acceptance.harness.SegmentReader;
 import io.ingot.acceptance.servers.DruidCluster;
-import io.ingot.acceptance.servers.IngotProcess;
 import io.ingot.acceptance.servers.HttpProxy;
+import io.ingot.acceptance.servers.IngotProcess;
 import io.ingot.acceptance.servers.Servers;
 import io.ingot.core.bytes.KeyHash;
 import java.io.Closeable;
@@ -25,6 +23,7 @@ import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -32,6 +31,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiPredicate;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;

@@ -1,7 +1,5 @@
 package io.ingot.acceptance;
 
-import net.jqwik.api.ShrinkingMode;
-import java.util.concurrent.locks.LockSupport;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -29,10 +27,12 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.ShrinkingMode;
 import org.apache.druid.java.util.common.DateTimes;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.junit.jupiter.api.io.TempDir;
@@ -129,8 +129,7 @@ class RollupPropertyTest {
           @Override
           public void onOpen(String path) throws IOException {
             if (path.contains("/in/")) {
-              LockSupport.parkNanos(
-                  30_000_000); // lets checkpoints fall between files
+              LockSupport.parkNanos(30_000_000); // lets checkpoints fall between files
               crashOnce(
                   opened.incrementAndGet() > 40
                       && (mode == RuntimeExecutionMode.BATCH || rocksDbCheckpointed.get()),

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ingot.acceptance.harness.Job;
 import io.ingot.acceptance.harness.Segment;
-import io.ingot.job.cli.Console;
 import io.ingot.job.cli.Main;
+import io.ingot.job.report.Console;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -146,7 +146,10 @@ class SpecTest {
             Path.of("..").toAbsolutePath(),
             new PrintStream(out, true, UTF_8),
             new PrintStream(err, true, UTF_8),
-            true, true, false, CompletableFuture::new);
+            true,
+            true,
+            false,
+            CompletableFuture::new);
 
     assertThat(
             Main.execute(

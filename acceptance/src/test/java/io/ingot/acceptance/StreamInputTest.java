@@ -1,12 +1,12 @@
 package io.ingot.acceptance;
 
-import com.google.common.collect.Lists;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Lists;
 import io.ingot.acceptance.harness.Job;
 import io.ingot.acceptance.servers.Feed;
 import io.ingot.acceptance.servers.KafkaServer;

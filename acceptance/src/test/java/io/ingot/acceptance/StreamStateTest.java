@@ -1,7 +1,5 @@
 package io.ingot.acceptance;
 
-import org.apache.commons.io.FileUtils;
-import java.nio.file.attribute.FileTime;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -12,11 +10,13 @@ import io.ingot.sink.storage.Location;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -151,9 +151,7 @@ class StreamStateTest {
                   .resolve("index.zip"));
       copies.add(
           Files.setLastModifiedTime(
-              copy,
-              FileTime.from(
-                  built.minus(Duration.ofDays(copies.size() == 1 ? 0 : 2)))));
+              copy, FileTime.from(built.minus(Duration.ofDays(copies.size() == 1 ? 0 : 2)))));
     }
 
     JsonNode report = Job.command(job.folder(), "clean", "out", "--delete").report();

@@ -1,7 +1,5 @@
 package io.ingot.acceptance;
 
-import java.net.URLEncoder;
-import org.apache.commons.io.FileUtils;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -17,6 +15,7 @@ import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
+import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -26,6 +25,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.BeforeEach;
@@ -201,8 +201,7 @@ class StreamTimeTest {
   }
 
   private static long savepointBytes(JsonNode report) {
-    return FileUtils.sizeOfDirectory(
-        new File(report.path("savepoint").asText()));
+    return FileUtils.sizeOfDirectory(new File(report.path("savepoint").asText()));
   }
 
   @Test

@@ -1,14 +1,13 @@
 package io.ingot.core;
 
-import io.ingot.unique.UniqueAggregatorFactory;
-import io.ingot.unique.UniqueSerde;
-import org.apache.druid.timeline.DataSegment;
-import java.util.List;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.InjectableValues;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.ingot.unique.UniqueAggregatorFactory;
+import io.ingot.unique.UniqueSerde;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Constructor;
+import java.util.List;
 import org.apache.druid.guice.ExpressionModule;
 import org.apache.druid.jackson.DefaultObjectMapper;
 import org.apache.druid.math.expr.ExprMacroTable;
@@ -16,6 +15,7 @@ import org.apache.druid.math.expr.ExpressionProcessing;
 import org.apache.druid.query.aggregation.datasketches.hll.HllSketchModule;
 import org.apache.druid.query.aggregation.datasketches.quantiles.DoublesSketchModule;
 import org.apache.druid.query.aggregation.datasketches.theta.SketchModule;
+import org.apache.druid.timeline.DataSegment;
 
 /**
  * Druid's own JSON types, set up without Guice. Filters, aggregators and granularities travel to
@@ -34,8 +34,8 @@ public final class DruidJson {
     MAPPER.registerModules(new SketchModule().getJacksonModules());
     MAPPER.registerModules(new DoublesSketchModule().getJacksonModules());
     MAPPER.registerSubtypes(UniqueAggregatorFactory.class);
-UniqueSerde.register();
-HllSketchModule.registerSerde();
+    UniqueSerde.register();
+    HllSketchModule.registerSerde();
     SketchModule.registerSerde();
     DoublesSketchModule.registerSerde();
   }
@@ -47,12 +47,17 @@ HllSketchModule.registerSerde();
   }
 
   /** The functions that Druid adds to its expression language. */
-public static List<ExprMacroTable.ExprMacro> macros() { return MACROS; }
+  public static List<ExprMacroTable.ExprMacro> macros() {
+    return MACROS;
+  }
 
-/** What Druid's classes ask to be given while they are read. */
-public static InjectableValues injecting(ExprMacroTable macros) {
-return new InjectableValues.Std().addValue(ExprMacroTable.class, macros).addValue(ObjectMapper.class, MAPPER)
- .addValue(DataSegment.PruneSpecsHolder.class, DataSegment.PruneSpecsHolder.DEFAULT); }
+  /** What Druid's classes ask to be given while they are read. */
+  public static InjectableValues injecting(ExprMacroTable macros) {
+    return new InjectableValues.Std()
+        .addValue(ExprMacroTable.class, macros)
+        .addValue(ObjectMapper.class, MAPPER)
+        .addValue(DataSegment.PruneSpecsHolder.class, DataSegment.PruneSpecsHolder.DEFAULT);
+  }
 
   /** Reads JSON that was validated when the spec was read. */
   public static <T> T read(String json, Class<T> type) {

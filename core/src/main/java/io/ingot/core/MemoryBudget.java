@@ -18,10 +18,12 @@ public record MemoryBudget(long configured) implements Serializable {
 
   private static volatile int slots = 1;
 
-/** Says how many slots this JVM has. */
-public static void shareHeapAmong(int slotsOfThisJvm) { slots = slotsOfThisJvm; }
+  /** Says how many slots this JVM has. */
+  public static void shareHeapAmong(int slotsOfThisJvm) {
+    slots = slotsOfThisJvm;
+  }
 
-public long combiner() {
+  public long combiner() {
     return Math.min(total() / 16, MOST_FOR_COMBINER);
   }
 

@@ -1,13 +1,16 @@
 package io.ingot.unique;
 
-import java.util.Base64;
+import com.fasterxml.jackson.annotation.JsonValue;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Base64;
 import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.annotation.JsonValue;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
-/** The value of a {@code unique} column: a stored bitmap, which is never copied or changed, or a union of several. */
+/**
+ * The value of a {@code unique} column: a stored bitmap, which is never copied or changed, or a
+ * union of several.
+ */
 public final class IdSet {
   private final ByteBuffer stored;
   private final @Nullable IdUnion union;
@@ -33,8 +36,11 @@ public final class IdSet {
       return of(ByteBuffer.allocate(0));
     }
     try {
-      byte[] bytes = value instanceof byte[] ? (byte[]) value : Base64.getDecoder().decode((String) value);
-      if (bytes.length == 0 || new ImmutableRoaringBitmap(ByteBuffer.wrap(bytes)).serializedSizeInBytes() == bytes.length) {
+      byte[] bytes =
+          value instanceof byte[] ? (byte[]) value : Base64.getDecoder().decode((String) value);
+      if (bytes.length == 0
+          || new ImmutableRoaringBitmap(ByteBuffer.wrap(bytes)).serializedSizeInBytes()
+              == bytes.length) {
         return of(ByteBuffer.wrap(bytes));
       }
     } catch (RuntimeException e) {
@@ -44,7 +50,9 @@ public final class IdSet {
   }
 
   private static IllegalArgumentException notIds(Object value) {
-    return new IllegalArgumentException("the aggregator unique reads only columns that Ingot has written for it, and got a " + value.getClass().getSimpleName());
+    return new IllegalArgumentException(
+        "the aggregator unique reads only columns that Ingot has written for it, and got a "
+            + value.getClass().getSimpleName());
   }
 
   /** May change the left one, as Druid allows. */
@@ -69,7 +77,12 @@ public final class IdSet {
 
   public long count() {
     if (count < 0) {
-      count = union != null ? union.toBitmap().getLongCardinality() : stored.hasRemaining() ? new ImmutableRoaringBitmap(stored.duplicate()).getLongCardinality() : 0;
+      count =
+          union != null
+              ? union.toBitmap().getLongCardinality()
+              : stored.hasRemaining()
+                  ? new ImmutableRoaringBitmap(stored.duplicate()).getLongCardinality()
+                  : 0;
     }
     return count;
   }

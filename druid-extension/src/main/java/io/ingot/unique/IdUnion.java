@@ -1,15 +1,16 @@
 package io.ingot.unique;
 
-import java.util.Arrays;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
-import org.roaringbitmap.RoaringBitmap;
 import org.roaringbitmap.BitSetUtil;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
- * A growing union of unsigned 32-bit ids. They pile up in a batch, with no search for each, until a flat bit set would be
- * smaller than the batch. So it never takes much more than sixteen bytes for each distinct id.
+ * A growing union of unsigned 32-bit ids. They pile up in a batch, with no search for each, until a
+ * flat bit set would be smaller than the batch. So it never takes much more than sixteen bytes for
+ * each distinct id.
  */
 public final class IdUnion {
   private static final int[] NO_IDS = {};
@@ -41,13 +42,14 @@ public final class IdUnion {
     }
     int words = (lastWord | (WORDS_IN_CONTAINER - 1)) + 1;
     if (words <= size / 2 + (bits == null ? 0 : bits.length)) {
-      long[] grown = bits == null ? new long[words] : Arrays.copyOf(bits, Math.max(words, bits.length));
+      long[] grown =
+          bits == null ? new long[words] : Arrays.copyOf(bits, Math.max(words, bits.length));
       for (int i = 0; i < size; i++) {
         grown[batch[i] >>> 6] |= 1L << batch[i];
       }
       bits = grown;
       size = 0;
-    } else if (size >= SMALLEST_BATCH_TO_SORT ) {
+    } else if (size >= SMALLEST_BATCH_TO_SORT) {
       dropRepeats();
     }
     if (size * 2L >= batch.length) {
@@ -66,7 +68,10 @@ public final class IdUnion {
     size = kept;
   }
 
-  /** Adds a bitmap in Roaring's portable format, read where it lies in a little-endian buffer. No bytes are no ids. */
+  /**
+   * Adds a bitmap in Roaring's portable format, read where it lies in a little-endian buffer. No
+   * bytes are no ids.
+   */
   public void addBitmap(ByteBuffer bitmap) {
     if (!bitmap.hasRemaining()) {
       return;
@@ -134,7 +139,8 @@ public final class IdUnion {
   public byte[] toBytes() {
     RoaringBitmap bitmap = toBitmap();
     bitmap.runOptimize();
-    ByteBuffer bytes = ByteBuffer.allocate(bitmap.serializedSizeInBytes()).order(ByteOrder.LITTLE_ENDIAN);
+    ByteBuffer bytes =
+        ByteBuffer.allocate(bitmap.serializedSizeInBytes()).order(ByteOrder.LITTLE_ENDIAN);
     bitmap.serialize(bytes);
     return bytes.array();
   }

@@ -9,9 +9,14 @@ final class UniqueAggregator implements Aggregator {
   private final BaseObjectColumnValueSelector<?> column;
   private final IdUnion union = new IdUnion();
 
-  UniqueAggregator(BaseObjectColumnValueSelector<?> column) { this.column = column; }
+  UniqueAggregator(BaseObjectColumnValueSelector<?> column) {
+    this.column = column;
+  }
 
-  @Override public void aggregate() { aggregateWithSize(); }
+  @Override
+  public void aggregate() {
+    aggregateWithSize();
+  }
 
   /** So that a compaction knows when to spill. */
   @Override
@@ -21,11 +26,21 @@ final class UniqueAggregator implements Aggregator {
     return union.heapBytes() - before;
   }
 
-  @Override public synchronized Object get() { return IdSet.of(ByteBuffer.wrap(union.toBytes())); }
+  @Override
+  public synchronized Object get() {
+    return IdSet.of(ByteBuffer.wrap(union.toBytes()));
+  }
 
-  @Override public float getFloat() { throw new UnsupportedOperationException(); }
+  @Override
+  public float getFloat() {
+    throw new UnsupportedOperationException();
+  }
 
-  @Override public long getLong() { throw new UnsupportedOperationException(); }
+  @Override
+  public long getLong() {
+    throw new UnsupportedOperationException();
+  }
 
-  @Override public void close() {}
+  @Override
+  public void close() {}
 }

@@ -1,8 +1,8 @@
 package io.ingot.unique;
 
 import java.nio.ByteBuffer;
-import org.apache.druid.segment.ColumnValueSelector;
 import org.apache.druid.query.aggregation.ObjectAggregateCombiner;
+import org.apache.druid.segment.ColumnValueSelector;
 
 /** Merges the rows of one key while Druid merges segments. */
 final class UniqueCombiner extends ObjectAggregateCombiner<IdSet> {
@@ -17,9 +17,17 @@ final class UniqueCombiner extends ObjectAggregateCombiner<IdSet> {
 
   @Override
   @SuppressWarnings("rawtypes")
-  public void fold(ColumnValueSelector column) { IdSet.from(column.getObject()).addTo(union); }
+  public void fold(ColumnValueSelector column) {
+    IdSet.from(column.getObject()).addTo(union);
+  }
 
-  @Override public IdSet getObject() { return IdSet.of(ByteBuffer.wrap(union.toBytes())); }
+  @Override
+  public IdSet getObject() {
+    return IdSet.of(ByteBuffer.wrap(union.toBytes()));
+  }
 
-  @Override public Class<IdSet> classOfObject() { return IdSet.class; }
+  @Override
+  public Class<IdSet> classOfObject() {
+    return IdSet.class;
+  }
 }

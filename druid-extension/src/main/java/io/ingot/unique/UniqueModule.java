@@ -1,8 +1,8 @@
 package io.ingot.unique;
 
-import java.util.List;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.google.inject.Binder;
+import java.util.List;
 import org.apache.druid.initialization.DruidModule;
 import org.apache.druid.sql.guice.SqlBindings;
 

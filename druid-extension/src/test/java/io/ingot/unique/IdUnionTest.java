@@ -1,24 +1,30 @@
 package io.ingot.unique;
 
-import java.util.Base64;
-import java.nio.ByteBuffer;
-import net.jqwik.api.ForAll;
-import java.util.stream.IntStream;
-import java.util.List;
-import net.jqwik.api.Property;
-import java.util.Random;
-import org.roaringbitmap.RoaringBitmap;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.nio.ByteBuffer;
+import java.util.Base64;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
+import org.roaringbitmap.RoaringBitmap;
+
 class IdUnionTest {
-  /** Sparse, dense and consecutive ids make each kind of container, and the highest are negative ints. */
+  /**
+   * Sparse, dense and consecutive ids make each kind of container, and the highest are negative
+   * ints.
+   */
   private static RoaringBitmap bitmap(Random random) {
     RoaringBitmap bitmap = new RoaringBitmap();
     for (int part = random.nextInt(6); part > 0; part--) {
       int start = random.nextInt(8) == 0 ? random.nextInt() : random.nextInt(400_000);
       int step = List.of(1, 2, 97, 70_001).get(random.nextInt(4));
-      IntStream.range(0, random.nextInt(step > 100 ? 20 : 12_000)).forEach(i -> bitmap.add(start + i * step));
+      IntStream.range(0, random.nextInt(step > 100 ? 20 : 12_000))
+          .forEach(i -> bitmap.add(start + i * step));
     }
     if (random.nextBoolean()) {
       bitmap.runOptimize();
@@ -56,7 +62,8 @@ class IdUnionTest {
   @Test
   void aRawValueIsRefusedAndNeverCounted() {
     for (Object value : List.of("user", "not base64!", 7L)) {
-      assertThatThrownBy(() -> IdSet.from(value)).hasMessageContaining("reads only columns that Ingot has written");
+      assertThatThrownBy(() -> IdSet.from(value))
+          .hasMessageContaining("reads only columns that Ingot has written");
     }
   }
 }

@@ -1,20 +1,22 @@
 package io.ingot.job;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.ingot.core.Secret;
 import io.ingot.core.Urls;
 import io.ingot.core.UsageException;
-import io.ingot.job.spec.DestinationReader;
 import io.ingot.druid.overlord.DruidAccess;
-import java.nio.file.Files;
-import java.io.IOException;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import io.ingot.core.Secret;
-import org.apache.flink.configuration.Configuration;
-import io.ingot.druid.publish.Descriptors;
-import java.time.Duration;
-import io.ingot.sink.storage.Location;
-import org.jspecify.annotations.Nullable;
 import io.ingot.druid.overlord.Overlord;
+import io.ingot.druid.publish.Descriptors;
+import io.ingot.job.spec.DestinationReader;
+import io.ingot.sink.storage.Location;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import org.apache.flink.configuration.Configuration;
+import org.jspecify.annotations.Nullable;
+
 /** Reaches Druid and its deep storage as the {@code ingot.} settings say. */
 public final class DruidServices {
   public static final String USER_VARIABLE = "INGOT_DRUID_USER";
@@ -35,12 +37,20 @@ public final class DruidServices {
   /** Null if none is named. A relative path to certificates starts at the directory. */
   public static @Nullable Overlord overlord(Configuration config, Path directory) {
     String url = config.get(IngotOptions.OVERLORD);
-if (url != null && url.contains("@")) { throw new UsageException("--overlord must not hold a login; set " + USER_VARIABLE + " and " + PASSWORD_VARIABLE); }
-    return url == null ? null : new Overlord(Urls.ofService("--overlord", url), access(config, directory),
-        config.get(IngotOptions.ALLOW_UNTESTED_DRUID), config.get(IngotOptions.COMMIT_TIMEOUT).plus(LEASE_MARGIN));
+    if (url != null && url.contains("@")) {
+      throw new UsageException(
+          "--overlord must not hold a login; set " + USER_VARIABLE + " and " + PASSWORD_VARIABLE);
+    }
+    return url == null
+        ? null
+        : new Overlord(
+            Urls.ofService("--overlord", url),
+            access(config, directory),
+            config.get(IngotOptions.ALLOW_UNTESTED_DRUID),
+            config.get(IngotOptions.COMMIT_TIMEOUT).plus(LEASE_MARGIN));
   }
 
-public static DruidAccess access(Configuration config, Path directory) {
+  public static DruidAccess access(Configuration config, Path directory) {
     String user = config.getOptional(IngotOptions.DRUID_USER).orElse(System.getenv(USER_VARIABLE));
     Secret password =
         config
@@ -52,9 +62,7 @@ public static DruidAccess access(Configuration config, Path directory) {
       return new DruidAccess(
           user,
           password,
-          authorities == null
-              ? null
-              : Files.readString(directory.resolve(authorities), ISO_8859_1),
+          authorities == null ? null : Files.readString(directory.resolve(authorities), ISO_8859_1),
           config.get(IngotOptions.DRUID_REQUEST_TIMEOUT));
     } catch (IOException e) {
       throw new UsageException(
@@ -66,5 +74,4 @@ public static DruidAccess access(Configuration config, Path directory) {
               + e.getClass().getSimpleName());
     }
   }
-
 }

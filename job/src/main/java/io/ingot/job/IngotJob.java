@@ -1,40 +1,38 @@
 package io.ingot.job;
 
-import java.util.ArrayList;
-import io.ingot.job.operator.DictionaryCommitter;
-import io.ingot.sink.dictionary.DictionaryLock;
-import io.ingot.job.operator.DictionaryOperator;
-import io.ingot.core.row.IdRequests;
-import io.ingot.core.partition.Partitioning;
-import io.ingot.core.schema.Schema;
-import io.ingot.core.partition.ShardBlock;
-import io.ingot.state.SlotBlockCodec;
-import io.ingot.sink.Table;
-import io.ingot.job.operator.View;
-import io.ingot.job.operator.ViewOperator;
-import io.ingot.core.time.Window;
-import io.ingot.core.partition.WindowSummary;
-import org.apache.flink.streaming.runtime.operators.sink.CommitterOperatorFactory;
-import java.util.List;
-import java.util.stream.Stream;
-import org.apache.flink.streaming.api.graph.StreamGraph;
 import io.ingot.core.MemoryBudget;
+import io.ingot.core.partition.Partitioning;
+import io.ingot.core.partition.ShardBlock;
 import io.ingot.core.partition.ShardPlan;
 import io.ingot.core.partition.SlotBlock;
+import io.ingot.core.partition.WindowSummary;
+import io.ingot.core.row.IdRequests;
+import io.ingot.core.schema.Schema;
+import io.ingot.core.time.Window;
 import io.ingot.job.operator.AuditOperator;
+import io.ingot.job.operator.DictionaryCommitter;
+import io.ingot.job.operator.DictionaryOperator;
 import io.ingot.job.operator.ParseOperator;
 import io.ingot.job.operator.PlanOperator;
 import io.ingot.job.operator.RollupFunction;
 import io.ingot.job.operator.Tuning;
+import io.ingot.job.operator.View;
+import io.ingot.job.operator.ViewOperator;
 import io.ingot.job.parse.ReadSpec;
 import io.ingot.sink.KeySpread;
 import io.ingot.sink.SegmentSink;
 import io.ingot.sink.SinkSettings;
+import io.ingot.sink.Table;
+import io.ingot.sink.dictionary.DictionaryLock;
 import io.ingot.state.ShardBlockCodec;
 import io.ingot.state.ShardPlanCodec;
+import io.ingot.state.SlotBlockCodec;
 import io.ingot.state.WindowKeyCodec;
 import io.ingot.state.WindowSummaryCodec;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ConfigurationUtils;
@@ -46,6 +44,8 @@ import org.apache.flink.configuration.StateBackendOptions;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.apache.flink.streaming.runtime.operators.sink.CommitterOperatorFactory;
 
 /**
  * Wires the job graph. It is the same in BATCH and in STREAMING.
@@ -57,7 +57,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
  * </pre>
  */
 public final class IngotJob {
-    private final StreamExecutionEnvironment env;
+  private final StreamExecutionEnvironment env;
   private final Tuning tuning;
   private final String prefix;
 
@@ -65,7 +65,11 @@ public final class IngotJob {
   public IngotJob(StreamExecutionEnvironment env, Configuration config, String prefix) {
     this.env = env;
     this.prefix = prefix;
-    tuning = tuning(config, env.getConfiguration().get(ExecutionOptions.RUNTIME_MODE), env.getParallelism());
+    tuning =
+        tuning(
+            config,
+            env.getConfiguration().get(ExecutionOptions.RUNTIME_MODE),
+            env.getParallelism());
   }
 
   /** Sets an environment up for a job that is Ingot's alone. */
@@ -76,64 +80,145 @@ public final class IngotJob {
   }
 
   public void add(ReadSpec spec, JobInput input, JobOutput output) {
-List<SingleOutputStreamOperator<SlotBlock>> parsers = input.parse(env, spec, tuning);
-DataStream<SlotBlock> blocks = union(parsers.stream().map(parser -> parser));
-if (!output.dictionaries().isEmpty()) {
-blocks = blocks.union(giveIds(spec.schema(), output.dictionaries(), union(parsers.stream().map(parser -> parser.getSideOutput(ParseOperator.REQUESTS)))));
-}
-DataStream<WindowSummary> summaries = named("audit", union(parsers.stream().map(parser -> parser.getSideOutput(ParseOperator.NOTES)))
- .transform("", new WindowSummaryCodec().typeInfo(), new AuditOperator(spec, output.audit()))).forceNonParallel();
-List<Table> tables = new ArrayList<>(List.of(new Table(spec.schema(), output.targets().get(0))));
-DataStream<ShardBlock> base = rollUp(tables, spec.partitioning(), blocks, summaries);
-DataStream<ShardBlock> shards = base;
-for (View view : output.views()) {
-tables.add(new Table(view.rows().schema(), output.targets().get(tables.size())));
-SingleOutputStreamOperator<SlotBlock> derived = parallel("view" + suffix(tables),
- base.transform("", new SlotBlockCodec().typeInfo(), new ViewOperator(spec.schema(), view, tuning, output.audit().ofStream())));
-shards = shards.union(rollUp(tables, view.partitioning(), derived, derived.getSideOutput(ViewOperator.SUMMARIES)));
-}
-shards.sinkTo(new SegmentSink(tables, tuning.sink())).name(prefix + "segments").uid(prefix + "segments").setParallelism(env.getParallelism()).setMaxParallelism(KeySpread.KEY_GROUPS);
-}
+    List<SingleOutputStreamOperator<SlotBlock>> parsers = input.parse(env, spec, tuning);
+    DataStream<SlotBlock> blocks = union(parsers.stream().map(parser -> parser));
+    if (!output.dictionaries().isEmpty()) {
+      blocks =
+          blocks.union(
+              giveIds(
+                  spec.schema(),
+                  output.dictionaries(),
+                  union(
+                      parsers.stream()
+                          .map(parser -> parser.getSideOutput(ParseOperator.REQUESTS)))));
+    }
+    DataStream<WindowSummary> summaries =
+        named(
+                "audit",
+                union(parsers.stream().map(parser -> parser.getSideOutput(ParseOperator.NOTES)))
+                    .transform(
+                        "",
+                        new WindowSummaryCodec().typeInfo(),
+                        new AuditOperator(spec, output.audit())))
+            .forceNonParallel();
+    List<Table> tables =
+        new ArrayList<>(List.of(new Table(spec.schema(), output.targets().get(0))));
+    DataStream<ShardBlock> base = rollUp(tables, spec.partitioning(), blocks, summaries);
+    DataStream<ShardBlock> shards = base;
+    for (View view : output.views()) {
+      tables.add(new Table(view.rows().schema(), output.targets().get(tables.size())));
+      SingleOutputStreamOperator<SlotBlock> derived =
+          parallel(
+              "view" + suffix(tables),
+              base.transform(
+                  "",
+                  new SlotBlockCodec().typeInfo(),
+                  new ViewOperator(spec.schema(), view, tuning, output.audit().ofStream())));
+      shards =
+          shards.union(
+              rollUp(
+                  tables,
+                  view.partitioning(),
+                  derived,
+                  derived.getSideOutput(ViewOperator.SUMMARIES)));
+    }
+    shards
+        .sinkTo(new SegmentSink(tables, tuning.sink()))
+        .name(prefix + "segments")
+        .uid(prefix + "segments")
+        .setParallelism(env.getParallelism())
+        .setMaxParallelism(KeySpread.KEY_GROUPS);
+  }
 
-private DataStream<SlotBlock> giveIds(Schema schema, List<DictionaryLock> locks, DataStream<SlotBlock> requests) {
-KeySpread spread = new KeySpread();
-int partitions = locks.size() * IdRequests.PARTITIONS;
-Window always = Window.of(0, 1);
-SingleOutputStreamOperator<SlotBlock> answers = parallel("dictionary", requests.keyBy(block -> spread.key(always, block.slot(), partitions), new WindowKeyCodec().typeInfo())
- .transform("", new SlotBlockCodec().typeInfo(), new DictionaryOperator(schema, locks.stream().map(DictionaryLock::store).toList(), tuning)));
-return answers.union(named("commit-dictionary", answers.getSideOutput(DictionaryOperator.GROWTH).transform("", new SlotBlockCodec().typeInfo(), new DictionaryCommitter(locks))).forceNonParallel());
-}
+  private DataStream<SlotBlock> giveIds(
+      Schema schema, List<DictionaryLock> locks, DataStream<SlotBlock> requests) {
+    KeySpread spread = new KeySpread();
+    int partitions = locks.size() * IdRequests.PARTITIONS;
+    Window always = Window.of(0, 1);
+    SingleOutputStreamOperator<SlotBlock> answers =
+        parallel(
+            "dictionary",
+            requests
+                .keyBy(
+                    block -> spread.key(always, block.slot(), partitions),
+                    new WindowKeyCodec().typeInfo())
+                .transform(
+                    "",
+                    new SlotBlockCodec().typeInfo(),
+                    new DictionaryOperator(
+                        schema, locks.stream().map(DictionaryLock::store).toList(), tuning)));
+    return answers.union(
+        named(
+                "commit-dictionary",
+                answers
+                    .getSideOutput(DictionaryOperator.GROWTH)
+                    .transform("", new SlotBlockCodec().typeInfo(), new DictionaryCommitter(locks)))
+            .forceNonParallel());
+  }
 
-/** Plans and rolls up the last of the tables. */
-private DataStream<ShardBlock> rollUp(List<Table> tables, Partitioning partitioning, DataStream<SlotBlock> blocks, DataStream<WindowSummary> summaries) {
-Table table = tables.get(tables.size() - 1);
-DataStream<ShardPlan> plans = named("plan" + suffix(tables), summaries.transform("", new ShardPlanCodec().typeInfo(), new PlanOperator(table.schema(), partitioning))).forceNonParallel();
-KeySpread spread = new KeySpread();
-int slots = tuning.slots();
-RollupFunction rollup = new RollupFunction(tables.size() - 1, table.schema(), table.target(), tuning);
-return parallel("rollup" + suffix(tables), blocks.keyBy(block -> spread.key(block.window(), block.slot(), slots), new WindowKeyCodec().typeInfo())
- .connect(plans.broadcast(rollup.plans())).process(rollup, new ShardBlockCodec().typeInfo()));
-}
+  /** Plans and rolls up the last of the tables. */
+  private DataStream<ShardBlock> rollUp(
+      List<Table> tables,
+      Partitioning partitioning,
+      DataStream<SlotBlock> blocks,
+      DataStream<WindowSummary> summaries) {
+    Table table = tables.get(tables.size() - 1);
+    DataStream<ShardPlan> plans =
+        named(
+                "plan" + suffix(tables),
+                summaries.transform(
+                    "",
+                    new ShardPlanCodec().typeInfo(),
+                    new PlanOperator(table.schema(), partitioning)))
+            .forceNonParallel();
+    KeySpread spread = new KeySpread();
+    int slots = tuning.slots();
+    RollupFunction rollup =
+        new RollupFunction(tables.size() - 1, table.schema(), table.target(), tuning);
+    return parallel(
+        "rollup" + suffix(tables),
+        blocks
+            .keyBy(
+                block -> spread.key(block.window(), block.slot(), slots),
+                new WindowKeyCodec().typeInfo())
+            .connect(plans.broadcast(rollup.plans()))
+            .process(rollup, new ShardBlockCodec().typeInfo()));
+  }
 
-private static String suffix(List<Table> tables) { return tables.size() == 1 ? "" : "-" + (tables.size() - 1); }
+  private static String suffix(List<Table> tables) {
+    return tables.size() == 1 ? "" : "-" + (tables.size() - 1);
+  }
 
-private <T> SingleOutputStreamOperator<T> parallel(String name, SingleOutputStreamOperator<T> operator) {
-return named(name, operator).setParallelism(env.getParallelism()).setMaxParallelism(KeySpread.KEY_GROUPS); }
+  private <T> SingleOutputStreamOperator<T> parallel(
+      String name, SingleOutputStreamOperator<T> operator) {
+    return named(name, operator)
+        .setParallelism(env.getParallelism())
+        .setMaxParallelism(KeySpread.KEY_GROUPS);
+  }
 
-private <T> SingleOutputStreamOperator<T> named(String name, SingleOutputStreamOperator<T> operator) { return operator.name(prefix + name).uid(prefix + name); }
+  private <T> SingleOutputStreamOperator<T> named(
+      String name, SingleOutputStreamOperator<T> operator) {
+    return operator.name(prefix + name).uid(prefix + name);
+  }
 
-private static <T> DataStream<T> union(Stream<DataStream<T>> streams) { return streams.reduce((left, right) -> left.union(right)).orElseThrow(); }
+  private static <T> DataStream<T> union(Stream<DataStream<T>> streams) {
+    return streams.reduce((left, right) -> left.union(right)).orElseThrow();
+  }
 
-  /** The graph to submit. Flink gives a committer its sink's parallelism, but only the first gets any work. */
-public static StreamGraph graph(StreamExecutionEnvironment env, String name) {
-StreamGraph graph = env.getStreamGraph();
-graph.setJobName(name);
-graph.getStreamNodes().stream().filter(node -> node.getOperatorFactory() instanceof CommitterOperatorFactory)
-.forEach(committer -> graph.setParallelism(committer.getId(), 1, true));
-return graph;
-}
+  /**
+   * The graph to submit. Flink gives a committer its sink's parallelism, but only the first gets
+   * any work.
+   */
+  public static StreamGraph graph(StreamExecutionEnvironment env, String name) {
+    StreamGraph graph = env.getStreamGraph();
+    graph.setJobName(name);
+    graph.getStreamNodes().stream()
+        .filter(node -> node.getOperatorFactory() instanceof CommitterOperatorFactory)
+        .forEach(committer -> graph.setParallelism(committer.getId(), 1, true));
+    return graph;
+  }
 
-/** What the job needs of Flink, and its defaults where the user has not chosen. */
+  /** What the job needs of Flink, and its defaults where the user has not chosen. */
   private static Configuration required(Configuration given) {
     Configuration config = new Configuration();
     config.set(PipelineOptions.GENERIC_TYPES, false);

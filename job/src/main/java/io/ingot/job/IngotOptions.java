@@ -1,10 +1,10 @@
 package io.ingot.job;
 
-import io.ingot.core.Nearest;
-import io.ingot.core.UsageException;
 import static java.util.Objects.requireNonNull;
 
 import io.ingot.core.Messages;
+import io.ingot.core.Nearest;
+import io.ingot.core.UsageException;
 import io.ingot.sink.KeySpread;
 import java.time.Duration;
 import java.util.List;
@@ -54,14 +54,19 @@ public final class IngotOptions {
   public static final ConfigOption<Duration> PUBLISH_EVERY =
       ConfigOptions.key("ingot.publish-every").durationType().noDefaultValue();
 
-  public static final ConfigOption<String> REINDEX_FROM = ConfigOptions.key("ingot.reindex-from").stringType().noDefaultValue();
+  public static final ConfigOption<String> REINDEX_FROM =
+      ConfigOptions.key("ingot.reindex-from").stringType().noDefaultValue();
 
-public static final ConfigOption<Boolean> NEW_DICTIONARY = ConfigOptions.key("ingot.new-dictionary").booleanType().defaultValue(false);
+  public static final ConfigOption<Boolean> NEW_DICTIONARY =
+      ConfigOptions.key("ingot.new-dictionary").booleanType().defaultValue(false);
 
-/** What the key of each lookup's file starts with. */
-public static final String LOOKUPS = "ingot.lookups.";
+  /** What the key of each lookup's file starts with. */
+  public static final String LOOKUPS = "ingot.lookups.";
 
-private static final List<ConfigOption<?>> ALL = List.of(REINDEX_FROM, NEW_DICTIONARY,
+  private static final List<ConfigOption<?>> ALL =
+      List.of(
+          REINDEX_FROM,
+          NEW_DICTIONARY,
           STATE,
           LATENESS,
           PUBLISH_EVERY,

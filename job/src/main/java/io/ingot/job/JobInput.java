@@ -1,54 +1,82 @@
 package io.ingot.job;
 
-import io.ingot.state.Codec;
-import io.ingot.job.operator.FileParseOperator;
-import io.ingot.job.source.FileSplitCodec;
+import io.ingot.core.partition.SlotBlock;
 import io.ingot.job.file.InputPart;
-import java.util.stream.IntStream;
-import io.ingot.job.operator.KafkaParseOperator;
 import io.ingot.job.kafka.KafkaSource;
-import java.util.List;
-import org.apache.flink.configuration.MemorySize;
-import org.jspecify.annotations.Nullable;
-import io.ingot.job.operator.ParseOperator;
 import io.ingot.job.kafka.PolledCodec;
 import io.ingot.job.kafka.Positions;
-import io.ingot.job.parse.ReadSpec;
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
-import io.ingot.core.partition.SlotBlock;
-import io.ingot.state.SlotBlockCodec;
-import org.apache.flink.api.connector.source.Source;
-import io.ingot.job.source.SplitSource;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import io.ingot.job.operator.FileParseOperator;
+import io.ingot.job.operator.KafkaParseOperator;
+import io.ingot.job.operator.ParseOperator;
 import io.ingot.job.operator.StreamTime;
 import io.ingot.job.operator.Tuning;
+import io.ingot.job.parse.ReadSpec;
+import io.ingot.job.source.FileSplitCodec;
+import io.ingot.job.source.SplitSource;
+import io.ingot.state.Codec;
+import io.ingot.state.SlotBlockCodec;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.jspecify.annotations.Nullable;
+
 /** The head of the job graph: sources and their parsers. */
 @FunctionalInterface
 public interface JobInput {
-  List<SingleOutputStreamOperator<SlotBlock>> parse(StreamExecutionEnvironment env, ReadSpec spec, Tuning tuning);
+  List<SingleOutputStreamOperator<SlotBlock>> parse(
+      StreamExecutionEnvironment env, ReadSpec spec, Tuning tuning);
 
   static JobInput files(List<InputPart> parts) {
     return (env, spec, tuning) -> {
       // Enough splits for each reader that they all finish close together.
       long even = parts.stream().mapToLong(InputPart::bytes).sum() / env.getParallelism() / 64;
-      long splitBytes = env.getConfiguration().getOptional(IngotOptions.SPLIT_SIZE).map(MemorySize::getBytes).orElse(Math.max(1 << 20, Math.min(128 << 20, even)));
+      long splitBytes =
+          env.getConfiguration()
+              .getOptional(IngotOptions.SPLIT_SIZE)
+              .map(MemorySize::getBytes)
+              .orElse(Math.max(1 << 20, Math.min(128 << 20, even)));
       return IntStream.range(0, parts.size())
-          .mapToObj(i -> chain(env, i == 0 ? "" : "-" + (i + 1), new SplitSource(parts.get(i).splits(splitBytes), splitBytes), new FileSplitCodec(), new FileParseOperator(parts.get(i).spec(), tuning)))
+          .mapToObj(
+              i ->
+                  chain(
+                      env,
+                      i == 0 ? "" : "-" + (i + 1),
+                      new SplitSource(parts.get(i).splits(splitBytes), splitBytes),
+                      new FileSplitCodec(),
+                      new FileParseOperator(parts.get(i).spec(), tuning)))
           .toList();
     };
   }
 
   /** With no rules of time, the topic is read as files are. */
-  static JobInput kafka(KafkaSource source, @Nullable StreamTime time, @Nullable Positions stoppedAt) {
-    return (env, spec, tuning) -> List.of(chain(env, "", source, new PolledCodec(), new KafkaParseOperator(spec, tuning, time, stoppedAt)));
+  static JobInput kafka(
+      KafkaSource source, @Nullable StreamTime time, @Nullable Positions stoppedAt) {
+    return (env, spec, tuning) ->
+        List.of(
+            chain(
+                env,
+                "",
+                source,
+                new PolledCodec(),
+                new KafkaParseOperator(spec, tuning, time, stoppedAt)));
   }
 
   private static <T> SingleOutputStreamOperator<SlotBlock> chain(
-      StreamExecutionEnvironment env, String suffix, Source<T, ?, ?> source, Codec<T> codec, ParseOperator<T, ?> parser) {
-    return env.fromSource(source, WatermarkStrategy.noWatermarks(), "read" + suffix, codec.typeInfo())
-        .uid("read" + suffix).setParallelism(env.getParallelism())
+      StreamExecutionEnvironment env,
+      String suffix,
+      Source<T, ?, ?> source,
+      Codec<T> codec,
+      ParseOperator<T, ?> parser) {
+    return env.fromSource(
+            source, WatermarkStrategy.noWatermarks(), "read" + suffix, codec.typeInfo())
+        .uid("read" + suffix)
+        .setParallelism(env.getParallelism())
         .transform("parse" + suffix, new SlotBlockCodec().typeInfo(), parser)
-        .uid("parse" + suffix).setParallelism(env.getParallelism());
+        .uid("parse" + suffix)
+        .setParallelism(env.getParallelism());
   }
 }

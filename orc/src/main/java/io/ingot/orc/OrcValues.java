@@ -1,42 +1,48 @@
 package io.ingot.orc;
 
-import java.util.ArrayList;
 import io.ingot.core.field.BadValueException;
-import java.math.BigDecimal;
 import io.ingot.core.field.BinaryValues;
 import io.ingot.core.field.Field;
+import java.math.BigDecimal;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.concurrent.TimeUnit;
-import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
-import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
-import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
-import org.apache.hadoop.hive.ql.exec.vector.TimestampColumnVector;
-import org.apache.hadoop.hive.ql.exec.vector.DoubleColumnVector;
-import org.apache.hadoop.hive.ql.exec.vector.DecimalColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
-import org.apache.hadoop.hive.ql.exec.vector.UnionColumnVector;
-import org.apache.hadoop.hive.ql.exec.vector.StructColumnVector;
-import org.apache.hadoop.hive.ql.exec.vector.MultiValuedColumnVector;
-import org.apache.hadoop.hive.ql.exec.vector.MapColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.DecimalColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.DoubleColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.ListColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.MapColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.MultiValuedColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.StructColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.TimestampColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.UnionColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.apache.orc.TypeDescription;
+import org.jspecify.annotations.Nullable;
 
 /** Sets fields from ORC's vectors. */
 public record OrcValues(boolean binaryAsString) {
-/** One row, for people: a time is text. */
-public Map<String, @Nullable Object> row(TypeDescription schema, VectorizedRowBatch batch, int at) throws BadValueException {
-Map<String, @Nullable Object> row = new LinkedHashMap<>();
-for (int i = 0; i < batch.cols.length; i++) {
-Field field = new Field(schema.getFieldNames().get(i));
-set(field, schema.getChildren().get(i), batch.cols[i], at);
-row.put(field.name(), field.isTime() ? Instant.ofEpochMilli(field.longValue()).toString() : field.toObject()); }
-return row; }
+  /** One row, for people: a time is text. */
+  public Map<String, @Nullable Object> row(TypeDescription schema, VectorizedRowBatch batch, int at)
+      throws BadValueException {
+    Map<String, @Nullable Object> row = new LinkedHashMap<>();
+    for (int i = 0; i < batch.cols.length; i++) {
+      Field field = new Field(schema.getFieldNames().get(i));
+      set(field, schema.getChildren().get(i), batch.cols[i], at);
+      row.put(
+          field.name(),
+          field.isTime() ? Instant.ofEpochMilli(field.longValue()).toString() : field.toObject());
+    }
+    return row;
+  }
 
-public void set(Field field, TypeDescription type, ColumnVector column, int index) throws BadValueException {
+  public void set(Field field, TypeDescription type, ColumnVector column, int index)
+      throws BadValueException {
     int at = column.isRepeating ? 0 : index;
     if (!column.noNulls && column.isNull[at]) {
       field.setNull();
@@ -46,16 +52,22 @@ public void set(Field field, TypeDescription type, ColumnVector column, int inde
       case BOOLEAN -> field.setBoolean(((LongColumnVector) column).vector[at] != 0);
       case BYTE, SHORT, INT, LONG -> field.setLong(((LongColumnVector) column).vector[at]);
       case DATE -> field.setTime(TimeUnit.DAYS.toMillis(((LongColumnVector) column).vector[at]));
-      case TIMESTAMP, TIMESTAMP_INSTANT -> field.setTime(((TimestampColumnVector) column).getTime(at));
+      case TIMESTAMP, TIMESTAMP_INSTANT ->
+          field.setTime(((TimestampColumnVector) column).getTime(at));
       case FLOAT -> field.setFloat((float) ((DoubleColumnVector) column).vector[at]);
       case DOUBLE -> field.setDouble(((DoubleColumnVector) column).vector[at]);
       case DECIMAL -> {
-        BigDecimal value = ((DecimalColumnVector) column).vector[at].getHiveDecimal().bigDecimalValue();
+        BigDecimal value =
+            ((DecimalColumnVector) column).vector[at].getHiveDecimal().bigDecimalValue();
         field.set(value.setScale(Math.max(value.scale(), type.getScale())));
       }
       case STRING, VARCHAR, CHAR, BINARY -> {
         BytesColumnVector bytes = (BytesColumnVector) column;
-        BinaryValues.setBytes(field, bytes.length[at] == 0 ? new byte[0] : bytes.vector[at], bytes.length[at] == 0 ? 0 : bytes.start[at], bytes.length[at],
+        BinaryValues.setBytes(
+            field,
+            bytes.length[at] == 0 ? new byte[0] : bytes.vector[at],
+            bytes.length[at] == 0 ? 0 : bytes.start[at],
+            bytes.length[at],
             binaryAsString || type.getCategory() != TypeDescription.Category.BINARY);
       }
       case UNION -> {
@@ -66,7 +78,8 @@ public void set(Field field, TypeDescription type, ColumnVector column, int inde
     }
   }
 
-  private Object nested(Field element, TypeDescription type, ColumnVector column, int at) throws BadValueException {
+  private Object nested(Field element, TypeDescription type, ColumnVector column, int at)
+      throws BadValueException {
     List<TypeDescription> children = type.getChildren();
     Map<String, @Nullable Object> map = new LinkedHashMap<>();
     if (column instanceof StructColumnVector struct) {
@@ -91,5 +104,4 @@ public void set(Field field, TypeDescription type, ColumnVector column, int inde
     }
     return column instanceof MapColumnVector ? map : list;
   }
-
-  }
+}

@@ -1,14 +1,14 @@
 package io.ingot.sink;
 
-import java.util.Collections;
-import java.util.stream.Collectors;
 import io.ingot.core.IngotException;
 import io.ingot.core.commit.Commit;
 import io.ingot.core.commit.SegmentFile;
 import io.ingot.core.partition.CommitGroup;
 import io.ingot.state.SegmentFileCodec;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -38,7 +38,8 @@ final class CommitAssembler extends AbstractStreamOperator<CommittableMessage<Co
   private transient long lastCheckpoint;
   private transient boolean finished;
 
-  CommitAssembler(List<Table> tables) { this.tables = tables;
+  CommitAssembler(List<Table> tables) {
+    this.tables = tables;
   }
 
   @Override
@@ -56,18 +57,27 @@ final class CommitAssembler extends AbstractStreamOperator<CommittableMessage<Co
             .getOperatorStateStore()
             .getListState(new ListStateDescriptor<>("sequence", Types.LONG));
     sequences = new ArrayList<>();
-savedSequence.get().forEach(sequences::add);
-sequences.addAll(Collections.nCopies(Math.max(0, tables.size() - sequences.size()), 0L));
-Target target = tables.get(0).target();
-    ListState<String> savedLineage = context.getOperatorStateStore().getListState(new ListStateDescriptor<>("lineage", Types.STRING));
-for (String saved : savedLineage.get()) {
-if (!saved.equals(target.lineage())) {
-throw Failures.forFlink(new IngotException("this savepoint or checkpoint belongs to another stream, or to a time before this one last published"
- + " everything or changed its dataSchema, so rows would be misread or counted twice; start without it"));
-}
-}
-savedLineage.update(List.of(target.lineage()));
-for (int table = 0; table < tables.size(); table++) { int index = table; Failures.guard(() -> tables.get(index).target().resume(sequences.get(index))); } }
+    savedSequence.get().forEach(sequences::add);
+    sequences.addAll(Collections.nCopies(Math.max(0, tables.size() - sequences.size()), 0L));
+    Target target = tables.get(0).target();
+    ListState<String> savedLineage =
+        context
+            .getOperatorStateStore()
+            .getListState(new ListStateDescriptor<>("lineage", Types.STRING));
+    for (String saved : savedLineage.get()) {
+      if (!saved.equals(target.lineage())) {
+        throw Failures.forFlink(
+            new IngotException(
+                "this savepoint or checkpoint belongs to another stream, or to a time before this one last published"
+                    + " everything or changed its dataSchema, so rows would be misread or counted twice; start without it"));
+      }
+    }
+    savedLineage.update(List.of(target.lineage()));
+    for (int table = 0; table < tables.size(); table++) {
+      int index = table;
+      Failures.guard(() -> tables.get(index).target().resume(sequences.get(index)));
+    }
+  }
 
   @Override
   public void processElement(StreamRecord<CommittableMessage<SegmentFile>> record)
@@ -93,24 +103,31 @@ for (int table = 0; table < tables.size(); table++) { int index = table; Failure
   }
 
   private void release(long checkpoint) throws Exception {
-lastCheckpoint = checkpoint;
-List<SegmentFile> files = new ArrayList<>();
-held.get().forEach(files::add);
-List<SegmentFile> incomplete = new ArrayList<>();
-List<Commit> commits = new ArrayList<>();
-for (int table = 0; table < tables.size(); table++) {
-List<SegmentFile> whole = whole(table, files, incomplete);
-if (!whole.isEmpty()) {
-sequences.set(table, sequences.get(table) + 1);
-commits.add(new Commit(table, sequences.get(table), whole));
-} }
-if (finished && !incomplete.isEmpty()) { throw unbalanced("fewer", incomplete.get(0).shard().group()); }
-// The base ends last, so its end is the job's.
-for (int table = tables.size() - 1; finished && table >= 0; table--) { commits.add(new Commit(table, sequences.get(table), List.of())); }
-held.update(incomplete);
-savedSequence.update(sequences);
-getRuntimeContext().getLongCounter(SegmentSink.SEGMENTS).add((long) files.size() - incomplete.size());
-output.collect(
+    lastCheckpoint = checkpoint;
+    List<SegmentFile> files = new ArrayList<>();
+    held.get().forEach(files::add);
+    List<SegmentFile> incomplete = new ArrayList<>();
+    List<Commit> commits = new ArrayList<>();
+    for (int table = 0; table < tables.size(); table++) {
+      List<SegmentFile> whole = whole(table, files, incomplete);
+      if (!whole.isEmpty()) {
+        sequences.set(table, sequences.get(table) + 1);
+        commits.add(new Commit(table, sequences.get(table), whole));
+      }
+    }
+    if (finished && !incomplete.isEmpty()) {
+      throw unbalanced("fewer", incomplete.get(0).shard().group());
+    }
+    // The base ends last, so its end is the job's.
+    for (int table = tables.size() - 1; finished && table >= 0; table--) {
+      commits.add(new Commit(table, sequences.get(table), List.of()));
+    }
+    held.update(incomplete);
+    savedSequence.update(sequences);
+    getRuntimeContext()
+        .getLongCounter(SegmentSink.SEGMENTS)
+        .add((long) files.size() - incomplete.size());
+    output.collect(
         new StreamRecord<>(new CommittableSummary<>(0, 1, checkpoint, commits.size(), 0)));
     for (Commit commit : commits) {
       output.collect(new StreamRecord<>(new CommittableWithLineage<>(commit, checkpoint, 0)));
@@ -118,15 +135,24 @@ output.collect(
   }
 
   /** A table's files whose groups are whole. Its others are added to a list. */
-private static List<SegmentFile> whole(int table, List<SegmentFile> all, List<SegmentFile> incomplete) {
-List<SegmentFile> whole = new ArrayList<>();
-all.stream().filter(file -> file.shard().table() == table).collect(Collectors.groupingBy(file -> file.shard().group())).forEach((group, files) -> {
-long events = files.stream().mapToLong(SegmentFile::events).sum();
-if (events > group.events()) { throw unbalanced("more", group); }
-(events == group.events() ? whole : incomplete).addAll(files); });
-return whole; }
+  private static List<SegmentFile> whole(
+      int table, List<SegmentFile> all, List<SegmentFile> incomplete) {
+    List<SegmentFile> whole = new ArrayList<>();
+    all.stream()
+        .filter(file -> file.shard().table() == table)
+        .collect(Collectors.groupingBy(file -> file.shard().group()))
+        .forEach(
+            (group, files) -> {
+              long events = files.stream().mapToLong(SegmentFile::events).sum();
+              if (events > group.events()) {
+                throw unbalanced("more", group);
+              }
+              (events == group.events() ? whole : incomplete).addAll(files);
+            });
+    return whole;
+  }
 
-private static IllegalStateException unbalanced(String how, CommitGroup group) {
+  private static IllegalStateException unbalanced(String how, CommitGroup group) {
     return new IllegalStateException(
         "the segments hold "
             + how

@@ -43,8 +43,11 @@ public final class KeySpread implements Serializable {
         window, index, hashOfKeyGroup[(int) ((index + offset) * KEY_GROUPS / count)]);
   }
 
-/** A shard's key. Those of different tables differ in their index. */
-public WindowKey key(Shard shard) {
-WindowKey key = key(shard.window(), (shard.index() + shard.table()) % shard.count(), shard.count());
-return new WindowKey(shard.window(), shard.index() + shard.table() * Partitioning.MOST_SHARDS, key.placement()); }
+  /** A shard's key. Those of different tables differ in their index. */
+  public WindowKey key(Shard shard) {
+    WindowKey key =
+        key(shard.window(), (shard.index() + shard.table()) % shard.count(), shard.count());
+    return new WindowKey(
+        shard.window(), shard.index() + shard.table() * Partitioning.MOST_SHARDS, key.placement());
+  }
 }

@@ -1,9 +1,9 @@
 package io.ingot.sink;
 
-import java.util.List;
 import io.ingot.core.commit.Commit;
 import java.io.IOException;
 import java.util.Collection;
+import java.util.List;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.MetricGroup;
@@ -16,13 +16,20 @@ final class SegmentCommitter implements Committer<Commit> {
   private final Counter millis;
   private final Counter segments;
 
-/** When the commit under way began, or 0. */
-private volatile long since;
+  /** When the commit under way began, or 0. */
+  private volatile long since;
 
   SegmentCommitter(List<Table> tables, MetricGroup metrics) {
     this.tables = tables;
-    metrics.addGroup("ingot").gauge("commitRunningMillis", () -> { long began = since; return began == 0 ? 0 : System.currentTimeMillis() - began; });
-millis = metrics.addGroup("ingot").counter("commitMillis");
+    metrics
+        .addGroup("ingot")
+        .gauge(
+            "commitRunningMillis",
+            () -> {
+              long began = since;
+              return began == 0 ? 0 : System.currentTimeMillis() - began;
+            });
+    millis = metrics.addGroup("ingot").counter("commitMillis");
     segments = metrics.addGroup("ingot").counter("segmentsPublished");
   }
 
@@ -31,14 +38,14 @@ millis = metrics.addGroup("ingot").counter("commitMillis");
     for (CommitRequest<Commit> request : requests) {
       Commit commit = request.getCommittable();
       Target target = tables.get(commit.table()).target();
-since = System.currentTimeMillis();
+      since = System.currentTimeMillis();
       if (commit.isEndOfInput()) {
         Failures.guard(() -> target.finish(commit.sequence()));
       } else {
         Failures.guard(() -> target.publish(commit));
       }
       millis.inc(System.currentTimeMillis() - since);
-since = 0;
+      since = 0;
       segments.inc(commit.files().size());
     }
   }

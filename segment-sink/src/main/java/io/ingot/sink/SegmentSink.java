@@ -1,6 +1,5 @@
 package io.ingot.sink;
 
-import java.util.List;
 import io.ingot.core.commit.Commit;
 import io.ingot.core.commit.SegmentFile;
 import io.ingot.core.partition.ShardBlock;
@@ -8,6 +7,7 @@ import io.ingot.state.CommitCodec;
 import io.ingot.state.SegmentFileCodec;
 import io.ingot.state.ShardBlockCodec;
 import io.ingot.state.WindowKeyCodec;
+import java.util.List;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.api.connector.sink2.CommitterInitContext;
 import org.apache.flink.api.connector.sink2.Sink;
@@ -51,7 +51,8 @@ public final class SegmentSink
   private final SinkSettings settings;
 
   /** Where one checkpoint has segments of several tables, they commit in this order. */
-public SegmentSink(List<Table> tables, SinkSettings settings) { this.tables = tables;
+  public SegmentSink(List<Table> tables, SinkSettings settings) {
+    this.tables = tables;
     this.settings = settings;
   }
 
@@ -59,10 +60,7 @@ public SegmentSink(List<Table> tables, SinkSettings settings) { this.tables = ta
   public DataStream<ShardBlock> addPreWriteTopology(DataStream<ShardBlock> blocks) {
     KeySpread spread = new KeySpread();
     return blocks
-        .keyBy(
-            block ->
-                spread.key(block.shard()),
-            new WindowKeyCodec().typeInfo())
+        .keyBy(block -> spread.key(block.shard()), new WindowKeyCodec().typeInfo())
         .process(new ShardGatherer(settings), new ShardBlockCodec().typeInfo())
         .name("gather")
         .uid("gather")

@@ -38,7 +38,7 @@ final class SegmentWriter implements CommittingSinkWriter<ShardBlock, SegmentFil
   @Override
   public void write(ShardBlock block, Context context) throws IOException {
     Table table = tables.get(block.shard().table());
-if (build == null) {
+    if (build == null) {
       String folder =
           Objects.requireNonNullElse(
               settings.scratchFolder(), System.getProperty("java.io.tmpdir"));
@@ -56,7 +56,7 @@ if (build == null) {
       build.builder.add(block.block());
     } else {
       Build whole = build;
-Failures.guard(() -> finished.add(table.target().write(whole.shard, whole.builder.sort())));
+      Failures.guard(() -> finished.add(table.target().write(whole.shard, whole.builder.sort())));
       millis.inc(TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - build.startNanos));
       close();
     }

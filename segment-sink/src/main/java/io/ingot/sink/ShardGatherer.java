@@ -32,7 +32,7 @@ final class ShardGatherer extends KeyedProcessFunction<WindowKey, ShardBlock, Sh
   @Override
   public void open(OpenContext context) {
     TaskManagerSlots.note(getRuntimeContext());
-waiting = new WaitingBlocks<>(getRuntimeContext(), new ShardBlockCodec());
+    waiting = new WaitingBlocks<>(getRuntimeContext(), new ShardBlockCodec());
     bytesPassed = getRuntimeContext().getLongCounter(SegmentSink.BYTES_BUILT);
   }
 

@@ -32,8 +32,10 @@ public interface Target extends Serializable {
    */
   default void resume(long sequence) throws IOException {}
 
-/** What gives the state its meaning. State that was saved under another lineage is refused. */
-default String lineage() { return ""; }
+  /** What gives the state its meaning. State that was saved under another lineage is refused. */
+  default String lineage() {
+    return "";
+  }
 
   /** Called, maybe more than once, when the input has ended and the last commit is made. */
   default void finish(long sequence) throws IOException {}

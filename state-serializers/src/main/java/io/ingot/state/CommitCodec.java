@@ -8,7 +8,10 @@ import java.util.List;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 
-/** The table (since format 2), the sequence number, the files' format version, their number, then each file. */
+/**
+ * The table (since format 2), the sequence number, the files' format version, their number, then
+ * each file.
+ */
 public final class CommitCodec extends Codec<Commit> {
   private static final long serialVersionUID = 1L;
 
@@ -20,7 +23,7 @@ public final class CommitCodec extends Codec<Commit> {
   public void write(Commit value, DataOutputView out) throws IOException {
     SegmentFileCodec files = new SegmentFileCodec();
     out.writeInt(value.table());
-out.writeLong(value.sequence());
+    out.writeLong(value.sequence());
     out.writeInt(files.getVersion());
     out.writeInt(value.files().size());
     for (SegmentFile file : value.files()) {
@@ -32,7 +35,7 @@ out.writeLong(value.sequence());
   public Commit read(int writtenBy, DataInputView in) throws IOException {
     SegmentFileCodec codec = new SegmentFileCodec();
     int table = writtenBy == 1 ? 0 : in.readInt();
-long sequence = in.readLong();
+    long sequence = in.readLong();
     int fileVersion = in.readInt();
     codec.checkReadable(fileVersion);
     List<SegmentFile> files = new ArrayList<>();

@@ -1,6 +1,5 @@
 package io.ingot.state;
 
-import java.util.Arrays;
 import io.ingot.core.bytes.Bytes;
 import io.ingot.core.partition.CommitGroup;
 import io.ingot.core.partition.RangeKey;
@@ -9,6 +8,7 @@ import io.ingot.core.row.Block;
 import io.ingot.core.time.Window;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import org.apache.flink.core.memory.DataInputView;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class Wire {
   private static final int TRUSTED_LENGTH = 1 << 20;
 
- private Wire() {}
+  private Wire() {}
 
   public static void writeText(String text, DataOutputView out) throws IOException {
     StringValue.writeString(text, out);
@@ -134,7 +134,8 @@ public final class Wire {
     return values.isEmpty() ? null : new RangeKey(values);
   }
 
-  static void writeShard(Shard shard, DataOutputView out) throws IOException { out.writeInt(shard.table());
+  static void writeShard(Shard shard, DataOutputView out) throws IOException {
+    out.writeInt(shard.table());
     writeWindow(shard.window(), out);
     out.writeInt(shard.index());
     out.writeInt(shard.count());
@@ -144,7 +145,9 @@ public final class Wire {
   }
 
   /** Format 1 knew one table. */
-static Shard readShard(int writtenBy, DataInputView in) throws IOException { return new Shard(writtenBy == 1 ? 0 : in.readInt(),
+  static Shard readShard(int writtenBy, DataInputView in) throws IOException {
+    return new Shard(
+        writtenBy == 1 ? 0 : in.readInt(),
         readWindow(in),
         in.readInt(),
         in.readInt(),

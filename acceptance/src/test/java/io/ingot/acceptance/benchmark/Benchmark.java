@@ -1,23 +1,50 @@
 package io.ingot.acceptance.benchmark;
 
-import java.util.concurrent.Callable;
-import java.util.List;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
 import org.openjdk.jmh.Main;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** The command {@code acceptance/benchmark}. Each case runs Ingot and what it is compared with in turn, and prints their ratios. */
-@Command(name = "acceptance/benchmark", sortOptions = false, showDefaultValues = true, description = "docs/benchmark.md has the method.")
+/**
+ * The command {@code acceptance/benchmark}. Each case runs Ingot and what it is compared with in
+ * turn, and prints their ratios.
+ */
+@Command(
+    name = "acceptance/benchmark",
+    sortOptions = false,
+    showDefaultValues = true,
+    description = "docs/benchmark.md has the method.")
 public final class Benchmark implements Callable<Integer> {
   /** What can be measured. */
-  enum Case { PEERS, KAFKA, FORMATS, UNIQUE, QUERIES, DICTIONARY, VIEWS, PINOT, HIVE, SCALE, KERNELS }
+  enum Case {
+    PEERS,
+    KAFKA,
+    FORMATS,
+    UNIQUE,
+    QUERIES,
+    DICTIONARY,
+    VIEWS,
+    PINOT,
+    HIVE,
+    SCALE,
+    KERNELS
+  }
 
-  @Option(names = "--peers", paramLabel = "DIR", required = true, description = "Holds NAME/run for each peer, and segment-dump/compare.")
+  @Option(
+      names = "--peers",
+      paramLabel = "DIR",
+      required = true,
+      description = "Holds NAME/run for each peer, and segment-dump/compare.")
   Path peers;
 
-  @Option(names = "--workloads", paramLabel = "DIR", required = true, description = "Holds generate, which writes a workload's input and spec.")
+  @Option(
+      names = "--workloads",
+      paramLabel = "DIR",
+      required = true,
+      description = "Holds generate, which writes a workload's input and spec.")
   Path generators;
 
   @Option(names = "--cases", split = ",", description = "Any of ${COMPLETION-CANDIDATES}.")
@@ -26,7 +53,10 @@ public final class Benchmark implements Callable<Integer> {
   @Option(names = "--only", split = ",", description = "The workloads of PEERS, KAFKA and SCALE.")
   List<String> only = List.of();
 
-  @Option(names = "--against", split = ",", description = "The peers. The first is also compared row for row.")
+  @Option(
+      names = "--against",
+      split = ",",
+      description = "The peers. The first is also compared row for row.")
   List<String> against = List.of("druid-native", "hadoop-indexer", "duckdb-floor");
 
   @Option(names = "--runs", description = "The median of this many runs is reported.")
@@ -42,7 +72,8 @@ public final class Benchmark implements Callable<Integer> {
   Path work = Path.of("acceptance/target/benchmark");
 
   public static void main(String[] args) {
-    System.exit(new CommandLine(new Benchmark()).setCaseInsensitiveEnumValuesAllowed(true).execute(args));
+    System.exit(
+        new CommandLine(new Benchmark()).setCaseInsensitiveEnumValuesAllowed(true).execute(args));
   }
 
   @Override

@@ -1,15 +1,16 @@
 package io.ingot.acceptance.benchmark;
 
+import static io.ingot.acceptance.benchmark.Workloads.with;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import java.nio.file.Files;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.acceptance.harness.Job;
 import io.ingot.acceptance.harness.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.nio.file.Path;
 import io.ingot.acceptance.harness.TableFiles;
-import static io.ingot.acceptance.benchmark.Workloads.with;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 
 /** What other formats, exact counts and views cost on {@code ads}. */
 record FeatureCases(Workloads workloads, PeerCases peers, String heap, int runs) {
@@ -22,14 +23,34 @@ record FeatureCases(Workloads workloads, PeerCases peers, String heap, int runs)
       if (!Files.exists(folder.resolve(format))) {
         Files.createDirectory(folder.resolve(format));
         for (Path file : Job.find(folder.resolve("input"), "part-.*")) {
-          TableFiles.duckDb("COPY (FROM read_json('%s')) TO '%s' (FORMAT %s)".formatted(file, folder.resolve(format).resolve(file.getFileName() + "." + format), format));
+          TableFiles.duckDb(
+              "COPY (FROM read_json('%s')) TO '%s' (FORMAT %s)"
+                  .formatted(
+                      file,
+                      folder.resolve(format).resolve(file.getFileName() + "." + format),
+                      format));
         }
       }
     }
     ObjectNode spec = Workloads.spec(folder);
-    Race race = new Race(folder, heap).add("json", spec)
-        .add("parquet", with(with(with(spec, "/spec/ioConfig/inputSpec", "paths: 'parquet'"), DATA + "/parser", "type: 'parquet'"), PARSE, "format: 'timeAndDims'"))
-        .add("csv", with(with(spec, "/spec/ioConfig/inputSpec", "paths: 'csv'"), PARSE, "format: 'csv', hasHeaderRow: true"));
+    Race race =
+        new Race(folder, heap)
+            .add("json", spec)
+            .add(
+                "parquet",
+                with(
+                    with(
+                        with(spec, "/spec/ioConfig/inputSpec", "paths: 'parquet'"),
+                        DATA + "/parser",
+                        "type: 'parquet'"),
+                    PARSE,
+                    "format: 'timeAndDims'"))
+            .add(
+                "csv",
+                with(
+                    with(spec, "/spec/ioConfig/inputSpec", "paths: 'csv'"),
+                    PARSE,
+                    "format: 'csv', hasHeaderRow: true"));
     race.print("ads, formats", runs);
     peers.assertSameRows(race.output("json"), race.output("parquet"), false);
     peers.assertSameRows(race.output("json"), race.output("csv"), false);
@@ -37,7 +58,10 @@ record FeatureCases(Workloads workloads, PeerCases peers, String heap, int runs)
 
   void unique() throws Exception {
     Path folder = workloads.folder("ads");
-    new Race(folder, heap).add("sketch", Workloads.spec(folder)).add("unique", withUnique(Workloads.spec(folder))).print("ads, unique", runs);
+    new Race(folder, heap)
+        .add("sketch", Workloads.spec(folder))
+        .add("unique", withUnique(Workloads.spec(folder)))
+        .print("ads, unique", runs);
   }
 
   static ObjectNode withUnique(ObjectNode spec) {
@@ -48,7 +72,11 @@ record FeatureCases(Workloads workloads, PeerCases peers, String heap, int runs)
   void views() throws Exception {
     Path folder = workloads.folder("ads");
     ObjectNode spec = Workloads.spec(folder);
-    ObjectNode withViews = with(spec, DATA, """
+    ObjectNode withViews =
+        with(
+            spec,
+            DATA,
+            """
         views: [{dataSource: 'sites', dimensions: ['publisher', 'device'], metrics: ['count', 'clicks', 'latency_max'], granularitySpec: {queryGranularity: 'hour'}},
           {dataSource: 'billing', dimensions: ['advertiser', 'campaign'], metrics: ['count', 'clicks', 'revenue'], granularitySpec: {queryGranularity: 'day'}},
           {dataSource: 'reach', dimensions: ['country', 'os'], metrics: ['count', 'users'], granularitySpec: {queryGranularity: 'day'}}]""");
@@ -56,7 +84,11 @@ record FeatureCases(Workloads workloads, PeerCases peers, String heap, int runs)
     race.print("ads, views", runs);
     for (JsonNode view : withViews.at(DATA + "/views")) {
       String name = view.path("dataSource").asText();
-      ObjectNode own = with(with(spec, DATA, "dataSource: '" + name + "'"), DATA + "/granularitySpec", "queryGranularity: " + view.at("/granularitySpec/queryGranularity"));
+      ObjectNode own =
+          with(
+              with(spec, DATA, "dataSource: '" + name + "'"),
+              DATA + "/granularitySpec",
+              "queryGranularity: " + view.at("/granularitySpec/queryGranularity"));
       keep(own.withArray(PARSE + "/dimensionsSpec/dimensions"), view.path("dimensions"));
       keep(own.withArray(DATA + "/metricsSpec"), view.path("metrics"));
       own.withObject("/spec/tuningConfig").remove("partitionsSpec");
@@ -66,6 +98,10 @@ record FeatureCases(Workloads workloads, PeerCases peers, String heap, int runs)
   }
 
   private static void keep(ArrayNode columns, JsonNode names) {
-    columns.removeIf(column -> names.valueStream().noneMatch(name -> name.equals(column) || name.equals(column.path("name"))));
+    columns.removeIf(
+        column ->
+            names
+                .valueStream()
+                .noneMatch(name -> name.equals(column) || name.equals(column.path("name"))));
   }
 }

@@ -1,29 +1,29 @@
 package io.ingot.acceptance.benchmark;
 
 import io.ingot.acceptance.harness.BareReader;
-import io.ingot.core.row.Block;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.file.Files;
-import java.io.IOException;
-import io.ingot.unique.IdUnion;
-import java.util.stream.IntStream;
 import io.ingot.acceptance.harness.Job;
-import io.ingot.job.spec.JobSpec;
-import java.util.List;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import java.util.Random;
-import io.ingot.core.row.RollupTable;
-import io.ingot.core.row.Rows;
-import io.ingot.core.scratch.Scratch;
-import io.ingot.druid.format.SegmentFormat;
 import io.ingot.acceptance.servers.Servers;
 import io.ingot.core.column.ShardBuilder;
 import io.ingot.core.column.SortedShard;
-import java.util.stream.Stream;
-import java.util.concurrent.TimeUnit;
+import io.ingot.core.row.Block;
+import io.ingot.core.row.RollupTable;
+import io.ingot.core.row.Rows;
+import io.ingot.core.scratch.Scratch;
 import io.ingot.core.time.Window;
+import io.ingot.druid.format.SegmentFormat;
+import io.ingot.job.spec.JobSpec;
+import io.ingot.unique.IdUnion;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
@@ -58,19 +58,49 @@ public class Kernels {
   public void writeRows() throws IOException {
     folder = Servers.folder("kernels");
     Random random = new Random(1);
-    List<Object[]> events = IntStream.range(0, ROWS).mapToObj(n -> new Object[] {
-        DAY.start() + n * 400L, "site-" + random.nextInt(1 + random.nextInt(500)) + ".example", "c" + random.nextInt(9), random.nextInt(1 << 21), random.nextInt(5000) / 8.0}).toList();
-    Job job = new Job(folder).dimensions("'site', 'country'").metrics("{type: 'doubleSum', name: 'revenue', fieldName: 'revenue'}, {type: 'HLLSketchBuild', name: 'users', fieldName: 'user'}");
-    Files.write(folder.resolve("rows.json"), events.stream().map("{\"ts\":%s,\"site\":\"%s\",\"country\":\"%s\",\"user\":\"u%s\",\"revenue\":%s}"::formatted).toList());
-    Files.write(folder.resolve("rows.csv"), events.stream().map("%s,%s,%s,u%s,%s"::formatted).toList());
+    List<Object[]> events =
+        IntStream.range(0, ROWS)
+            .mapToObj(
+                n ->
+                    new Object[] {
+                      DAY.start() + n * 400L,
+                      "site-" + random.nextInt(1 + random.nextInt(500)) + ".example",
+                      "c" + random.nextInt(9),
+                      random.nextInt(1 << 21),
+                      random.nextInt(5000) / 8.0
+                    })
+            .toList();
+    Job job =
+        new Job(folder)
+            .dimensions("'site', 'country'")
+            .metrics(
+                "{type: 'doubleSum', name: 'revenue', fieldName: 'revenue'}, {type: 'HLLSketchBuild', name: 'users', fieldName: 'user'}");
+    Files.write(
+        folder.resolve("rows.json"),
+        events.stream()
+            .map(
+                "{\"ts\":%s,\"site\":\"%s\",\"country\":\"%s\",\"user\":\"u%s\",\"revenue\":%s}"
+                    ::formatted)
+            .toList());
+    Files.write(
+        folder.resolve("rows.csv"), events.stream().map("%s,%s,%s,u%s,%s"::formatted).toList());
     json = BareReader.spec(job.writeSpec().folder().resolve("spec.json"));
-    csv = BareReader.spec(job.csv("'ts', 'site', 'country', 'user', 'revenue'").writeSpec().folder().resolve("spec.json"));
+    csv =
+        BareReader.spec(
+            job.csv("'ts', 'site', 'country', 'user', 'revenue'")
+                .writeSpec()
+                .folder()
+                .resolve("spec.json"));
     rows = parseJson();
-    bitmaps = Stream.generate(() -> {
-      IdUnion ids = new IdUnion();
-      random.ints(10, 0, 1 << 21).forEach(ids::add);
-      return ByteBuffer.wrap(ids.toBytes()).order(ByteOrder.LITTLE_ENDIAN);
-    }).limit(ROWS).toList();
+    bitmaps =
+        Stream.generate(
+                () -> {
+                  IdUnion ids = new IdUnion();
+                  random.ints(10, 0, 1 << 21).forEach(ids::add);
+                  return ByteBuffer.wrap(ids.toBytes()).order(ByteOrder.LITTLE_ENDIAN);
+                })
+            .limit(ROWS)
+            .toList();
   }
 
   @Benchmark
@@ -94,7 +124,8 @@ public class Kernels {
 
   @Benchmark
   public SortedShard sortShard() {
-    ShardBuilder builder = new ShardBuilder(json.read().schema(), DAY, new Scratch(Long.MAX_VALUE, folder));
+    ShardBuilder builder =
+        new ShardBuilder(json.read().schema(), DAY, new Scratch(Long.MAX_VALUE, folder));
     builder.add(rows);
     return builder.sort();
   }

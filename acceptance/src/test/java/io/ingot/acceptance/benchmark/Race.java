@@ -1,27 +1,32 @@
 package io.ingot.acceptance.benchmark;
 
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
-import java.util.Comparator;
-import java.nio.file.Files;
-import java.io.IOException;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import io.ingot.acceptance.harness.Job;
 import io.ingot.acceptance.harness.Json;
-import com.fasterxml.jackson.databind.JsonNode;
+import io.ingot.acceptance.servers.Servers;
+import io.ingot.sink.storage.Location;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import io.ingot.sink.storage.Location;
 import java.util.Map;
-import java.nio.file.Path;
-import io.ingot.acceptance.servers.Servers;
-import java.util.stream.Stream;
+import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
-import java.io.UncheckedIOException;
-import static org.assertj.core.api.Assertions.assertThat;
-import com.google.common.collect.Maps;
-/** Runs programs in turn in a workload's folder. What each writes to {@code out} is kept as {@code out-NAME}. */
+import java.util.stream.Stream;
+
+/**
+ * Runs programs in turn in a workload's folder. What each writes to {@code out} is kept as {@code
+ * out-NAME}.
+ */
 final class Race {
   private final Path folder;
   private final String heap;
@@ -36,7 +41,9 @@ final class Race {
   }
 
   static List<String> ingot(String... arguments) {
-    return Stream.concat(Stream.of(Servers.PROJECT.resolve("ingot").toString()), Stream.of(arguments)).toList();
+    return Stream.concat(
+            Stream.of(Servers.PROJECT.resolve("ingot").toString()), Stream.of(arguments))
+        .toList();
   }
 
   /** Ingot, on a spec that is saved under the entrant's name. */
@@ -46,13 +53,20 @@ final class Race {
   }
 
   Race add(String name, List<String> command) {
-    return add(name, () -> {
-      Path out = folder.resolve("out");
-      Location.of(out).delete();
-      Location.of(output(name)).delete();
-      Result result = time(name, command);
-      return Files.exists(out) ? new Result(result.seconds, result.peakKilobytes, bytes(Files.move(out, output(name)), "index\\.zip|.*\\.tar\\.gz|\\d{6}_0")) : result;
-    });
+    return add(
+        name,
+        () -> {
+          Path out = folder.resolve("out");
+          Location.of(out).delete();
+          Location.of(output(name)).delete();
+          Result result = time(name, command);
+          return Files.exists(out)
+              ? new Result(
+                  result.seconds,
+                  result.peakKilobytes,
+                  bytes(Files.move(out, output(name)), "index\\.zip|.*\\.tar\\.gz|\\d{6}_0"))
+              : result;
+        });
   }
 
   Race add(String name, Callable<Result> entrant) {
@@ -78,23 +92,53 @@ final class Race {
     Map<String, List<Result>> results = new LinkedHashMap<>();
     for (int run = 0; run < runs; run++) {
       for (Map.Entry<String, Callable<Result>> entrant : entrants.entrySet()) {
-        results.computeIfAbsent(entrant.getKey(), name -> new ArrayList<>()).add(entrant.getValue().call());
+        results
+            .computeIfAbsent(entrant.getKey(), name -> new ArrayList<>())
+            .add(entrant.getValue().call());
       }
     }
-    return Maps.transformValues(results, all -> all.stream().sorted(Comparator.comparingDouble(Result::seconds)).toList().get(runs / 2));
+    return Maps.transformValues(
+        results,
+        all ->
+            all.stream()
+                .sorted(Comparator.comparingDouble(Result::seconds))
+                .toList()
+                .get(runs / 2));
   }
 
   /** Prints the medians, each beside the first entrant's. */
   void print(String title, int runs) throws Exception {
     Map<String, Result> results = run(runs);
     Result first = results.values().iterator().next();
-    System.out.printf(Locale.ROOT, "%n%-20s %9s %13s %9s %10s%n", title, "seconds", "time/first's", "peak MB", "output MB");
-    results.forEach((name, result) -> System.out.printf(Locale.ROOT, "%-20s %9.3f %13.2f %9d %10.1f%n", name, result.seconds, result.seconds / first.seconds, result.peakKilobytes / 1024, result.bytes / 1e6));
+    System.out.printf(
+        Locale.ROOT,
+        "%n%-20s %9s %13s %9s %10s%n",
+        title,
+        "seconds",
+        "time/first's",
+        "peak MB",
+        "output MB");
+    results.forEach(
+        (name, result) ->
+            System.out.printf(
+                Locale.ROOT,
+                "%-20s %9.3f %13.2f %9d %10.1f%n",
+                name,
+                result.seconds,
+                result.seconds / first.seconds,
+                result.peakKilobytes / 1024,
+                result.bytes / 1e6));
   }
 
   Process start(String name, List<String> command) throws IOException {
-    ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true).redirectOutput(folder.resolve(name + ".log").toFile());
-    builder.environment().putAll(Map.of("INGOT_JAVA_OPTS", "-Xmx" + heap, "PEER_JAVA_OPTS", "-Xmx" + heap));
+    ProcessBuilder builder =
+        new ProcessBuilder(command)
+            .directory(folder.toFile())
+            .redirectErrorStream(true)
+            .redirectOutput(folder.resolve(name + ".log").toFile());
+    builder
+        .environment()
+        .putAll(Map.of("INGOT_JAVA_OPTS", "-Xmx" + heap, "PEER_JAVA_OPTS", "-Xmx" + heap));
     return Servers.own(builder.start());
   }
 
@@ -103,9 +147,16 @@ final class Race {
     Process process = start(name, command);
     long peak = 0;
     while (!process.waitFor(500, TimeUnit.MILLISECONDS)) {
-      peak = Math.max(peak, Stream.concat(Stream.of(process.toHandle()), process.descendants()).mapToLong(Race::peakKilobytes).sum());
+      peak =
+          Math.max(
+              peak,
+              Stream.concat(Stream.of(process.toHandle()), process.descendants())
+                  .mapToLong(Race::peakKilobytes)
+                  .sum());
     }
-    assertThat(process.exitValue()).as("the status of %s; see %s", name, folder.resolve(name + ".log")).isZero();
+    assertThat(process.exitValue())
+        .as("the status of %s; see %s", name, folder.resolve(name + ".log"))
+        .isZero();
     return new Result((System.nanoTime() - start) / 1e9, peak, 0);
   }
 
@@ -118,8 +169,12 @@ final class Race {
 
   /** Linux's high-water mark of resident memory, or 0 where there is none to read. */
   private static long peakKilobytes(ProcessHandle process) {
-    try (Stream<String> lines = Files.lines(Path.of("/proc", String.valueOf(process.pid()), "status"))) {
-      return lines.filter(line -> line.startsWith("VmHWM:")).mapToLong(line -> Long.parseLong(line.replaceAll("\\D", ""))).sum();
+    try (Stream<String> lines =
+        Files.lines(Path.of("/proc", String.valueOf(process.pid()), "status"))) {
+      return lines
+          .filter(line -> line.startsWith("VmHWM:"))
+          .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
+          .sum();
     } catch (IOException | UncheckedIOException e) {
       return 0;
     }

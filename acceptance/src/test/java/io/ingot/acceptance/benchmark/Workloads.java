@@ -1,22 +1,24 @@
 package io.ingot.acceptance.benchmark;
 
-import java.util.function.BiFunction;
-import java.util.stream.Collectors;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.time.Instant;
-import java.util.stream.IntStream;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.acceptance.harness.Job;
 import io.ingot.acceptance.harness.Json;
-import java.util.Locale;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
 import java.util.SplittableRandom;
 import java.util.StringJoiner;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.time.format.DateTimeFormatter;
-import java.time.ZoneOffset;
-import java.io.Writer;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
 /** Makes each workload's folder once: {@code input/} and {@code spec.json}. */
 record Workloads(Path generators, Path work, String scale) {
   private static final int FILES = 8;
@@ -32,17 +34,57 @@ record Workloads(Path generators, Path work, String scale) {
       return folder;
     }
     double share = Double.parseDouble(size);
-    Job job = new Job(folder).set("io", "inputSpec: {type: 'static', paths: 'input'}").set("tuning", "type: 'hadoop'").set("io", "type: 'hadoop'");
+    Job job =
+        new Job(folder)
+            .set("io", "inputSpec: {type: 'static', paths: 'input'}")
+            .set("tuning", "type: 'hadoop'")
+            .set("io", "type: 'hadoop'");
     switch (name) {
       case "wide" -> wide(job, (int) (1_000_000 * share));
-      case "buckets" -> write(job.set("granularity", "segmentGranularity: 'hour'"), FILES, (int) (5_000_000 * share),
-          (n, random) -> event(MARCH + random.nextInt((int) (5000 * share)) * 3_600_000L, "k" + random.nextInt(500)));
+      case "buckets" ->
+          write(
+              job.set("granularity", "segmentGranularity: 'hour'"),
+              FILES,
+              (int) (5_000_000 * share),
+              (n, random) ->
+                  event(
+                      MARCH + random.nextInt((int) (5000 * share)) * 3_600_000L,
+                      "k" + random.nextInt(500)));
       case "dimensions" -> dimensions(job, (int) (1000 * share));
-      case "files" -> write(job, (int) (100_000 * share), (int) (2_000_000 * share), (n, random) -> event(MARCH + n * 40L, "k" + random.nextInt(20_000)));
-      case "skew" -> write(job.metrics("{type: 'count', name: 'count'}, {type: 'HLLSketchBuild', name: 'users', fieldName: 'u'}"), FILES, (int) (30_000_000 * share),
-          (n, random) -> event(MARCH, random.nextInt(10) > 0 ? "hot" : "k" + n).replace("}", ",\"u\":" + random.nextInt(1 << 24) + "}"));
-      case "distinct" -> write(job.dimensions("'none'").metrics("{type: 'unique', name: 'users', fieldName: 'd'}"), FILES, (int) (50_000_000 * share), (n, random) -> user(n));
-      default -> assertThat(new ProcessBuilder(generators.resolve("generate").toString(), name, folder.toString(), "--scale", size).inheritIO().start().waitFor()).as("generating " + name).isZero();
+      case "files" ->
+          write(
+              job,
+              (int) (100_000 * share),
+              (int) (2_000_000 * share),
+              (n, random) -> event(MARCH + n * 40L, "k" + random.nextInt(20_000)));
+      case "skew" ->
+          write(
+              job.metrics(
+                  "{type: 'count', name: 'count'}, {type: 'HLLSketchBuild', name: 'users', fieldName: 'u'}"),
+              FILES,
+              (int) (30_000_000 * share),
+              (n, random) ->
+                  event(MARCH, random.nextInt(10) > 0 ? "hot" : "k" + n)
+                      .replace("}", ",\"u\":" + random.nextInt(1 << 24) + "}"));
+      case "distinct" ->
+          write(
+              job.dimensions("'none'").metrics("{type: 'unique', name: 'users', fieldName: 'd'}"),
+              FILES,
+              (int) (50_000_000 * share),
+              (n, random) -> user(n));
+      default ->
+          assertThat(
+                  new ProcessBuilder(
+                          generators.resolve("generate").toString(),
+                          name,
+                          folder.toString(),
+                          "--scale",
+                          size)
+                      .inheritIO()
+                      .start()
+                      .waitFor())
+              .as("generating " + name)
+              .isZero();
     }
     return folder;
   }
@@ -66,36 +108,96 @@ record Workloads(Path generators, Path work, String scale) {
     return "{\"ts\":" + time + ",\"d\":\"" + key + "\"}";
   }
 
-  /** TSV with 60 columns: a time, 45 texts, 3 lists, 3 long dimensions and 8 numbers. A month goes into one shard. */
+  /**
+   * TSV with 60 columns: a time, 45 texts, 3 lists, 3 long dimensions and 8 numbers. A month goes
+   * into one shard.
+   */
   private static void wide(Job job, int rows) throws IOException {
     int[] cardinalities = {2, 3, 5, 12, 40, 200, 1000, 5000, 50_000};
     job.set("parser", "type: 'hadoopyString'")
-        .set("parse", "format: 'tsv', listDelimiter: '|', timestampSpec: {column: 'ts', format: 'yyyy-MM-dd HH:mm:ss'}, columns: ['ts', " + String.join(", ", each(45, "'t%d'"), each(3, "'list%d'"), each(3, "'n%d'"), each(8, "'m%d'")) + "]")
-        .dimensions(String.join(", ", each(45, "'t%d'"), each(3, "'list%d'"), each(3, "{type: 'long', name: 'n%d'}"), "'label'"))
-        .metrics("{type: 'count', name: 'count'}, " + each(6, "{type: 'longSum', name: 'm%d', fieldName: 'm%<d'}") + ", {type: 'doubleSum', name: 'm6', fieldName: 'm6'}, {type: 'doubleMax', name: 'm7', fieldName: 'm7'}")
-        .set("data", "transformSpec: {transforms: [{type: 'expression', name: 'label', expression: \"concat(upper(t2), '/', t3)\"}]}")
-        .set("granularity", "segmentGranularity: 'month', intervals: ['2024-03-01/2024-04-01']").set("tuning", "partitionsSpec: {type: 'hashed', numShards: 1}");
-    DateTimeFormatter time = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss").withZone(ZoneOffset.UTC);
-    write(job, FILES, rows, (n, random) -> {
-      StringJoiner row = new StringJoiner("\t").add(time.format(Instant.ofEpochMilli(MARCH + random.nextLong(31 * 86_400_000L))));
-      IntStream.range(0, 45).forEach(column -> row.add(random.nextInt(20) == 0 ? "" : "value-" + random.nextInt(1 + random.nextInt(cardinalities[column % cardinalities.length]))));
-      IntStream.range(0, 3).forEach(column -> row.add(random.ints(random.nextInt(5), 0, 30 << column).mapToObj(tag -> "tag" + tag).collect(Collectors.joining("|"))));
-      random.ints(9, 0, 1000).forEach(number -> row.add(String.valueOf(number)));
-      random.ints(2, 0, 4000).forEach(number -> row.add(String.valueOf(number / 4.0)));
-      return row.toString();
-    });
+        .set(
+            "parse",
+            "format: 'tsv', listDelimiter: '|', timestampSpec: {column: 'ts', format: 'yyyy-MM-dd HH:mm:ss'}, columns: ['ts', "
+                + String.join(
+                    ", ",
+                    each(45, "'t%d'"),
+                    each(3, "'list%d'"),
+                    each(3, "'n%d'"),
+                    each(8, "'m%d'"))
+                + "]")
+        .dimensions(
+            String.join(
+                ", ",
+                each(45, "'t%d'"),
+                each(3, "'list%d'"),
+                each(3, "{type: 'long', name: 'n%d'}"),
+                "'label'"))
+        .metrics(
+            "{type: 'count', name: 'count'}, "
+                + each(6, "{type: 'longSum', name: 'm%d', fieldName: 'm%<d'}")
+                + ", {type: 'doubleSum', name: 'm6', fieldName: 'm6'}, {type: 'doubleMax', name: 'm7', fieldName: 'm7'}")
+        .set(
+            "data",
+            "transformSpec: {transforms: [{type: 'expression', name: 'label', expression: \"concat(upper(t2), '/', t3)\"}]}")
+        .set("granularity", "segmentGranularity: 'month', intervals: ['2024-03-01/2024-04-01']")
+        .set("tuning", "partitionsSpec: {type: 'hashed', numShards: 1}");
+    DateTimeFormatter time =
+        DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss").withZone(ZoneOffset.UTC);
+    write(
+        job,
+        FILES,
+        rows,
+        (n, random) -> {
+          StringJoiner row =
+              new StringJoiner("\t")
+                  .add(
+                      time.format(Instant.ofEpochMilli(MARCH + random.nextLong(31 * 86_400_000L))));
+          IntStream.range(0, 45)
+              .forEach(
+                  column ->
+                      row.add(
+                          random.nextInt(20) == 0
+                              ? ""
+                              : "value-"
+                                  + random.nextInt(
+                                      1
+                                          + random.nextInt(
+                                              cardinalities[column % cardinalities.length]))));
+          IntStream.range(0, 3)
+              .forEach(
+                  column ->
+                      row.add(
+                          random
+                              .ints(random.nextInt(5), 0, 30 << column)
+                              .mapToObj(tag -> "tag" + tag)
+                              .collect(Collectors.joining("|"))));
+          random.ints(9, 0, 1000).forEach(number -> row.add(String.valueOf(number)));
+          random.ints(2, 0, 4000).forEach(number -> row.add(String.valueOf(number / 4.0)));
+          return row.toString();
+        });
   }
 
   private static void dimensions(Job job, int count) throws IOException {
-    write(job.dimensions(each(count, "'c%d'")), FILES, 100_000,
-        (n, random) -> IntStream.range(0, count).mapToObj(column -> "\"c" + column + "\":\"v" + random.nextInt(2 + column % 100) + "\"").collect(Collectors.joining(",", "{\"ts\":" + (MARCH + n) + ",", "}")));
+    write(
+        job.dimensions(each(count, "'c%d'")),
+        FILES,
+        100_000,
+        (n, random) ->
+            IntStream.range(0, count)
+                .mapToObj(
+                    column -> "\"c" + column + "\":\"v" + random.nextInt(2 + column % 100) + "\"")
+                .collect(Collectors.joining(",", "{\"ts\":" + (MARCH + n) + ",", "}")));
   }
 
   private static String each(int count, String format) {
-    return IntStream.range(0, count).mapToObj(n -> String.format(Locale.ROOT, format, n)).collect(Collectors.joining(", "));
+    return IntStream.range(0, count)
+        .mapToObj(n -> String.format(Locale.ROOT, format, n))
+        .collect(Collectors.joining(", "));
   }
 
-  private static void write(Job job, int files, int rows, BiFunction<Integer, SplittableRandom, String> row) throws IOException {
+  private static void write(
+      Job job, int files, int rows, BiFunction<Integer, SplittableRandom, String> row)
+      throws IOException {
     Path input = Files.createDirectories(job.folder().resolve("input"));
     SplittableRandom random = new SplittableRandom(1);
     for (int file = 0, n = 0; file < files; file++) {

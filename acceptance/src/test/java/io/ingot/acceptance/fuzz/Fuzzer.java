@@ -1,16 +1,18 @@
 package io.ingot.acceptance.fuzz;
 
+import io.ingot.acceptance.servers.Servers;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HexFormat;
-import io.ingot.acceptance.servers.Servers;
-import java.nio.file.Files;
-import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
-import java.nio.file.Path;
+
 /** What {@code acceptance/fuzz} runs. */
 public final class Fuzzer {
-  private static final FuzzTarget TARGET = FuzzTarget.valueOf(System.getProperty("target").toUpperCase(Locale.ROOT));
+  private static final FuzzTarget TARGET =
+      FuzzTarget.valueOf(System.getProperty("target").toUpperCase(Locale.ROOT));
 
   private Fuzzer() {}
 
@@ -31,12 +33,24 @@ public final class Fuzzer {
 
   /** And then this. A finding is saved in a form that does not depend on today's seeds. */
   public static void fuzzerTestOneInput(byte[] input) throws IOException {
-    byte[] plain = TARGET == FuzzTarget.SPEC && input.length > 0 && input[0] != '{' ? SpecEdits.apply(input) : input;
+    byte[] plain =
+        TARGET == FuzzTarget.SPEC && input.length > 0 && input[0] != '{'
+            ? SpecEdits.apply(input)
+            : input;
     try {
       TARGET.accepts(plain);
     } catch (RuntimeException | Error e) {
-      Path findings = Servers.PROJECT.resolve("acceptance/src/test/resources/fuzz").resolve(System.getProperty("target"));
-      Files.write(Files.createDirectories(findings).resolve(HexFormat.of().toHexDigits(Arrays.toString(Arrays.copyOf(e.getStackTrace(), 3)).hashCode())), plain);
+      Path findings =
+          Servers.PROJECT
+              .resolve("acceptance/src/test/resources/fuzz")
+              .resolve(System.getProperty("target"));
+      Files.write(
+          Files.createDirectories(findings)
+              .resolve(
+                  HexFormat.of()
+                      .toHexDigits(
+                          Arrays.toString(Arrays.copyOf(e.getStackTrace(), 3)).hashCode())),
+          plain);
       throw e;
     }
   }

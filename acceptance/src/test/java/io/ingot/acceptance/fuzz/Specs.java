@@ -1,29 +1,59 @@
 package io.ingot.acceptance.fuzz;
 
 import io.ingot.acceptance.harness.BareReader;
-import java.util.concurrent.Callable;
-import java.io.IOException;
 import io.ingot.acceptance.harness.Job;
-import java.util.List;
-import java.nio.file.Path;
-import io.ingot.job.parse.ReadSpec;
-import io.ingot.acceptance.servers.Servers;
-import java.util.stream.Stream;
 import io.ingot.acceptance.harness.TableFiles;
+import io.ingot.acceptance.servers.Servers;
+import io.ingot.job.parse.ReadSpec;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+
 /** The specs that fuzzed rows are read with. Between them they use each kind of column. */
 final class Specs {
   static final Path FOLDER = unchecked(() -> Servers.folder("fuzz"));
 
-  static final List<ReadSpec> JSON = List.of(read(listed()), read(discovering()),
-      read(listed().set("parse", "flattenSpec: {fields: [{type: 'path', name: 'd', expr: '$.o.p[1].q'}]}").set("data", "transformSpec: {transforms: [{name: 'x', expression: 'n * 2 + x'}]}")));
-  static final List<ReadSpec> DELIMITED = Stream.of("csv", "tsv").flatMap(format -> Stream.of(listed(), discovering())
-      .map(job -> read(job.set("parse", "format: '" + format + "', hasHeaderRow: true, listDelimiter: '|'")))).toList();
-  static final List<ReadSpec> AVRO = Stream.of(listed(), discovering()).map(job -> read(job.nativeSpec("type: 'local', files: ['in']", "type: 'avro_ocf'"))).toList();
+  static final List<ReadSpec> JSON =
+      List.of(
+          read(listed()),
+          read(discovering()),
+          read(
+              listed()
+                  .set(
+                      "parse",
+                      "flattenSpec: {fields: [{type: 'path', name: 'd', expr: '$.o.p[1].q'}]}")
+                  .set(
+                      "data",
+                      "transformSpec: {transforms: [{name: 'x', expression: 'n * 2 + x'}]}")));
+  static final List<ReadSpec> DELIMITED =
+      Stream.of("csv", "tsv")
+          .flatMap(
+              format ->
+                  Stream.of(listed(), discovering())
+                      .map(
+                          job ->
+                              read(
+                                  job.set(
+                                      "parse",
+                                      "format: '"
+                                          + format
+                                          + "', hasHeaderRow: true, listDelimiter: '|'"))))
+          .toList();
+  static final List<ReadSpec> AVRO =
+      Stream.of(listed(), discovering())
+          .map(job -> read(job.nativeSpec("type: 'local', files: ['in']", "type: 'avro_ocf'")))
+          .toList();
 
   private Specs() {}
 
   private static Job listed() {
-    return new Job(FOLDER).dimensions("'d', 'u', {type: 'long', name: 'n'}, {type: 'float', name: 'x'}, {type: 'auto', name: 'o'}").metrics("""
+    return new Job(FOLDER)
+        .dimensions(
+            "'d', 'u', {type: 'long', name: 'n'}, {type: 'float', name: 'x'}, {type: 'auto', name: 'o'}")
+        .metrics(
+            """
         {type: 'longSum', name: 'sum', fieldName: 'n'}, {type: 'doubleMax', name: 'most', fieldName: 'x'}, {type: 'stringLast', name: 'last', fieldName: 'd'},
         {type: 'HLLSketchBuild', name: 'hll', fieldName: 'u'}, {type: 'thetaSketch', name: 'theta', fieldName: 'u'},
         {type: 'thetaSketch', name: 'built', fieldName: 's', isInputThetaSketch: true}, {type: 'HLLSketchMerge', name: 'merged', fieldName: 'h'},
@@ -40,10 +70,14 @@ final class Specs {
 
   static Path avroFile() throws IOException {
     Path file = FOLDER.resolve("seed.avro");
-    TableFiles.avro("""
+    TableFiles.avro(
+        """
         {type: 'record', name: 'r', fields: [{name: 'ts', type: 'long'}, {name: 'd', type: ['null', 'string']}, {name: 'u', type: {type: 'array', items: 'int'}},
           {name: 'o', type: {type: 'map', values: 'double'}}, {name: 'x', type: {type: 'bytes', logicalType: 'decimal', precision: 4, scale: 2}}]}""",
-        List.of("{ts: 1709251200000, d: {string: 'a'}, u: [1, 2], o: {p: 1.5}, x: 'a'}", "{ts: 1709251200001, d: null, u: [], o: {}, x: 'b'}"), file);
+        List.of(
+            "{ts: 1709251200000, d: {string: 'a'}, u: [1, 2], o: {p: 1.5}, x: 'a'}",
+            "{ts: 1709251200001, d: null, u: [], o: {}, x: 'b'}"),
+        file);
     return file;
   }
 

@@ -1,17 +1,13 @@
 package io.ingot.acceptance.harness;
 
-import java.util.Arrays;
-import io.ingot.unique.IdSet;
-import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
-import org.apache.druid.segment.nested.NestedCommonFormatColumn;
-import org.roaringbitmap.IntIterator;
-import org.apache.druid.segment.nested.StructuredData;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.ingot.unique.IdSet;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -31,6 +27,10 @@ import org.apache.druid.segment.column.BaseColumn;
 import org.apache.druid.segment.column.BaseColumnHolder;
 import org.apache.druid.segment.column.DictionaryEncodedColumn;
 import org.apache.druid.segment.index.semantic.DictionaryEncodedStringValueIndex;
+import org.apache.druid.segment.nested.NestedCommonFormatColumn;
+import org.apache.druid.segment.nested.StructuredData;
+import org.roaringbitmap.IntIterator;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /** Reads one column with Druid's reader, and checks its dictionary and bitmaps against its rows. */
 final class ColumnReader {
@@ -41,7 +41,8 @@ final class ColumnReader {
     BaseColumnHolder holder = index.getColumnHolder(name);
     description.put("name", name).put("type", holder.getCapabilities().asTypeString());
     try (BaseColumn column = holder.getColumn()) {
-      if (column instanceof DictionaryEncodedColumn<?> strings && !(holder.getColumnFormat() instanceof NestedCommonFormatColumn.Format)) {
+      if (column instanceof DictionaryEncodedColumn<?> strings
+          && !(holder.getColumnFormat() instanceof NestedCommonFormatColumn.Format)) {
         readStrings(
             strings,
             holder.getIndexSupplier().as(DictionaryEncodedStringValueIndex.class),
@@ -88,8 +89,7 @@ final class ColumnReader {
       assertThat(column.lookupId(dictionary.get(id))).isEqualTo(id);
       if (bitmaps != null) {
         List<Integer> set = new ArrayList<>();
-        for (IntIterator bits = bitmaps.getBitmap(id).iterator();
-            bits.hasNext(); ) {
+        for (IntIterator bits = bitmaps.getBitmap(id).iterator(); bits.hasNext(); ) {
           set.add(bits.next());
         }
         assertThat(set).isEqualTo(List.copyOf(rowsOfId.get(id)));
@@ -116,8 +116,12 @@ final class ColumnReader {
           .putPOJO("time", pair.lhs)
           .putPOJO("value", pair.rhs);
     } else if (value instanceof IdSet ids) {
-return ids.count() == 0 ? List.of() : Arrays.stream(new ImmutableRoaringBitmap(ids.bitmap()).toArray()).mapToObj(Integer::toUnsignedLong).toList();
-} else if (value instanceof HyperLogLogCollector sketch) {
+      return ids.count() == 0
+          ? List.of()
+          : Arrays.stream(new ImmutableRoaringBitmap(ids.bitmap()).toArray())
+              .mapToObj(Integer::toUnsignedLong)
+              .toList();
+    } else if (value instanceof HyperLogLogCollector sketch) {
       return estimate(sketch.estimateCardinality());
     } else if (value instanceof HllSketchHolder sketch) {
       return estimate(sketch.getEstimate());

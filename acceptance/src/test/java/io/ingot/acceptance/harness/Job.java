@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.ingot.job.cli.Console;
 import io.ingot.job.cli.Main;
+import io.ingot.job.report.Console;
 import io.ingot.sink.storage.Location;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
@@ -33,7 +33,10 @@ public final class Job {
       Map.of(
           "data",
           "/spec/dataSchema",
-          "parser", "/spec/dataSchema/parser", "parse", "/spec/dataSchema/parser/parseSpec",
+          "parser",
+          "/spec/dataSchema/parser",
+          "parse",
+          "/spec/dataSchema/parser/parseSpec",
           "granularity",
           "/spec/dataSchema/granularitySpec",
           "io",
@@ -76,26 +79,34 @@ public final class Job {
     return folder;
   }
 
-  /** Sets keys in the part of the spec called data, parser, parse, granularity, io, tuning or task. */
+  /**
+   * Sets keys in the part of the spec called data, parser, parse, granularity, io, tuning or task.
+   */
   public Job set(String place, String keys) {
     ((ObjectNode) spec.at(PLACES.get(place))).setAll((ObjectNode) Json.parse("{" + keys + "}"));
     return this;
   }
 
   /** Turns the spec into a native one. */
-public Job nativeSpec(String inputSource, String inputFormat) {
-ObjectNode parse = (ObjectNode) spec.at(PLACES.get("parse"));
-((ObjectNode) spec.at(PLACES.get("data"))).setAll(parse.retain("timestampSpec", "dimensionsSpec"));
-return remove("data", "parser").remove("io", "inputSpec").set("task", "type: 'index_parallel'")
- .set("io", "inputSource: {" + inputSource + "}, inputFormat: {" + inputFormat + "}"); }
+  public Job nativeSpec(String inputSource, String inputFormat) {
+    ObjectNode parse = (ObjectNode) spec.at(PLACES.get("parse"));
+    ((ObjectNode) spec.at(PLACES.get("data")))
+        .setAll(parse.retain("timestampSpec", "dimensionsSpec"));
+    return remove("data", "parser")
+        .remove("io", "inputSpec")
+        .set("task", "type: 'index_parallel'")
+        .set("io", "inputSource: {" + inputSource + "}, inputFormat: {" + inputFormat + "}");
+  }
 
-public Job remove(String place, String key) {
+  public Job remove(String place, String key) {
     ((ObjectNode) spec.at(PLACES.get(place))).remove(key);
     return this;
   }
 
   public Job dimensions(String list) {
-    return set(spec.at(PLACES.get("parse")).isObject() ? "parse" : "data", "dimensionsSpec: {dimensions: [" + list + "]}");
+    return set(
+        spec.at(PLACES.get("parse")).isObject() ? "parse" : "data",
+        "dimensionsSpec: {dimensions: [" + list + "]}");
   }
 
   public Job metrics(String list) {
@@ -158,7 +169,10 @@ public Job remove(String place, String key) {
                 directory,
                 new PrintStream(out, true, UTF_8),
                 new PrintStream(err, true, UTF_8),
-                false, false, false, () -> interrupted),
+                false,
+                false,
+                false,
+                () -> interrupted),
             Stream.concat(Stream.of(arguments), Stream.of("-Dingot.wait-timeout=60s"))
                 .toArray(String[]::new));
     return new Result(status, out.toString(UTF_8), err.toString(UTF_8));

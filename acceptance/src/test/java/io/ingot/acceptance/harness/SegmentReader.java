@@ -1,6 +1,5 @@
 package io.ingot.acceptance.harness;
 
-import org.apache.druid.guice.BuiltInTypesModule;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -24,6 +23,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.druid.data.input.MapBasedInputRow;
 import org.apache.druid.data.input.StringTuple;
+import org.apache.druid.guice.BuiltInTypesModule;
 import org.apache.druid.java.util.common.DateTimes;
 import org.apache.druid.query.aggregation.AggregatorFactory;
 import org.apache.druid.segment.IndexIO;
@@ -41,7 +41,9 @@ import org.apache.druid.utils.CompressionUtils;
 public final class SegmentReader {
   private static final ObjectMapper JSON = DruidJson.mapper();
 
-  static { BuiltInTypesModule.registerHandlersAndSerde(); }
+  static {
+    BuiltInTypesModule.registerHandlersAndSerde();
+  }
 
   private SegmentReader() {}
 
@@ -137,7 +139,9 @@ public final class SegmentReader {
       assertThat(segment.getInterval().contains(time) && index.getDataInterval().contains(time))
           .as("interval of %s", row)
           .isTrue();
-      if (key.size() > dimensions.size()) { checkShard(segment, index.getMetadata(), new MapBasedInputRow(time, dimensions, row)); }
+      if (key.size() > dimensions.size()) {
+        checkShard(segment, index.getMetadata(), new MapBasedInputRow(time, dimensions, row));
+      }
       rows.add(((ObjectNode) Json.of(row)).put("__time", DateTimes.utc(time).toString()));
     }
     assertThat(rows).isNotEmpty();

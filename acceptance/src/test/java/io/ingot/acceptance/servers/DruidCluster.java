@@ -174,13 +174,18 @@ public final class DruidCluster {
     return "test_" + UUID.randomUUID().toString().substring(0, 8);
   }
 
-  public List<JsonNode> sql(String query) throws IOException { return sql(query, ""); }
+  public List<JsonNode> sql(String query) throws IOException {
+    return sql(query, "");
+  }
 
-/** With the keys of a query context. */
-public List<JsonNode> sql(String query, String context) throws IOException {
+  /** With the keys of a query context. */
+  public List<JsonNode> sql(String query, String context) throws IOException {
     return Servers.http(
             url(broker) + "/druid/v2/sql",
-            JsonNodeFactory.instance.objectNode().put("query", query).set("context", Json.parse("{" + context + "}")))
+            JsonNodeFactory.instance
+                .objectNode()
+                .put("query", query)
+                .set("context", Json.parse("{" + context + "}")))
         .valueStream()
         .toList();
   }
@@ -196,9 +201,11 @@ public List<JsonNode> sql(String query, String context) throws IOException {
   /** How many segments the Broker sends a query with this filter to. */
   public int segmentsQueried(String dataSource, String filter) throws IOException {
     return query(
-                """
+            """
         {queryType: 'timeseries', dataSource: '%s', intervals: ['1000/3000'], granularity: 'all', filter: %s, context: {bySegment: true}}"""
-                    .formatted(dataSource, filter)).size(); }
+                .formatted(dataSource, filter))
+        .size();
+  }
 
   /** A native query. */
   public JsonNode query(String json) throws IOException {
@@ -262,5 +269,4 @@ public List<JsonNode> sql(String query, String context) throws IOException {
     return Job.find(folder.resolve("tasks"), Pattern.quote(task)).stream()
         .anyMatch(own -> !Job.find(own.resolve("work/persist"), ".*").isEmpty());
   }
-
-  }
+}

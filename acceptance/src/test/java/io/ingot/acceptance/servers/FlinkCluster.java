@@ -1,26 +1,28 @@
 package io.ingot.acceptance.servers;
 
-import java.util.ArrayDeque;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import java.util.concurrent.CompletableFuture;
-import java.util.Deque;
-import java.io.File;
-import java.nio.file.Files;
-import java.util.HashSet;
-import java.io.IOException;
-import io.ingot.acceptance.harness.Job;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.ingot.acceptance.harness.Job;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.flink.util.function.FunctionUtils;
+
 /**
- * A standalone Flink whose JobManager, TaskManagers and clients are processes of their own, with no Ingot on their class path.
- * {@code -Dflink.lib=DIR} takes the jars of a distribution in place of Maven's.
+ * A standalone Flink whose JobManager, TaskManagers and clients are processes of their own, with no
+ * Ingot on their class path. {@code -Dflink.lib=DIR} takes the jars of a distribution in place of
+ * Maven's.
  */
 public final class FlinkCluster implements AutoCloseable {
   public static final Path JAR = Path.of("../dist/job-jar/target/ingot.jar").toAbsolutePath();
@@ -34,25 +36,84 @@ public final class FlinkCluster implements AutoCloseable {
 
   public FlinkCluster(boolean withHadoop, Map<String, String> settings) throws IOException {
     String lib = System.getProperty("flink.lib");
-    classPath = Stream.concat(Stream.of(lib == null ? Servers.classPath("flink") : lib + "/*"),
-            Stream.of(System.getProperty("java.class.path").split(File.pathSeparator)).filter(jar -> withHadoop && jar.matches(".*/(hadoop-client-(api|runtime)|jcl-over-slf4j)-[^/]*")))
-        .collect(Collectors.joining(File.pathSeparator));
+    classPath =
+        Stream.concat(
+                Stream.of(lib == null ? Servers.classPath("flink") : lib + "/*"),
+                Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+                    .filter(
+                        jar ->
+                            withHadoop
+                                && jar.matches(
+                                    ".*/(hadoop-client-(api|runtime)|jcl-over-slf4j)-[^/]*")))
+            .collect(Collectors.joining(File.pathSeparator));
     config.put("taskmanager.numberOfTaskSlots", "2");
-config.put("web.refresh-interval", "50");
+    config.put("web.refresh-interval", "50");
     config.putAll(settings);
     config.putAll(S3Server.shared().settings());
-    Stream.of("jobmanager.rpc.address", "jobmanager.bind-host", "rest.address", "rest.bind-address", "taskmanager.host", "taskmanager.bind-host").forEach(key -> config.put(key, Servers.LOOPBACK));
+    Stream.of(
+            "jobmanager.rpc.address",
+            "jobmanager.bind-host",
+            "rest.address",
+            "rest.bind-address",
+            "taskmanager.host",
+            "taskmanager.bind-host")
+        .forEach(key -> config.put(key, Servers.LOOPBACK));
     // What Flink's scripts would work out.
-    Map.of("task.heap.size", "256m", "task.off-heap.size", "0m", "framework.heap.size", "128m", "framework.off-heap.size", "128m", "network.min", "96m", "network.max", "96m",
-            "managed.size", "128m", "jvm-metaspace.size", "256m", "jvm-overhead.min", "192m", "jvm-overhead.max", "192m")
+    Map.of(
+            "task.heap.size",
+            "256m",
+            "task.off-heap.size",
+            "0m",
+            "framework.heap.size",
+            "128m",
+            "framework.off-heap.size",
+            "128m",
+            "network.min",
+            "96m",
+            "network.max",
+            "96m",
+            "managed.size",
+            "128m",
+            "jvm-metaspace.size",
+            "256m",
+            "jvm-overhead.min",
+            "192m",
+            "jvm-overhead.max",
+            "192m")
         .forEach((key, value) -> config.put("taskmanager.memory." + key, value));
-    config.putAll(Map.of("rest.port", "" + rest, "jobmanager.rpc.port", "" + Servers.freePort(), "taskmanager.cpu.cores", "2", "heartbeat.interval", "500ms", "heartbeat.timeout", "60s",
-        "security.delegation.tokens.enabled", "false", "io.tmp.dirs", Files.createDirectory(folder.resolve("tmp")).toString(), "metrics.fetcher.update-interval", "500ms",
-        "taskmanager.network.sort-shuffle.min-buffers", "64", "user.artifacts.base-dir", folder.resolve("artifacts").toString()));
-    Stream.of("resource-stabilization-timeout", "cooldown-after-rescaling").forEach(key -> config.put("jobmanager.adaptive-scheduler.executing." + key, "1s"));
+    config.putAll(
+        Map.of(
+            "rest.port",
+            "" + rest,
+            "jobmanager.rpc.port",
+            "" + Servers.freePort(),
+            "taskmanager.cpu.cores",
+            "2",
+            "heartbeat.interval",
+            "500ms",
+            "heartbeat.timeout",
+            "60s",
+            "security.delegation.tokens.enabled",
+            "false",
+            "io.tmp.dirs",
+            Files.createDirectory(folder.resolve("tmp")).toString(),
+            "metrics.fetcher.update-interval",
+            "500ms",
+            "taskmanager.network.sort-shuffle.min-buffers",
+            "64",
+            "user.artifacts.base-dir",
+            folder.resolve("artifacts").toString()));
+    Stream.of("resource-stabilization-timeout", "cooldown-after-rescaling")
+        .forEach(key -> config.put("jobmanager.adaptive-scheduler.executing." + key, "1s"));
     config.put("jobmanager.adaptive-scheduler.submission.resource-stabilization-timeout", "1s");
-    Files.write(folder.resolve("config.yaml"), config.entrySet().stream().map(entry -> entry.getKey() + ": \"" + entry.getValue() + "\"").toList());
-    Files.writeString(folder.resolve("log4j2.properties"), """
+    Files.write(
+        folder.resolve("config.yaml"),
+        config.entrySet().stream()
+            .map(entry -> entry.getKey() + ": \"" + entry.getValue() + "\"")
+            .toList());
+    Files.writeString(
+        folder.resolve("log4j2.properties"),
+        """
         rootLogger.level = INFO
         rootLogger.appenderRef.file.ref = file
         appender.file.type = File
@@ -60,22 +121,43 @@ config.put("web.refresh-interval", "50");
         appender.file.fileName = %s
         appender.file.layout.type = PatternLayout
         appender.file.layout.pattern = %%d %%p %%c{1} %%m%%n
-        """.formatted(log()));
+        """
+            .formatted(log()));
   }
 
   /** Flink's own log, of all its processes. */
-  public static Path log() { return Path.of("target/server-logs/flink-log4j.log").toAbsolutePath(); }
+  public static Path log() {
+    return Path.of("target/server-logs/flink-log4j.log").toAbsolutePath();
+  }
 
   private ProcessBuilder command(String main, List<String> arguments) {
-    List<String> command = Servers.java("512m", classPath, "-Dlog4j.configurationFile=" + folder.resolve("log4j2.properties"), "org.apache.flink." + main);
+    List<String> command =
+        Servers.java(
+            "512m",
+            classPath,
+            "-Dlog4j.configurationFile=" + folder.resolve("log4j2.properties"),
+            "org.apache.flink." + main);
     command.addAll(arguments);
     ProcessBuilder builder = new ProcessBuilder(command);
-    builder.environment().putAll(Map.of("FLINK_CONF_DIR", folder.toString(), "FLINK_PLUGINS_DIR", Path.of("servers/flink/target/plugins").toAbsolutePath().toString()));
+    builder
+        .environment()
+        .putAll(
+            Map.of(
+                "FLINK_CONF_DIR",
+                folder.toString(),
+                "FLINK_PLUGINS_DIR",
+                Path.of("servers/flink/target/plugins").toAbsolutePath().toString()));
     return builder;
   }
 
   private Process server(String main, String... arguments) throws IOException {
-    return Servers.start("flink", folder, command(main, Stream.concat(Stream.of("--configDir", folder.toString()), Stream.of(arguments)).toList()));
+    return Servers.start(
+        "flink",
+        folder,
+        command(
+            main,
+            Stream.concat(Stream.of("--configDir", folder.toString()), Stream.of(arguments))
+                .toList()));
   }
 
   public void startSession() throws IOException {
@@ -83,13 +165,23 @@ config.put("web.refresh-interval", "50");
   }
 
   /** The options go to Flink, and the arguments to the job. */
-  public Process startApplication(String mainClass, List<String> options, List<String> arguments) throws IOException {
-    jobManager = server("container.entrypoint.StandaloneApplicationClusterEntryPoint",
-        Stream.of(List.of("--jars", JAR.toUri().toString(), "--job-classname", mainClass), options, arguments).flatMap(List::stream).toArray(String[]::new));
+  public Process startApplication(String mainClass, List<String> options, List<String> arguments)
+      throws IOException {
+    jobManager =
+        server(
+            "container.entrypoint.StandaloneApplicationClusterEntryPoint",
+            Stream.of(
+                    List.of("--jars", JAR.toUri().toString(), "--job-classname", mainClass),
+                    options,
+                    arguments)
+                .flatMap(List::stream)
+                .toArray(String[]::new));
     return jobManager;
   }
 
-  public void addTaskManager() throws IOException { taskManagers.add(server("runtime.taskexecutor.TaskManagerRunner")); }
+  public void addTaskManager() throws IOException {
+    taskManagers.add(server("runtime.taskexecutor.TaskManagerRunner"));
+  }
 
   /** With {@code kill -9}, and starts another. */
   public void replaceTaskManager() throws IOException {
@@ -97,51 +189,107 @@ config.put("web.refresh-interval", "50");
     addTaskManager();
   }
 
-  public void killJobManager() { jobManager.destroyForcibly().onExit().join(); }
-
-  /** Starts the {@code flink} command. */
-  public CompletableFuture<Job.Result> client(Path directory, String... arguments) throws IOException {
-    Path out = Files.createTempFile(folder, "out", "");
-    Path err = Files.createTempFile(folder, "err", "");
-    return Servers.own(command("client.cli.CliFrontend", List.of(arguments)).directory(directory.toFile()).redirectOutput(out.toFile()).redirectError(err.toFile()).start())
-        .onExit().thenApply(FunctionUtils.uncheckedFunction(process -> new Job.Result(process.exitValue(), Files.readString(out), Files.readString(err))));
+  public void killJobManager() {
+    jobManager.destroyForcibly().onExit().join();
   }
 
-  public JsonNode get(String path) throws IOException { return Servers.http(url(path), null); }
+  /** Starts the {@code flink} command. */
+  public CompletableFuture<Job.Result> client(Path directory, String... arguments)
+      throws IOException {
+    Path out = Files.createTempFile(folder, "out", "");
+    Path err = Files.createTempFile(folder, "err", "");
+    return Servers.own(
+            command("client.cli.CliFrontend", List.of(arguments))
+                .directory(directory.toFile())
+                .redirectOutput(out.toFile())
+                .redirectError(err.toFile())
+                .start())
+        .onExit()
+        .thenApply(
+            FunctionUtils.uncheckedFunction(
+                process ->
+                    new Job.Result(
+                        process.exitValue(), Files.readString(out), Files.readString(err))));
+  }
+
+  public JsonNode get(String path) throws IOException {
+    return Servers.http(url(path), null);
+  }
 
   /** The job that was submitted last. */
   public JsonNode job() throws IOException {
-    return get("/jobs/" + get("/jobs/overview").path("jobs").valueStream().max(Comparator.comparingLong(job -> job.path("start-time").asLong())).orElseThrow().path("jid").asText());
+    return get(
+        "/jobs/"
+            + get("/jobs/overview")
+                .path("jobs")
+                .valueStream()
+                .max(Comparator.comparingLong(job -> job.path("start-time").asLong()))
+                .orElseThrow()
+                .path("jid")
+                .asText());
   }
 
-  public String jobPath() throws IOException { return "/jobs/" + job().path("jid").asText(); }
+  public String jobPath() throws IOException {
+    return "/jobs/" + job().path("jid").asText();
+  }
 
   public JsonNode vertex(String name) throws IOException {
-    return job().path("vertices").valueStream().filter(vertex -> vertex.path("name").asText().contains(name)).findFirst().orElseThrow();
+    return job()
+        .path("vertices")
+        .valueStream()
+        .filter(vertex -> vertex.path("name").asText().contains(name))
+        .findFirst()
+        .orElseThrow();
   }
 
   /** Waits until the latest job runs, and has then completed some checkpoints. */
   public void awaitCheckpoints(int count) {
     Set<Long> seen = new HashSet<>();
     long since = System.currentTimeMillis();
-    Servers.await("checkpoints", () -> {
-      JsonNode latest = get(jobPath() + "/checkpoints").at("/latest/completed");
-      return latest.path("trigger_timestamp").asLong() > since && seen.add(latest.path("id").asLong()) && seen.size() >= count;
-    });
+    Servers.await(
+        "checkpoints",
+        () -> {
+          JsonNode latest = get(jobPath() + "/checkpoints").at("/latest/completed");
+          return latest.path("trigger_timestamp").asLong() > since
+              && seen.add(latest.path("id").asLong())
+              && seen.size() >= count;
+        });
   }
 
-  /** As the operator's autoscaler does it: new upper bounds, for each vertex that it is not told to leave alone. */
+  /**
+   * As the operator's autoscaler does it: new upper bounds, for each vertex that it is not told to
+   * leave alone.
+   */
   public void rescale(int parallelism, String excluded) throws IOException {
     JsonNode requirements = get(jobPath() + "/resource-requirements");
     requirements.properties().stream()
         .filter(vertex -> !vertex.getKey().equals(excluded))
-        .filter(vertex -> FunctionUtils.uncheckedSupplier(() -> get(jobPath() + "/vertices/" + vertex.getKey())).get().path("maxParallelism").asInt() > 1)
-        .forEach(vertex -> vertex.getValue().withObject("/parallelism").put("lowerBound", 1).put("upperBound", parallelism));
+        .filter(
+            vertex ->
+                FunctionUtils.uncheckedSupplier(
+                            () -> get(jobPath() + "/vertices/" + vertex.getKey()))
+                        .get()
+                        .path("maxParallelism")
+                        .asInt()
+                    > 1)
+        .forEach(
+            vertex ->
+                vertex
+                    .getValue()
+                    .withObject("/parallelism")
+                    .put("lowerBound", 1)
+                    .put("upperBound", parallelism));
     Servers.http("PUT", url(jobPath() + "/resource-requirements"), requirements);
-    Servers.await("parallelism " + parallelism, () -> vertex("rollup").path("parallelism").asInt() == parallelism && vertex("read").path("parallelism").asInt() == parallelism);
+    Servers.await(
+        "parallelism " + parallelism,
+        () ->
+            vertex("rollup").path("parallelism").asInt() == parallelism
+                && vertex("read").path("parallelism").asInt() == parallelism);
   }
 
-  private String url(String path) { return "http://" + Servers.LOOPBACK + ":" + rest + path; }
+  private String url(String path) {
+    return "http://" + Servers.LOOPBACK + ":" + rest + path;
+  }
 
   @Override
   public void close() {

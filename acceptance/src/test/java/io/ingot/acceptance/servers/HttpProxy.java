@@ -1,7 +1,5 @@
 package io.ingot.acceptance.servers;
 
-import java.util.regex.Pattern;
-import java.util.Objects;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
@@ -17,12 +15,17 @@ import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.security.KeyStore;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.regex.Pattern;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 
-/** Stands before a real Overlord or Pinot controller, so that a test can lose, delay or answer any request. */
+/**
+ * Stands before a real Overlord or Pinot controller, so that a test can lose, delay or answer any
+ * request.
+ */
 public final class HttpProxy implements AutoCloseable {
   private static final HttpClient HTTP =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
@@ -57,14 +60,18 @@ public final class HttpProxy implements AutoCloseable {
     }
 
     public boolean isCommit() {
-      return Pattern.compile("\"segmentTransactional(Append|Replace)").matcher(new String(body, UTF_8)).find();
+      return Pattern.compile("\"segmentTransactional(Append|Replace)")
+          .matcher(new String(body, UTF_8))
+          .find();
     }
 
     /** Sends it on, and keeps the answer from the caller. */
     public HttpResponse<String> deliver() throws IOException, InterruptedException {
       return HTTP.send(
           HttpRequest.newBuilder(URI.create(target + path()))
-              .header("Content-Type", Objects.requireNonNullElse(header("Content-Type"), "application/json"))
+              .header(
+                  "Content-Type",
+                  Objects.requireNonNullElse(header("Content-Type"), "application/json"))
               .method(exchange.getRequestMethod(), HttpRequest.BodyPublishers.ofByteArray(body))
               .build(),
           HttpResponse.BodyHandlers.ofString());

@@ -1,17 +1,18 @@
 package io.ingot.acceptance.servers;
 
-import org.apache.flink.configuration.Configuration;
-import org.apache.flink.core.fs.FileSystem;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import io.ingot.sink.storage.Location;
-import java.util.Map;
-import java.nio.file.Path;
 import io.ingot.acceptance.harness.Segment;
 import io.ingot.acceptance.harness.SegmentReader;
+import io.ingot.sink.storage.Location;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.plugin.PluginUtils;
+
 /** A real S3 server that keeps its objects in memory. All tests share it. */
 public final class S3Server {
   public static final String KEY = "made-up";
@@ -23,9 +24,29 @@ public final class S3Server {
   private final int port = Servers.freePort();
 
   private S3Server() throws IOException {
-    Files.write(folder.resolve("s3.properties"), List.of("s3proxy.endpoint=" + endpoint(), "s3proxy.authorization=aws-v2-or-v4", "s3proxy.identity=" + KEY,
-        "s3proxy.credential=" + SECRET, "s3proxy.ignore-unknown-headers=true", "s3proxy.metrics.enabled=false", "jclouds.provider=transient", "jclouds.identity=x", "jclouds.credential=x"));
-    Servers.start("s3", folder, Servers.java("1g", Servers.classPath("s3"), "-Dotel.sdk.disabled=true", "-DLOG_LEVEL=warn", "org.gaul.s3proxy.Main", "--properties", "s3.properties"));
+    Files.write(
+        folder.resolve("s3.properties"),
+        List.of(
+            "s3proxy.endpoint=" + endpoint(),
+            "s3proxy.authorization=aws-v2-or-v4",
+            "s3proxy.identity=" + KEY,
+            "s3proxy.credential=" + SECRET,
+            "s3proxy.ignore-unknown-headers=true",
+            "s3proxy.metrics.enabled=false",
+            "jclouds.provider=transient",
+            "jclouds.identity=x",
+            "jclouds.credential=x"));
+    Servers.start(
+        "s3",
+        folder,
+        Servers.java(
+            "1g",
+            Servers.classPath("s3"),
+            "-Dotel.sdk.disabled=true",
+            "-DLOG_LEVEL=warn",
+            "org.gaul.s3proxy.Main",
+            "--properties",
+            "s3.properties"));
     Servers.await("S3", () -> Servers.isListening(port));
   }
 
@@ -36,18 +57,46 @@ public final class S3Server {
     return shared;
   }
 
-  public String endpoint() { return "http://" + Servers.LOOPBACK + ":" + port; }
+  public String endpoint() {
+    return "http://" + Servers.LOOPBACK + ":" + port;
+  }
 
   /** Flink's configuration for it. */
   public Map<String, String> settings() {
-    return Map.of("s3.endpoint", endpoint(), "s3.endpoint.region", "us-east-1", "s3.path.style.access", "true", "s3.access-key", KEY, "s3.secret-key", SECRET,
-        "s3.aws.credentials.provider", "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider");
+    return Map.of(
+        "s3.endpoint",
+        endpoint(),
+        "s3.endpoint.region",
+        "us-east-1",
+        "s3.path.style.access",
+        "true",
+        "s3.access-key",
+        KEY,
+        "s3.secret-key",
+        SECRET,
+        "s3.aws.credentials.provider",
+        "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider");
   }
 
   /** Also points this process's file systems at the server. */
   public Location createBucket(String name) throws IOException {
-    Servers.run("s3", folder, List.of("curl", "-sSf", "--noproxy", "*", "-X", "PUT", "--aws-sigv4", "aws:amz:us-east-1:s3", "-u", KEY + ":" + SECRET,
-        "-H", "x-amz-content-sha256: UNSIGNED-PAYLOAD", endpoint() + "/" + name));
+    Servers.run(
+        "s3",
+        folder,
+        List.of(
+            "curl",
+            "-sSf",
+            "--noproxy",
+            "*",
+            "-X",
+            "PUT",
+            "--aws-sigv4",
+            "aws:amz:us-east-1:s3",
+            "-u",
+            KEY + ":" + SECRET,
+            "-H",
+            "x-amz-content-sha256: UNSIGNED-PAYLOAD",
+            endpoint() + "/" + name));
     Configuration config = Configuration.fromMap(settings());
     FileSystem.initialize(config, PluginUtils.createPluginManagerFromRootFolder(config));
     return Location.of("s3://" + name);

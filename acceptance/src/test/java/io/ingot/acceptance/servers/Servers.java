@@ -1,19 +1,17 @@
 package io.ingot.acceptance.servers;
 
-import java.net.HttpURLConnection;
-import java.io.InputStream;
-import io.ingot.acceptance.harness.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.net.URI;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.concurrent.ConcurrentLinkedDeque;
-import org.apache.commons.io.FileUtils;
-import com.google.common.util.concurrent.Uninterruptibles;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.ingot.acceptance.harness.Json;
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
+import java.net.HttpURLConnection;
 import java.net.Socket;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -24,14 +22,17 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 
 /** Starts real servers on 127.0.0.1, and ends them when the tests do. */
 public final class Servers {
   public static final String LOOPBACK = "127.0.0.1";
-  public static final Path PROJECT = Path.of(System.getProperty("ingot.project", "..")).toAbsolutePath().normalize();
+  public static final Path PROJECT =
+      Path.of(System.getProperty("ingot.project", "..")).toAbsolutePath().normalize();
 
   /** Servers are then set up to run fast, and else to start fast. */
   public static final boolean FOR_BENCHMARK = Boolean.getBoolean("benchmark");
@@ -41,7 +42,7 @@ public final class Servers {
   private static final Deque<Process> STARTED = new ConcurrentLinkedDeque<>();
   private static final List<Path> FOLDERS = new CopyOnWriteArrayList<>();
   private static final long PATIENCE_SECONDS = Long.getLong("patience", 180);
- private static final Path LOGS = PROJECT.resolve("acceptance/target/server-logs");
+  private static final Path LOGS = PROJECT.resolve("acceptance/target/server-logs");
   private static final AtomicInteger NEXT_PORT =
       new AtomicInteger(20_000 + new Random().nextInt(9_000));
 
@@ -55,8 +56,7 @@ public final class Servers {
                     process.destroyForcibly().onExit().join();
                     children.forEach(ProcessHandle::destroyForcibly);
                   }
-                  FOLDERS.forEach(
-                      folder -> FileUtils.deleteQuietly(folder.toFile()));
+                  FOLDERS.forEach(folder -> FileUtils.deleteQuietly(folder.toFile()));
                 }));
   }
 
@@ -86,18 +86,29 @@ public final class Servers {
     }
   }
 
-  public static Process start(String name, Path directory, List<String> command) throws IOException { return start(name, directory, new ProcessBuilder(command)); }
+  public static Process start(String name, Path directory, List<String> command)
+      throws IOException {
+    return start(name, directory, new ProcessBuilder(command));
+  }
 
-public static Process start(String name, Path directory, ProcessBuilder command) throws IOException { Process process = command.directory(directory.toFile())
+  public static Process start(String name, Path directory, ProcessBuilder command)
+      throws IOException {
+    Process process =
+        command
+            .directory(directory.toFile())
             .redirectErrorStream(true)
             .redirectOutput(
                 ProcessBuilder.Redirect.appendTo(
                     Files.createDirectories(LOGS).resolve(name + ".log").toFile()))
             .start();
-    return own(process); }
+    return own(process);
+  }
 
-/** Ends a process with the tests, at the latest. */
-public static Process own(Process process) { STARTED.push(process); return process; }
+  /** Ends a process with the tests, at the latest. */
+  public static Process own(Process process) {
+    STARTED.push(process);
+    return process;
+  }
 
   public static void run(String name, Path directory, List<String> command) throws IOException {
     assertThat(start(name, directory, command).onExit().join().exitValue())
@@ -105,14 +116,14 @@ public static Process own(Process process) { STARTED.push(process); return proce
         .isZero();
   }
 
-  
   public static List<String> java(String heap, String classPath, String... rest) {
     List<String> command =
         new ArrayList<>(
             List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx" + heap,
-                FOR_BENCHMARK ? "-XX:+UseParallelGC" : "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=" + (FOR_BENCHMARK ? 4 : 1),
+                FOR_BENCHMARK ? "-XX:+UseParallelGC" : "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=" + (FOR_BENCHMARK ? 4 : 1),
                 "-Duser.timezone=UTC",
                 "-Dfile.encoding=UTF-8",
                 "-Djava.net.preferIPv4Stack=true",
@@ -140,10 +151,10 @@ public static Process own(Process process) { STARTED.push(process); return proce
   }
 
   /** Starts a ZooKeeper, and returns its port. */
-public static int zooKeeper() throws IOException {
-Path folder = folder("zookeeper");
-int zooKeeper = freePort();
-Files.writeString(
+  public static int zooKeeper() throws IOException {
+    Path folder = folder("zookeeper");
+    int zooKeeper = freePort();
+    Files.writeString(
         folder.resolve("zoo.cfg"),
         "dataDir=zookeeper\nclientPortAddress=127.0.0.1\nclientPort="
             + zooKeeper
@@ -157,9 +168,10 @@ Files.writeString(
             "org.apache.zookeeper.server.ZooKeeperServerMain",
             "zoo.cfg"));
     await("ZooKeeper", () -> isListening(zooKeeper));
-    return zooKeeper; }
+    return zooKeeper;
+  }
 
-/** Polls until a condition holds. An exception counts as "not yet". */
+  /** Polls until a condition holds. An exception counts as "not yet". */
   public static void await(String what, Callable<Boolean> condition) {
     Instant deadline = Instant.now().plusSeconds(PATIENCE_SECONDS);
     Exception last = null;
@@ -178,18 +190,18 @@ Files.writeString(
   }
 
   public static void sleep(long millis) {
-    Uninterruptibles.sleepUninterruptibly(
-        Duration.ofMillis(millis));
+    Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(millis));
   }
 
-/** A GET, or a POST if there is a body. */
-public static JsonNode http(String url, JsonNode body) throws IOException { return http(body == null ? "GET" : "POST", url, body); }
+  /** A GET, or a POST if there is a body. */
+  public static JsonNode http(String url, JsonNode body) throws IOException {
+    return http(body == null ? "GET" : "POST", url, body);
+  }
 
-public static JsonNode http(String method, String url, JsonNode body) throws IOException {
-    HttpURLConnection connection =
-        (HttpURLConnection) URI.create(url).toURL().openConnection();
+  public static JsonNode http(String method, String url, JsonNode body) throws IOException {
+    HttpURLConnection connection = (HttpURLConnection) URI.create(url).toURL().openConnection();
     connection.setRequestMethod(method);
-connection.setReadTimeout(Math.toIntExact(1000 * PATIENCE_SECONDS));
+    connection.setReadTimeout(Math.toIntExact(1000 * PATIENCE_SECONDS));
     connection.setRequestProperty("Accept", "application/json");
     if (body != null) {
       connection.setRequestProperty("Content-Type", "application/json");
@@ -205,5 +217,4 @@ connection.setReadTimeout(Math.toIntExact(1000 * PATIENCE_SECONDS));
       return Json.parse(text);
     }
   }
-
 }

@@ -1,9 +1,9 @@
 package io.ingot.core.aggregate;
 
-import io.ingot.core.field.Field;
 import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.bytes.Cells;
 import io.ingot.core.field.BadValueException;
+import io.ingot.core.field.Field;
 import io.ingot.core.field.FieldRow;
 import io.ingot.core.schema.ColumnType;
 import java.util.function.Consumer;
@@ -22,9 +22,9 @@ public interface Aggregator {
   Reader reader(FieldRow row, Consumer<String> warnings);
 
   /** Reads what a segment has stored for this metric, so that it merges on. */
-Reader storedReader(Field field, FieldRow row);
+  Reader storedReader(Field field, FieldRow row);
 
-Accumulator accumulator();
+  Accumulator accumulator();
 
   /** Writes the state of a row that the metric's filter leaves out. */
   default void writeNothing(ByteSink out) {

@@ -44,7 +44,7 @@ public final class Aggregators {
         "expression",
         json -> new ExpressionAggregator(DruidJson.read(json.toString(), AggregatorFactory.class)));
     BY_TYPE.put("unique", DistinctAggregator::new);
-BY_TYPE.put("HLLSketchBuild", HllAggregator::new);
+    BY_TYPE.put("HLLSketchBuild", HllAggregator::new);
     BY_TYPE.put("HLLSketchMerge", json -> new SketchAggregator<>(json, new HllUnionSketcher(json)));
     BY_TYPE.put("HLLSketch", json -> new SketchAggregator<>(json, new HllUnionSketcher(json)));
     BY_TYPE.put("hyperUnique", json -> new SketchAggregator<>(json, new HyperUniqueSketcher(json)));

@@ -1,6 +1,5 @@
 package io.ingot.core.aggregate;
 
-import io.ingot.core.field.Lookups;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.ingot.core.Messages;
 import io.ingot.core.bytes.ByteSink;
@@ -10,6 +9,7 @@ import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Expression;
 import io.ingot.core.field.Field;
 import io.ingot.core.field.FieldRow;
+import io.ingot.core.field.Lookups;
 import io.ingot.core.field.Numbers;
 import io.ingot.core.schema.ColumnType;
 import java.math.BigInteger;
@@ -50,17 +50,26 @@ final class ArithmeticAggregator implements Aggregator.OfNumber {
       return out -> NumberAccumulator.writeLong(out, 1);
     }
     if (json.hasNonNull("fieldName")) {
-      return storedReader(row.field(json.get("fieldName").asText()), row); } Expression expression =
-        new Expression(json.path("name").asText(), Lookups.NONE.expression(json.path("expression").asText()), row, warnings);
+      return storedReader(row.field(json.get("fieldName").asText()), row);
+    }
+    Expression expression =
+        new Expression(
+            json.path("name").asText(),
+            Lookups.NONE.expression(json.path("expression").asText()),
+            row,
+            warnings);
     return out -> {
       expression.evaluate();
       write(expression.result(), out);
     };
   }
 
-  @Override public Reader storedReader(Field field, FieldRow row) { return out -> write(field, out); }
+  @Override
+  public Reader storedReader(Field field, FieldRow row) {
+    return out -> write(field, out);
+  }
 
-private void write(Field field, ByteSink out) throws BadValueException {
+  private void write(Field field, ByteSink out) throws BadValueException {
     if (field.isNull()) {
       Cells.writeNull(out);
     } else if (type == ColumnType.LONG) {

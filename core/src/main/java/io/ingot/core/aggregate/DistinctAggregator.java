@@ -1,31 +1,34 @@
 package io.ingot.core.aggregate;
 
-import java.util.Arrays;
-import io.ingot.core.field.BadValueException;
-import java.math.BigDecimal;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.bytes.Bytes;
 import io.ingot.core.bytes.Cells;
-import io.ingot.core.schema.ColumnType;
-import java.util.function.Consumer;
+import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.DistinctValues;
 import io.ingot.core.field.Field;
 import io.ingot.core.field.FieldRow;
+import io.ingot.core.field.StoredSketch;
+import io.ingot.core.schema.ColumnType;
 import io.ingot.unique.IdSet;
 import io.ingot.unique.IdUnion;
-import java.util.function.IntConsumer;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.ingot.core.field.StoredSketch;
 import io.ingot.unique.UniqueAggregatorFactory;
-import static java.util.Objects.requireNonNull;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
+
 /**
- * {@code unique}. An input row's values go to the dictionary, and come back as rows of their own that hold one id each.
- * A state is ids of four bytes, perhaps with repeats; or a Roaring bitmap, padded to an odd length.
+ * {@code unique}. An input row's values go to the dictionary, and come back as rows of their own
+ * that hold one id each. A state is ids of four bytes, perhaps with repeats; or a Roaring bitmap,
+ * padded to an odd length.
  */
 public final class DistinctAggregator implements Aggregator.OfSketch {
   private static final int MOST_LISTED = 2048;
@@ -33,14 +36,24 @@ public final class DistinctAggregator implements Aggregator.OfSketch {
 
   private final String fieldName;
 
-  DistinctAggregator(JsonNode json) { fieldName = json.path("fieldName").asText(); }
-
-  @Override public ColumnType type() { return ColumnType.COMPLEX; }
-
-  @Override public String typeName() { return UniqueAggregatorFactory.TYPE_NAME; }
+  DistinctAggregator(JsonNode json) {
+    fieldName = json.path("fieldName").asText();
+  }
 
   @Override
-  public Reader reader(FieldRow row, Consumer<String> warnings) { return storedReader(row.field(fieldName), row); }
+  public ColumnType type() {
+    return ColumnType.COMPLEX;
+  }
+
+  @Override
+  public String typeName() {
+    return UniqueAggregatorFactory.TYPE_NAME;
+  }
+
+  @Override
+  public Reader reader(FieldRow row, Consumer<String> warnings) {
+    return storedReader(row.field(fieldName), row);
+  }
 
   @Override
   public Reader storedReader(Field field, FieldRow row) {
@@ -66,14 +79,21 @@ public final class DistinctAggregator implements Aggregator.OfSketch {
     };
   }
 
-  /** A number counts as its text, so that 7, 7.0 and "7" are one value whatever the input's format. */
+  /**
+   * A number counts as its text, so that 7, 7.0 and "7" are one value whatever the input's format.
+   */
   private static void add(Field field, DistinctValues values) throws BadValueException {
     if (field.kind() == Field.Kind.TEXT) {
       values.add(field.bytes(), field.start(), field.length());
     } else if (!field.isNull()) {
       Object value = requireNonNull(field.toObject());
-      boolean decimal = value instanceof BigDecimal || (value instanceof Double real && Double.isFinite(real));
-      byte[] text = field.utf8(decimal ? new BigDecimal(value.toString()).stripTrailingZeros().toPlainString() : field.plainText(value));
+      boolean decimal =
+          value instanceof BigDecimal || (value instanceof Double real && Double.isFinite(real));
+      byte[] text =
+          field.utf8(
+              decimal
+                  ? new BigDecimal(value.toString()).stripTrailingZeros().toPlainString()
+                  : field.plainText(value));
       values.add(text, 0, text.length);
     }
   }
@@ -85,17 +105,21 @@ public final class DistinctAggregator implements Aggregator.OfSketch {
   }
 
   /** Goes through the ids in a state's cell. */
-public static void forEachId(byte[] bytes, int cell, IntConsumer taker) {
-int header = Cells.header(bytes, cell);
-int from = Cells.start(cell, header);
-int length = header == Cells.NULL ? 0 : Cells.length(header);
-if (length % 2 == 0) {
-for (int at = from; at < from + length; at += Integer.BYTES) { taker.accept(Bytes.getInt(bytes, at)); }
-} else if (length > 1) {
-new ImmutableRoaringBitmap(ByteBuffer.wrap(bytes, from, length).slice()).forEach((org.roaringbitmap.IntConsumer) taker::accept);
-} }
+  public static void forEachId(byte[] bytes, int cell, IntConsumer taker) {
+    int header = Cells.header(bytes, cell);
+    int from = Cells.start(cell, header);
+    int length = header == Cells.NULL ? 0 : Cells.length(header);
+    if (length % 2 == 0) {
+      for (int at = from; at < from + length; at += Integer.BYTES) {
+        taker.accept(Bytes.getInt(bytes, at));
+      }
+    } else if (length > 1) {
+      new ImmutableRoaringBitmap(ByteBuffer.wrap(bytes, from, length).slice())
+          .forEach((org.roaringbitmap.IntConsumer) taker::accept);
+    }
+  }
 
-private static void writeBitmap(byte[] bitmap, ByteSink out) {
+  private static void writeBitmap(byte[] bitmap, ByteSink out) {
     int length = bitmap.length | 1;
     Cells.writeHeader(out, length);
     out.write(bitmap);
@@ -121,7 +145,10 @@ private static void writeBitmap(byte[] bitmap, ByteSink out) {
     }
   }
 
-  @Override public Accumulator accumulator() { return new Unions(); }
+  @Override
+  public Accumulator accumulator() {
+    return new Unions();
+  }
 
   /** Most groups see few ids, and only list them. */
   private static final class Unions implements Accumulator {
@@ -148,7 +175,10 @@ private static void writeBitmap(byte[] bitmap, ByteSink out) {
         return addToUnion(group, state, from, length);
       }
       int before = listed[group].length;
-      int[] ids = count > before ? Arrays.copyOf(listed[group], Math.max(count, Math.max(4, before * 2))) : listed[group];
+      int[] ids =
+          count > before
+              ? Arrays.copyOf(listed[group], Math.max(count, Math.max(4, before * 2)))
+              : listed[group];
       for (int i = counts[group], at = from; i < count; i++, at += Integer.BYTES) {
         ids[i] = Bytes.getInt(state, at);
       }

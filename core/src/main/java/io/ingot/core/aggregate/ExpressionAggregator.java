@@ -54,12 +54,24 @@ final class ExpressionAggregator implements Aggregator.OfNumber {
         throw new BadValueException(
             "the fold of " + Messages.quote(factory.getName()) + " failed: " + Messages.cause(e));
       }
-      write(result, out); }; }
+      write(result, out);
+    };
+  }
 
-@Override public Reader storedReader(Field field, FieldRow row) { return out -> write(field, out); }
+  @Override
+  public Reader storedReader(Field field, FieldRow row) {
+    return out -> write(field, out);
+  }
 
-private void write(Field value, ByteSink out) throws BadValueException {
-if (value.isNull()) { Cells.writeNull(out); } else if (whole) { NumberAccumulator.writeLong(out, Numbers.metricLong(value)); } else { NumberAccumulator.writeDouble(out, Numbers.metricDouble(value)); } }
+  private void write(Field value, ByteSink out) throws BadValueException {
+    if (value.isNull()) {
+      Cells.writeNull(out);
+    } else if (whole) {
+      NumberAccumulator.writeLong(out, Numbers.metricLong(value));
+    } else {
+      NumberAccumulator.writeDouble(out, Numbers.metricDouble(value));
+    }
+  }
 
   @Override
   public Accumulator accumulator() {

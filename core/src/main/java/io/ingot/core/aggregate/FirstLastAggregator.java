@@ -1,6 +1,5 @@
 package io.ingot.core.aggregate;
 
-import org.apache.druid.collections.SerializablePair;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -17,6 +16,7 @@ import io.ingot.core.schema.Schema;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.function.Consumer;
+import org.apache.druid.collections.SerializablePair;
 import org.apache.druid.java.util.common.DateTimes;
 import org.apache.druid.query.aggregation.SerializablePairLongDouble;
 import org.apache.druid.query.aggregation.SerializablePairLongFloat;
@@ -74,17 +74,28 @@ final class FirstLastAggregator implements Aggregator.OfTimedValue {
   }
 
   /** Old segments hold a plain number. Its time is the row's. */
-@Override public Reader storedReader(Field field, FieldRow row) {
-return out -> { if (field.isNull()) { Cells.writeNull(out); } else { write(row.time(), field, out); } }; }
+  @Override
+  public Reader storedReader(Field field, FieldRow row) {
+    return out -> {
+      if (field.isNull()) {
+        Cells.writeNull(out);
+      } else {
+        write(row.time(), field, out);
+      }
+    };
+  }
 
-private long noTime() { return first ? DateTimes.MAX.getMillis() : DateTimes.MIN.getMillis(); }
+  private long noTime() {
+    return first ? DateTimes.MAX.getMillis() : DateTimes.MIN.getMillis();
+  }
 
-private void write(long time, Field field, ByteSink out) throws BadValueException {
-if (field.kind() == Field.Kind.OTHER && field.toObject() instanceof SerializablePair<?, ?> stored) {
-Field value = new Field(field.name());
-value.set(stored.rhs);
-write((Long) stored.lhs, value, out);
-} else if (field.isNull() && valueType == ColumnType.STRING) {
+  private void write(long time, Field field, ByteSink out) throws BadValueException {
+    if (field.kind() == Field.Kind.OTHER
+        && field.toObject() instanceof SerializablePair<?, ?> stored) {
+      Field value = new Field(field.name());
+      value.set(stored.rhs);
+      write((Long) stored.lhs, value, out);
+    } else if (field.isNull() && valueType == ColumnType.STRING) {
       Cells.writeNull(out);
     } else if (field.isNull()) {
       Cells.writeHeader(out, TIME);
@@ -152,9 +163,7 @@ write((Long) stored.lhs, value, out);
   @Override
   public Object finish(byte[] state, int from, int length) {
     // With no row to choose, Druid stores a time that loses to every real one.
-    long time =
-        length > 0
-            ? Bytes.getLong(state, from) : noTime();
+    long time = length > 0 ? Bytes.getLong(state, from) : noTime();
     if (valueType == ColumnType.STRING) {
       return new SerializablePairLongString(
           time, length == 0 ? null : new String(state, from + TIME, length - TIME, UTF_8));

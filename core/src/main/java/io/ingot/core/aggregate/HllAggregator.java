@@ -1,8 +1,5 @@
 package io.ingot.core.aggregate;
 
-import org.apache.druid.segment.data.SafeWritableMemory;
-import org.apache.datasketches.hll.Union;
-import io.ingot.core.field.StoredSketch;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -12,12 +9,15 @@ import io.ingot.core.bytes.Cells;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
 import io.ingot.core.field.FieldRow;
+import io.ingot.core.field.StoredSketch;
 import io.ingot.core.schema.ColumnType;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.function.Consumer;
 import org.apache.datasketches.hll.HllSketch;
 import org.apache.datasketches.hll.TgtHllType;
+import org.apache.datasketches.hll.Union;
+import org.apache.druid.segment.data.SafeWritableMemory;
 
 /**
  * {@code HLLSketchBuild}. Rows carry coupons, and no sketch object exists until one is too large
@@ -69,9 +69,12 @@ final class HllAggregator implements Aggregator.OfSketch {
     return new CouponReader(row.field(fieldName));
   }
 
-  @Override public Reader storedReader(Field field, FieldRow row) { return new CouponReader(field); }
+  @Override
+  public Reader storedReader(Field field, FieldRow row) {
+    return new CouponReader(field);
+  }
 
-private final class CouponReader implements Reader, SketchItems.Output {
+  private final class CouponReader implements Reader, SketchItems.Output {
     private final Field field;
     private final ByteSink state = new ByteSink();
     private final ByteSink item = new ByteSink();
@@ -84,7 +87,11 @@ private final class CouponReader implements Reader, SketchItems.Output {
     public void write(ByteSink out) throws BadValueException {
       state.clear();
       StoredSketch stored = StoredSketch.in(field, TYPE_NAME);
-if (stored == null) { SketchItems.read(field, false, this); } else if (stored.bytes().length > 0) { takeApart(stored.bytes()); }
+      if (stored == null) {
+        SketchItems.read(field, false, this);
+      } else if (stored.bytes().length > 0) {
+        takeApart(stored.bytes());
+      }
       if (state.size() == 0) {
         Cells.writeNull(out);
       } else {
@@ -93,16 +100,21 @@ if (stored == null) { SketchItems.read(field, false, this); } else if (stored.by
     }
 
     private void takeApart(byte[] serialized) throws BadValueException {
-Union union = new Union(lgK);
-union.update(HllSketch.heapify(SafeWritableMemory.wrap(serialized)));
-if (union.getLgConfigK() < lgK) { throw field.bad("has lgK " + union.getLgConfigK() + ", and cannot be widened to " + lgK); }
-byte[] image = union.getResult(TgtHllType.HLL_8).toCompactByteArray();
-int preamble = image[0] * Integer.BYTES;
-state.write(image, preamble, image.length - preamble);
-if ((image[7] & 3) == 2) { state.writeByte(0); }
-}
+      Union union = new Union(lgK);
+      union.update(HllSketch.heapify(SafeWritableMemory.wrap(serialized)));
+      if (union.getLgConfigK() < lgK) {
+        throw field.bad("has lgK " + union.getLgConfigK() + ", and cannot be widened to " + lgK);
+      }
+      byte[] image = union.getResult(TgtHllType.HLL_8).toCompactByteArray();
+      int preamble = image[0] * Integer.BYTES;
+      state.write(image, preamble, image.length - preamble);
+      if ((image[7] & 3) == 2) {
+        state.writeByte(0);
+      }
+    }
 
-@Override public void text(byte[] utf8, int from, int length) {
+    @Override
+    public void text(byte[] utf8, int from, int length) {
       if (hashesUtf16) {
         toUtf16(utf8, from, length);
         state.writeInt(HllCoupons.of(item.array(), 0, item.size()));

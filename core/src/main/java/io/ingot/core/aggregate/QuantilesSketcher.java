@@ -29,7 +29,9 @@ final class QuantilesSketcher implements Sketcher<DoublesUnion> {
   @Override
   public boolean isPrebuilt(Field field) {
     byte first = field.bytes()[field.start()];
-    return field.kind() == Field.Kind.TEXT ? first == SKETCH_STARTS[0] || first == SKETCH_STARTS[1] : field.kind() == Field.Kind.OTHER && field.toObject() instanceof byte[];
+    return field.kind() == Field.Kind.TEXT
+        ? first == SKETCH_STARTS[0] || first == SKETCH_STARTS[1]
+        : field.kind() == Field.Kind.OTHER && field.toObject() instanceof byte[];
   }
 
   @Override

@@ -1,7 +1,5 @@
 package io.ingot.core.aggregate;
 
-import io.ingot.core.field.StoredSketch;
-import java.util.function.Supplier;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -10,10 +8,12 @@ import io.ingot.core.bytes.Cells;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
 import io.ingot.core.field.FieldRow;
+import io.ingot.core.field.StoredSketch;
 import io.ingot.core.schema.ColumnType;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,19 +49,31 @@ final class SketchAggregator<S> implements Aggregator.OfSketch {
   }
 
   @Override
-  public Reader reader(FieldRow row, Consumer<String> warnings) { return storedReader(row.field(fieldName), row); }
+  public Reader reader(FieldRow row, Consumer<String> warnings) {
+    return storedReader(row.field(fieldName), row);
+  }
 
-@Override public Reader storedReader(Field field, FieldRow row) {
+  @Override
+  public Reader storedReader(Field field, FieldRow row) {
     ByteSink state = new ByteSink();
     SketchItems.Output items = (bytes, from, length) -> Cells.write(state, bytes, from, length);
     return out -> {
       state.clear();
-StoredSketch stored = StoredSketch.in(field, sketcher.typeName());
-if (stored != null) { state.writeByte(SKETCH); state.write(stored.bytes().length == 0 ? stored.bytes() : decode(field, stored::bytes)); } else if (field.isNull() || (field.kind() == Field.Kind.TEXT && field.length() == 0)) {
+      StoredSketch stored = StoredSketch.in(field, sketcher.typeName());
+      if (stored != null) {
+        state.writeByte(SKETCH);
+        state.write(stored.bytes().length == 0 ? stored.bytes() : decode(field, stored::bytes));
+      } else if (field.isNull() || (field.kind() == Field.Kind.TEXT && field.length() == 0)) {
         state.writeByte(ITEMS);
       } else if (sketcher.isPrebuilt(field)) {
         state.writeByte(SKETCH);
-        state.write(decode(field, () -> field.toObject() instanceof byte[] binary ? binary : Base64.getDecoder().decode(field.text().trim())));
+        state.write(
+            decode(
+                field,
+                () ->
+                    field.toObject() instanceof byte[] binary
+                        ? binary
+                        : Base64.getDecoder().decode(field.text().trim())));
       } else {
         state.writeByte(ITEMS);
         sketcher.readItems(field, items);

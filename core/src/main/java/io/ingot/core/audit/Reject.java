@@ -12,11 +12,13 @@ package io.ingot.core.audit;
 public record Reject(
     String source, int partition, long place, String reason, boolean kept, String row) {
   public static final int IN_FILE = -1;
-public static final int IN_TABLE = -2;
+  public static final int IN_TABLE = -2;
 
   public String describe() {
     return source
-        + (partition == IN_FILE ? ", line " : partition == IN_TABLE ? ", row " : ", partition " + partition + ", offset ")
+        + (partition == IN_FILE
+            ? ", line "
+            : partition == IN_TABLE ? ", row " : ", partition " + partition + ", offset ")
         + place
         + ": "
         + reason;

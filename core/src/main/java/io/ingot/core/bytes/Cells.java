@@ -1,7 +1,5 @@
 package io.ingot.core.bytes;
 
-
-
 /**
  * The encoding of one value in a row. A cell starts with a varint header:
  *
@@ -100,6 +98,4 @@ public final class Cells {
   public static long sortable(long bits) {
     return bits ^ (bits >> 63 & Long.MAX_VALUE);
   }
-
-
 }

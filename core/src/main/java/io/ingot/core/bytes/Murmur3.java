@@ -16,5 +16,7 @@ public final class Murmur3 {
     return hash ^ hash >>> 16;
   }
 
-  private static int scramble(int word) { return Integer.rotateLeft(word * 0xcc9e2d51, 15) * 0x1b873593; }
+  private static int scramble(int word) {
+    return Integer.rotateLeft(word * 0xcc9e2d51, 15) * 0x1b873593;
+  }
 }

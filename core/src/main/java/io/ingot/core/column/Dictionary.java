@@ -37,7 +37,9 @@ public final class Dictionary {
   }
 
   static long keyOf(byte[] bytes, int from, int length) {
-    return length <= INLINE_BYTES ? Bytes.getPartialLong(bytes, from, length) | (length + 1L) << 56 : KeyHash.of(bytes, from, length) << 32 | Long.MIN_VALUE | length;
+    return length <= INLINE_BYTES
+        ? Bytes.getPartialLong(bytes, from, length) | (length + 1L) << 56
+        : KeyHash.of(bytes, from, length) << 32 | Long.MIN_VALUE | length;
   }
 
   /** Whether its table is larger than a processor's own cache. */
@@ -45,7 +47,10 @@ public final class Dictionary {
     return mask > 1 << 15;
   }
 
-  /** Brings the slots of some keys into the cache. These loads wait for memory together, where look-ups would wait in turn. */
+  /**
+   * Brings the slots of some keys into the cache. These loads wait for memory together, where
+   * look-ups would wait in turn.
+   */
   void prefetch(long[] keys, int count) {
     long sum = 0;
     for (int i = 0; i < count; i++) {
@@ -76,9 +81,11 @@ public final class Dictionary {
   }
 
   /** The values so far, by id. */
-public ByteStrings values() { return values; }
+  public ByteStrings values() {
+    return values;
+  }
 
-private static int home(long key) {
+  private static int home(long key) {
     return (int) ((key ^ key >>> 32) * 0x9E3779B97F4A7C15L >>> 33);
   }
 

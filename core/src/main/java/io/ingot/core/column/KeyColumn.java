@@ -74,7 +74,10 @@ public final class KeyColumn {
     long[] keys = new long[count];
     for (int i = 0; i < count; i++) {
       int header = Cells.header(bytes, cursors[i]);
-      keys[i] = header <= Cells.LIST ? 0 : Dictionary.keyOf(bytes, Cells.start(cursors[i], header), Cells.length(header));
+      keys[i] =
+          header <= Cells.LIST
+              ? 0
+              : Dictionary.keyOf(bytes, Cells.start(cursors[i], header), Cells.length(header));
     }
     dictionary.prefetch(keys, count);
     for (int i = 0; i < count; i++) {
@@ -236,19 +239,35 @@ public final class KeyColumn {
   }
 
   /** Writes the cell that a row arrived with. */
-void writeCell(int row, ByteSink out) {
-ByteStrings tuples = sorted().tuples;
-if (tuples == null) { writeEntry(codes.get(row), out); return; }
-int tuple = requireNonNull(sorted().tupleOrder).get(codes.get(row));
-buffer.clear();
-for (int at = 0; at < tuples.length(tuple); at += Integer.BYTES) { writeEntry(Integer.reverseBytes((int) tuples.bytes().getLong(tuples.start(tuple) + at)), buffer); }
-if (tuples.length(tuple) > Integer.BYTES) { out.writeByte(Cells.LIST); Cells.writeHeader(out, buffer.size()); }
-out.write(buffer); }
+  void writeCell(int row, ByteSink out) {
+    ByteStrings tuples = sorted().tuples;
+    if (tuples == null) {
+      writeEntry(codes.get(row), out);
+      return;
+    }
+    int tuple = requireNonNull(sorted().tupleOrder).get(codes.get(row));
+    buffer.clear();
+    for (int at = 0; at < tuples.length(tuple); at += Integer.BYTES) {
+      writeEntry(
+          Integer.reverseBytes((int) tuples.bytes().getLong(tuples.start(tuple) + at)), buffer);
+    }
+    if (tuples.length(tuple) > Integer.BYTES) {
+      out.writeByte(Cells.LIST);
+      Cells.writeHeader(out, buffer.size());
+    }
+    out.write(buffer);
+  }
 
-private void writeEntry(int id, ByteSink out) {
-if (id == 0 && hasNull()) { Cells.writeNull(out); } else { Cells.writeHeader(out, valueLength(id)); copyValue(id, out); } }
+  private void writeEntry(int id, ByteSink out) {
+    if (id == 0 && hasNull()) {
+      Cells.writeNull(out);
+    } else {
+      Cells.writeHeader(out, valueLength(id));
+      copyValue(id, out);
+    }
+  }
 
-/** The dictionary ids of the given rows. */
+  /** The dictionary ids of the given rows. */
   DictionaryIds ids(IntArray rowOrder, int rows) {
     IntArray ids = scratch.ints(rows);
     ByteStrings tuples = sorted().tuples;

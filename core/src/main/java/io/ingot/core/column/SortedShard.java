@@ -1,18 +1,18 @@
 package io.ingot.core.column;
 
-import io.ingot.core.aggregate.Aggregators;
-import io.ingot.core.row.RowConsumer;
-import io.ingot.core.row.Rows;
-import io.ingot.core.schema.Schema;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.ingot.core.aggregate.Accumulator;
 import io.ingot.core.aggregate.Aggregator;
+import io.ingot.core.aggregate.Aggregators;
 import io.ingot.core.aggregate.OverflowException;
 import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.bytes.Cells;
+import io.ingot.core.row.RowConsumer;
+import io.ingot.core.row.Rows;
 import io.ingot.core.schema.ColumnType;
+import io.ingot.core.schema.Schema;
 import io.ingot.core.scratch.ByteStrings;
 import io.ingot.core.scratch.IntArray;
 import io.ingot.core.scratch.LongArray;
@@ -182,36 +182,57 @@ public final class SortedShard {
     }
   }
 
-  /** Gives the stored rows in order, as binary rows that each stand for one. It must come before any column is read. */
-public void forEachRow(Schema schema, RowConsumer consumer) {
-List<Accumulator> accumulators = schema.metrics().stream().map(metric -> Aggregators.of(metric.factory()).accumulator()).toList();
-ByteSink out = new ByteSink();
-ByteSink state = new ByteSink();
-for (int from = 0, to; from < order.length(); from = to) {
-to = merged.nextClearBit(from + 1);
-int row = order.get(from);
-Rows.begin(out, time.number(time.ranks().get(row)));
-for (int i = 0; i < dimensions.size(); i++) { writeDimension(dimensions.get(i), row, i >= schema.dimensions().size(), out); }
-Rows.endKey(out);
-out.writeByte(1);
-for (int i = 0; i < states.size(); i++) {
-ByteStrings column = states.get(i);
-if (to > from + 1) { state.clear(); merge(column, from, to, accumulators.get(i), state); out.write(state); }
-else if (column.length(row) == 0) { Cells.writeNull(out); }
-else { Cells.writeHeader(out, column.length(row)); column.copyTo(row, out); }
-}
-Rows.end(out);
-consumer.accept(0, out.array(), 0);
-} }
+  /**
+   * Gives the stored rows in order, as binary rows that each stand for one. It must come before any
+   * column is read.
+   */
+  public void forEachRow(Schema schema, RowConsumer consumer) {
+    List<Accumulator> accumulators =
+        schema.metrics().stream()
+            .map(metric -> Aggregators.of(metric.factory()).accumulator())
+            .toList();
+    ByteSink out = new ByteSink();
+    ByteSink state = new ByteSink();
+    for (int from = 0, to; from < order.length(); from = to) {
+      to = merged.nextClearBit(from + 1);
+      int row = order.get(from);
+      Rows.begin(out, time.number(time.ranks().get(row)));
+      for (int i = 0; i < dimensions.size(); i++) {
+        writeDimension(dimensions.get(i), row, i >= schema.dimensions().size(), out);
+      }
+      Rows.endKey(out);
+      out.writeByte(1);
+      for (int i = 0; i < states.size(); i++) {
+        ByteStrings column = states.get(i);
+        if (to > from + 1) {
+          state.clear();
+          merge(column, from, to, accumulators.get(i), state);
+          out.write(state);
+        } else if (column.length(row) == 0) {
+          Cells.writeNull(out);
+        } else {
+          Cells.writeHeader(out, column.length(row));
+          column.copyTo(row, out);
+        }
+      }
+      Rows.end(out);
+      consumer.accept(0, out.array(), 0);
+    }
+  }
 
-private static void writeDimension(KeyColumn column, int row, boolean discovered, ByteSink out) {
-int before = out.size();
-if (discovered) { Cells.write(out, column.dimension().name().getBytes(UTF_8)); }
-int value = out.size();
-column.writeCell(row, out);
-if (discovered && out.array()[value] == Cells.NULL) { out.resize(before); } }
+  private static void writeDimension(KeyColumn column, int row, boolean discovered, ByteSink out) {
+    int before = out.size();
+    if (discovered) {
+      Cells.write(out, column.dimension().name().getBytes(UTF_8));
+    }
+    int value = out.size();
+    column.writeCell(row, out);
+    if (discovered && out.array()[value] == Cells.NULL) {
+      out.resize(before);
+    }
+  }
 
-/** Leaves the merged state as a cell in a sink, and returns where its bytes start. */
+  /** Leaves the merged state as a cell in a sink, and returns where its bytes start. */
   private int merge(ByteStrings column, int from, int to, Accumulator accumulator, ByteSink state) {
     accumulator.open(0);
     for (int at = from; at < to; at++) {

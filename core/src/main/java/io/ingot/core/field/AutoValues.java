@@ -1,25 +1,28 @@
 package io.ingot.core.field;
 
-import java.util.LinkedHashMap;
-import com.fasterxml.jackson.dataformat.smile.SmileFactory;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
-import java.util.ArrayList;
-import java.util.Arrays;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.dataformat.smile.SmileFactory;
+import io.ingot.core.Messages;
 import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.bytes.Bytes;
 import io.ingot.core.bytes.Cells;
 import java.io.IOException;
-import com.fasterxml.jackson.core.JsonProcessingException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.ingot.core.Messages;
 import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.UncheckedIOException;
+
 /**
- * The bytes of an {@code auto} dimension's cell: a tag, then text in UTF-8, a little-endian long, the bits of a double,
- * or a list or object in Smile . As in Druid, the order of an object's keys is part of its value.
+ * The bytes of an {@code auto} dimension's cell: a tag, then text in UTF-8, a little-endian long,
+ * the bits of a double, or a list or object in Smile . As in Druid, the order of an object's keys
+ * is part of its value.
  */
 public final class AutoValues {
   private static final byte TEXT = 's';
@@ -29,8 +32,8 @@ public final class AutoValues {
 
   /** Loaded by the first list or object. */
   private static final class Smile {
-    static final ObjectMapper MAPPER = new ObjectMapper(new SmileFactory())
-        .enable(DeserializationFeature.USE_LONG_FOR_INTS);
+    static final ObjectMapper MAPPER =
+        new ObjectMapper(new SmileFactory()).enable(DeserializationFeature.USE_LONG_FOR_INTS);
   }
 
   private AutoValues() {}
@@ -43,7 +46,8 @@ public final class AutoValues {
         out.writeByte(TEXT);
         out.write(field.bytes(), field.start(), field.length());
       }
-      case LONG, BOOLEAN, DOUBLE -> writeNumber(field.kind() == Field.Kind.DOUBLE ? DOUBLE : LONG, field.longValue(), out);
+      case LONG, BOOLEAN, DOUBLE ->
+          writeNumber(field.kind() == Field.Kind.DOUBLE ? DOUBLE : LONG, field.longValue(), out);
       default -> writeOther(field, out);
     }
   }
@@ -72,7 +76,8 @@ public final class AutoValues {
     }
   }
 
-  private static @Nullable Object canonical(Field field, @Nullable Object value) throws BadValueException {
+  private static @Nullable Object canonical(Field field, @Nullable Object value)
+      throws BadValueException {
     if (value instanceof Map<?, ?> map) {
       Map<String, @Nullable Object> object = new LinkedHashMap<>();
       for (Map.Entry<?, ?> entry : map.entrySet()) {
@@ -81,12 +86,15 @@ public final class AutoValues {
       return object;
     } else if (value instanceof List || value instanceof Object[]) {
       List<@Nullable Object> list = new ArrayList<>();
-      for (Object element : value instanceof Object[] array ? Arrays.asList(array) : (List<?>) value) {
+      for (Object element :
+          value instanceof Object[] array ? Arrays.asList(array) : (List<?>) value) {
         list.add(canonical(field, element));
       }
       return list;
     } else if (value instanceof Number number) {
-      return number instanceof Long || number instanceof Integer ? (Object) number.longValue() : (Object) number.doubleValue();
+      return number instanceof Long || number instanceof Integer
+          ? (Object) number.longValue()
+          : (Object) number.doubleValue();
     }
     return value == null || value instanceof Boolean ? value : field.plainText(value);
   }

@@ -1,13 +1,14 @@
 package io.ingot.core.field;
 
-import java.util.Arrays;
+import io.ingot.core.Messages;
+import io.ingot.core.bytes.Bytes;
+import io.ingot.core.bytes.Utf8;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
-import io.ingot.core.bytes.Bytes;
-import io.ingot.core.Messages;
+import java.util.Arrays;
 import java.util.UUID;
-import io.ingot.core.bytes.Utf8;
+
 /** Conversions that the binary formats share. */
 public final class BinaryValues {
   /** The deepest nesting of lists and objects in a row. */
@@ -16,7 +17,8 @@ public final class BinaryValues {
   private BinaryValues() {}
 
   /** Sets text from bytes that the field may keep until its next value. */
-  public static void setText(Field field, byte[] bytes, int from, int length) throws BadValueException {
+  public static void setText(Field field, byte[] bytes, int from, int length)
+      throws BadValueException {
     boolean hasSlack = bytes.length - from - length >= Bytes.SLACK;
     byte[] text = hasSlack ? bytes : Arrays.copyOfRange(bytes, from, from + length + Bytes.SLACK);
     int start = hasSlack ? from : 0;
@@ -26,8 +28,12 @@ public final class BinaryValues {
     field.setText(text, start, start + length);
   }
 
-  /** Bytes that have no meaning in their format: text if the spec says so. Else a dimension gets them in Base64. */
-  public static void setBytes(Field field, byte[] bytes, int from, int length, boolean asText) throws BadValueException {
+  /**
+   * Bytes that have no meaning in their format: text if the spec says so. Else a dimension gets
+   * them in Base64.
+   */
+  public static void setBytes(Field field, byte[] bytes, int from, int length, boolean asText)
+      throws BadValueException {
     if (asText) {
       setText(field, bytes, from, length);
     } else {
@@ -42,7 +48,11 @@ public final class BinaryValues {
   /** From big-endian two's complement. */
   public static void setDecimal(Field field, byte[] unscaled, int scale) throws BadValueException {
     if (unscaled.length == 0 || unscaled.length > Numbers.MOST_CHARACTERS / 3) {
-      throw new BadValueException("field " + Messages.quote(field.name()) + " is a decimal of " + Messages.count(unscaled.length, "byte"));
+      throw new BadValueException(
+          "field "
+              + Messages.quote(field.name())
+              + " is a decimal of "
+              + Messages.count(unscaled.length, "byte"));
     }
     field.set(new BigDecimal(new BigInteger(unscaled), scale));
   }

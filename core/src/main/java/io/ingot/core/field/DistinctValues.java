@@ -3,6 +3,7 @@ package io.ingot.core.field;
 import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.bytes.Bytes;
 import io.ingot.core.bytes.Cells;
+
 /** The current row's values for {@code unique} metrics, which need ids from a dictionary. */
 public final class DistinctValues {
   private final ByteSink values = new ByteSink();
@@ -26,7 +27,9 @@ public final class DistinctValues {
     return values.size();
   }
 
-  public void undo(int mark) { values.resize(mark); }
+  public void undo(int mark) {
+    values.resize(mark);
+  }
 
   public void add(byte[] bytes, int from, int length) {
     values.writeInt(metric);
@@ -34,15 +37,23 @@ public final class DistinctValues {
   }
 
   /** Counts ids that the row holds already, as it was read from a segment. */
-  public void addStored(long ids) { storedIds += ids; }
+  public void addStored(long ids) {
+    storedIds += ids;
+  }
 
-  public long storedIds() { return storedIds; }
+  public long storedIds() {
+    return storedIds;
+  }
 
   public void forEach(Taker taker) {
     byte[] bytes = values.array();
     for (int at = Integer.BYTES; at < values.size(); at = Cells.skip(bytes, at) + Integer.BYTES) {
       int header = Cells.header(bytes, at);
-      taker.take(Bytes.getInt(bytes, at - Integer.BYTES), bytes, Cells.start(at, header), Cells.length(header));
+      taker.take(
+          Bytes.getInt(bytes, at - Integer.BYTES),
+          bytes,
+          Cells.start(at, header),
+          Cells.length(header));
     }
   }
 }

@@ -39,8 +39,6 @@ public final class Expression {
             sum -> addends.add(new Field[] {row.field(sum.group(1)), row.field(sum.group(2))}));
   }
 
-  
-
   /** The field that {@link #evaluate} sets. */
   public Field result() {
     return result;

@@ -1,7 +1,5 @@
 package io.ingot.core.field;
 
-import org.apache.druid.collections.SerializablePair;
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.ingot.core.Messages;
@@ -10,6 +8,8 @@ import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.druid.collections.SerializablePair;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,12 +25,16 @@ public final class Field {
     LONG,
     DOUBLE,
     BOOLEAN,
-    /** A whole number beyond 64 bits, a decimal, bytes, a list, a map or a stored sketch, as a Java object. */
+    /**
+     * A whole number beyond 64 bits, a decimal, bytes, a list, a map or a stored sketch, as a Java
+     * object.
+     */
     OTHER
   }
 
-  private static final Kind[] KINDS = Stream.concat(Stream.of(Kind.values()), Stream.of(Kind.LONG)).toArray(Kind[]::new);
-private static final int TIME = KINDS.length - 1;
+  private static final Kind[] KINDS =
+      Stream.concat(Stream.of(Kind.values()), Stream.of(Kind.LONG)).toArray(Kind[]::new);
+  private static final int TIME = KINDS.length - 1;
   private static final byte[] NO_BYTES = new byte[Bytes.SLACK];
 
   private final String name;
@@ -84,14 +88,23 @@ private static final int TIME = KINDS.length - 1;
   }
 
   /** A long that its format has marked as a time, so that no timestamp format applies to it. */
-public void setTime(long millis) { kind = TIME; number = millis; }
+  public void setTime(long millis) {
+    kind = TIME;
+    number = millis;
+  }
 
-public boolean isTime() { return kind == TIME; }
+  public boolean isTime() {
+    return kind == TIME;
+  }
 
-/** By its shortest decimal, which is the number that was written down: 0.1 and not 0.10000000149. */
-public void setFloat(float value) { setDouble((short) value == value ? value : Double.parseDouble(Float.toString(value))); }
+  /**
+   * By its shortest decimal, which is the number that was written down: 0.1 and not 0.10000000149.
+   */
+  public void setFloat(float value) {
+    setDouble((short) value == value ? value : Double.parseDouble(Float.toString(value)));
+  }
 
-public void setDouble(double value) {
+  public void setDouble(double value) {
     kind = Kind.DOUBLE.ordinal();
     number = Double.doubleToLongBits(value);
   }
@@ -107,7 +120,10 @@ public void setDouble(double value) {
       setBoolean(truth);
     } else if (value instanceof Long || value instanceof Integer) {
       setLong(((Number) value).longValue());
-    } else if (value instanceof Double real) { setDouble(real); } else if (value instanceof Float real) { setFloat(real);
+    } else if (value instanceof Double real) {
+      setDouble(real);
+    } else if (value instanceof Float real) {
+      setFloat(real);
     } else {
       kind = Kind.OTHER.ordinal();
       other = value instanceof Object[] array ? Arrays.asList(array) : value;
@@ -175,8 +191,10 @@ public void setDouble(double value) {
     if (value instanceof List || value instanceof Map || value instanceof Object[]) {
       throw bad("holds a nested list or object; pick its parts with a flattenSpec");
     }
-    if (value instanceof StoredSketch || value instanceof SerializablePair) { throw bad("is a metric's stored state; read it with an aggregator of its own type"); }
-return value instanceof byte[] binary
+    if (value instanceof StoredSketch || value instanceof SerializablePair) {
+      throw bad("is a metric's stored state; read it with an aggregator of its own type");
+    }
+    return value instanceof byte[] binary
         ? Base64.getEncoder().encodeToString(binary)
         : value.toString();
   }

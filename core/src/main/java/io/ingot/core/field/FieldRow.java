@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class FieldRow implements Fields {
   private final Fields fields;
   private final DistinctValues distinctValues = new DistinctValues();
-private long time;
+  private long time;
 
   public FieldRow(Fields fields) {
     this.fields = fields;
@@ -38,9 +38,11 @@ private long time;
     return fields.field(name);
   }
 
-  public DistinctValues distinctValues() { return distinctValues; }
+  public DistinctValues distinctValues() {
+    return distinctValues;
+  }
 
-/** The row's own time, before truncation. */
+  /** The row's own time, before truncation. */
   public long time() {
     return time;
   }

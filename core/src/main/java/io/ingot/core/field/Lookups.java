@@ -1,26 +1,32 @@
 package io.ingot.core.field;
 
-import org.apache.druid.math.expr.Parser;
-import org.apache.druid.query.filter.DimFilter;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectReader;
 import io.ingot.core.DruidJson;
+import io.ingot.core.Messages;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.druid.math.expr.Expr;
 import org.apache.druid.math.expr.ExprEval;
 import org.apache.druid.math.expr.ExprMacroTable;
 import org.apache.druid.math.expr.ExpressionType;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import java.util.List;
-import java.util.Map;
-import io.ingot.core.Messages;
-import com.fasterxml.jackson.databind.ObjectReader;
-import java.util.Objects;
-import java.io.Serializable;
-import java.util.stream.Stream;
-import java.io.UncheckedIOException;
-/** The maps that {@code lookup()} reads in a job's transforms and filters. They travel with the job. */
+import org.apache.druid.math.expr.Parser;
+import org.apache.druid.query.filter.DimFilter;
+
+/**
+ * The maps that {@code lookup()} reads in a job's transforms and filters. They travel with the job.
+ */
 public record Lookups(Map<String, Map<String, String>> byName) implements Serializable {
   public static final Lookups NONE = new Lookups(Map.of());
 
-  /** Parses an expression. It throws a RuntimeException if that is malformed or names an unknown lookup. */
+  /**
+   * Parses an expression. It throws a RuntimeException if that is malformed or names an unknown
+   * lookup.
+   */
   public Expr expression(String source) {
     return Parser.parse(source, macros());
   }
@@ -40,11 +46,16 @@ public record Lookups(Map<String, Map<String, String>> byName) implements Serial
   }
 
   private ExprMacroTable macros() {
-    return new ExprMacroTable(Stream.concat(DruidJson.macros().stream(), Stream.of(new Macro(byName))).toList());
+    return new ExprMacroTable(
+        Stream.concat(DruidJson.macros().stream(), Stream.of(new Macro(byName))).toList());
   }
 
-  /** {@code lookup(key, 'name' [, 'if missing'])}. Druid's own finds an unknown name only at the first row. */
-  private record Macro(Map<String, Map<String, String>> byName) implements ExprMacroTable.ExprMacro {
+  /**
+   * {@code lookup(key, 'name' [, 'if missing'])}. Druid's own finds an unknown name only at the
+   * first row.
+   */
+  private record Macro(Map<String, Map<String, String>> byName)
+      implements ExprMacroTable.ExprMacro {
     @Override
     public String name() {
       return "lookup";
@@ -53,13 +64,19 @@ public record Lookups(Map<String, Map<String, String>> byName) implements Serial
     @Override
     public Expr apply(List<Expr> args) {
       validationHelperCheckArgumentRange(args, 2, 3);
-      args.stream().skip(1).forEach(arg -> validationHelperCheckArgIsLiteral(arg, "name or default"));
+      args.stream()
+          .skip(1)
+          .forEach(arg -> validationHelperCheckArgIsLiteral(arg, "name or default"));
       String name = String.valueOf(args.get(1).getLiteralValue());
       Map<String, String> map = byName.get(name);
       if (map == null) {
-        throw new IllegalArgumentException("the lookup " + Messages.quote(name) + " is unknown; for transforms and filters, name its file with -D ingot.lookups.NAME=FILE");
+        throw new IllegalArgumentException(
+            "the lookup "
+                + Messages.quote(name)
+                + " is unknown; for transforms and filters, name its file with -D ingot.lookups.NAME=FILE");
       }
-      String missing = args.size() == 3 ? Objects.toString(args.get(2).getLiteralValue(), null) : null;
+      String missing =
+          args.size() == 3 ? Objects.toString(args.get(2).getLiteralValue(), null) : null;
       return new ExprMacroTable.BaseScalarMacroFunctionExpr(this, args) {
         @Override
         public ExprEval<?> eval(ObjectBinding bindings) {

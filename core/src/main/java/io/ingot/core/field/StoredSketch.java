@@ -1,6 +1,7 @@
 package io.ingot.core.field;
 
 import org.jspecify.annotations.Nullable;
+
 /**
  * A field's value that was read from a complex column of a segment.
  *

@@ -1,10 +1,10 @@
 package io.ingot.core.partition;
 
-import io.ingot.core.field.AutoValues;
-import io.ingot.core.row.KeyValues;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.ingot.core.bytes.Cells;
+import io.ingot.core.field.AutoValues;
+import io.ingot.core.row.KeyValues;
 import io.ingot.core.row.Rows;
 import io.ingot.core.schema.ColumnType;
 import io.ingot.core.schema.Schema;
@@ -32,7 +32,8 @@ public final class PartitionCells {
     types =
         Arrays.stream(listedIndex)
             .mapToObj(
-                index -> index < 0 ? schema.discoveredType() : schema.dimensions().get(index).type())
+                index ->
+                    index < 0 ? schema.discoveredType() : schema.dimensions().get(index).type())
             .toArray(ColumnType[]::new);
     listedCells = new int[schema.dimensions().size()];
   }
@@ -83,7 +84,10 @@ public final class PartitionCells {
     for (int i = 0; i < types.length; i++) {
       int cell = cell(i, bytes, row);
       int header = cell == ABSENT ? Cells.NULL : Cells.header(bytes, cell);
-if (header == Cells.LIST || (types[i] == ColumnType.AUTO && header != Cells.NULL && AutoValues.isListOrObject(bytes, Cells.start(cell, header)))) {
+      if (header == Cells.LIST
+          || (types[i] == ColumnType.AUTO
+              && header != Cells.NULL
+              && AutoValues.isListOrObject(bytes, Cells.start(cell, header)))) {
         return names.get(i);
       }
     }
@@ -100,7 +104,8 @@ if (header == Cells.LIST || (types[i] == ColumnType.AUTO && header != Cells.NULL
       values.add(
           header == Cells.NULL
               ? null
-              : KeyValues.of(types[i], bytes, Cells.start(cell, header), Cells.length(header)).toString());
+              : KeyValues.of(types[i], bytes, Cells.start(cell, header), Cells.length(header))
+                  .toString());
     }
     return new RangeKey(values);
   }

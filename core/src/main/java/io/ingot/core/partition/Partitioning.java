@@ -11,7 +11,9 @@ import java.util.List;
  * @param targetRows rolled-up rows for each shard, where the number is derived
  * @param multiple what a derived number is rounded up to
  */
-public record Partitioning(Kind kind, List<String> dimensions, int fixedShards, int targetRows, int multiple) implements Serializable {
+public record Partitioning(
+    Kind kind, List<String> dimensions, int fixedShards, int targetRows, int multiple)
+    implements Serializable {
   /** Druid numbers the segments of one interval with a short. */
   public static final int MOST_SHARDS = 32_767;
 
@@ -29,11 +31,15 @@ public record Partitioning(Kind kind, List<String> dimensions, int fixedShards, 
     dimensions = List.copyOf(dimensions);
   }
 
-  public Partitioning(Kind kind, List<String> dimensions, int fixedShards, int targetRows) { this(kind, dimensions, fixedShards, targetRows, 1); }
+  public Partitioning(Kind kind, List<String> dimensions, int fixedShards, int targetRows) {
+    this(kind, dimensions, fixedShards, targetRows, 1);
+  }
 
-public Partitioning inMultiplesOf(int count) { return new Partitioning(kind, dimensions, fixedShards, targetRows, count); }
+  public Partitioning inMultiplesOf(int count) {
+    return new Partitioning(kind, dimensions, fixedShards, targetRows, count);
+  }
 
-public boolean isRange() {
+  public boolean isRange() {
     return kind != Kind.HASHED;
   }
 }

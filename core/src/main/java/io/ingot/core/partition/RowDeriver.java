@@ -1,30 +1,35 @@
 package io.ingot.core.partition;
 
+import static java.util.Objects.requireNonNull;
+
+import io.ingot.core.IngotException;
 import io.ingot.core.aggregate.Aggregator;
 import io.ingot.core.aggregate.Aggregators;
-import java.util.ArrayList;
-import io.ingot.core.field.BadValueException;
 import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.bytes.Cells;
-import io.ingot.core.schema.Derivation;
-import io.ingot.core.schema.Dimension;
-import io.ingot.core.row.DimensionWriter;
+import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Expression;
 import io.ingot.core.field.Field;
 import io.ingot.core.field.FieldRow;
-import java.util.HashMap;
-import io.ingot.core.IngotException;
+import io.ingot.core.field.Lookups;
+import io.ingot.core.row.DimensionWriter;
 import io.ingot.core.row.KeyValues;
+import io.ingot.core.row.Rows;
+import io.ingot.core.schema.Derivation;
+import io.ingot.core.schema.Dimension;
+import io.ingot.core.schema.Metric;
+import io.ingot.core.schema.Schema;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import io.ingot.core.field.Lookups;
 import java.util.Map;
-import io.ingot.core.schema.Metric;
 import org.jspecify.annotations.Nullable;
-import io.ingot.core.row.Rows;
-import io.ingot.core.schema.Schema;
-import static java.util.Objects.requireNonNull;
-/** Makes a view's or a projection's row from one of the base table's. What it can, it copies as bytes. */
+
+/**
+ * Makes a view's or a projection's row from one of the base table's. What it can, it copies as
+ * bytes.
+ */
 public final class RowDeriver {
   private final PartitionCells cells;
   private final List<String> names;
@@ -45,17 +50,35 @@ public final class RowDeriver {
     Schema schema = derivation.schema();
     names = new ArrayList<>(schema.dimensions().stream().map(Dimension::name).toList());
     fields = new FieldRow(this::field);
-    writers = schema.dimensions().stream()
-        .map(dimension -> isComputed(dimension.name()) ? new DimensionWriter(dimension, field(dimension.name())) : null).toArray(DimensionWriter[]::new);
+    writers =
+        schema.dimensions().stream()
+            .map(
+                dimension ->
+                    isComputed(dimension.name())
+                        ? new DimensionWriter(dimension, field(dimension.name()))
+                        : null)
+            .toArray(DimensionWriter[]::new);
     List<String> baseMetrics = base.metrics().stream().map(Metric::name).toList();
-    mergedFrom = schema.metrics().stream().mapToInt(metric -> baseMetrics.indexOf(derivation.merged().getOrDefault(metric.name(), ""))).toArray();
-    readers = schema.metrics().stream()
-        .map(metric -> derivation.merged().containsKey(metric.name()) ? null : Aggregators.reader(metric.factory(), fields, warning -> {})).toArray(Aggregator.Reader[]::new);
+    mergedFrom =
+        schema.metrics().stream()
+            .mapToInt(
+                metric -> baseMetrics.indexOf(derivation.merged().getOrDefault(metric.name(), "")))
+            .toArray();
+    readers =
+        schema.metrics().stream()
+            .map(
+                metric ->
+                    derivation.merged().containsKey(metric.name())
+                        ? null
+                        : Aggregators.reader(metric.factory(), fields, warning -> {}))
+            .toArray(Aggregator.Reader[]::new);
     states = new int[baseMetrics.size() + 1];
     cells = new PartitionCells(base, names);
   }
 
-  private boolean isComputed(String name) { return name.equals(Schema.TIME_COLUMN) || derivation.expressions().containsKey(name); }
+  private boolean isComputed(String name) {
+    return name.equals(Schema.TIME_COLUMN) || derivation.expressions().containsKey(name);
+  }
 
   private Field field(String name) {
     String source = derivation.expressions().get(name);
@@ -67,7 +90,8 @@ public final class RowDeriver {
       }
       return inputs.computeIfAbsent(names.indexOf(name), index -> new Field(name));
     } else if (!computed.containsKey(name)) {
-      Expression expression = new Expression(name, Lookups.NONE.expression(source), fields, warning -> {});
+      Expression expression =
+          new Expression(name, Lookups.NONE.expression(source), fields, warning -> {});
       expressions.add(expression);
       computed.put(name, expression.result());
     }
@@ -98,14 +122,21 @@ public final class RowDeriver {
     }
   }
 
-  public byte[] bytes() { return out.array(); }
+  public byte[] bytes() {
+    return out.array();
+  }
 
   private void compute(byte[] bytes, int row, long storedTime) throws BadValueException {
     time.setLong(storedTime);
     fields.setTime(storedTime);
     for (Map.Entry<Integer, Field> input : inputs.entrySet()) {
       int cell = cells.cell(input.getKey(), bytes, row);
-      input.getValue().set(cell == PartitionCells.ABSENT ? null : KeyValues.at(cells.type(input.getKey()), bytes, cell));
+      input
+          .getValue()
+          .set(
+              cell == PartitionCells.ABSENT
+                  ? null
+                  : KeyValues.at(cells.type(input.getKey()), bytes, cell));
     }
     for (Expression expression : expressions) {
       expression.evaluate();

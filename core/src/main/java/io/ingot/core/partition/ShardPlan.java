@@ -17,7 +17,11 @@ public record ShardPlan(Window window, int shards, List<RangeKey> boundaries, Co
       WindowSummary summary, Schema schema, Partitioning partitioning, CommitGroup group) {
     double estimate = schema.rollup() ? summary.distinctKeys() : (double) summary.events();
     // Bitmaps count as further rows, so with them the estimate may well pass the events.
-int shards = shardCount(partitioning, estimate, schema.dictionaries().isEmpty() ? summary.events() : Long.MAX_VALUE);
+    int shards =
+        shardCount(
+            partitioning,
+            estimate,
+            schema.dictionaries().isEmpty() ? summary.events() : Long.MAX_VALUE);
     if (!partitioning.isRange()) {
       return new ShardPlan(summary.window(), shards, List.of(), group);
     }
@@ -33,7 +37,11 @@ int shards = shardCount(partitioning, estimate, schema.dictionaries().isEmpty() 
     }
     long rows = Math.max(1, Math.min(Math.round(estimate), events));
     int multiple = partitioning.multiple();
-return multiple * (int) Math.min(Partitioning.MOST_SHARDS / multiple, (rows - 1) / partitioning.targetRows() / multiple + 1);
+    return multiple
+        * (int)
+            Math.min(
+                Partitioning.MOST_SHARDS / multiple,
+                (rows - 1) / partitioning.targetRows() / multiple + 1);
   }
 
   /** Cuts only where the key changes, so that one frequent key makes one large shard. */
@@ -61,7 +69,9 @@ return multiple * (int) Math.min(Partitioning.MOST_SHARDS / multiple, (rows - 1)
 
   public Shard shard(int table, int index) {
     boolean ranged = !boundaries.isEmpty();
-    return new Shard(table, window,
+    return new Shard(
+        table,
+        window,
         index,
         shards,
         ranged && index > 0 ? boundaries.get(index - 1) : null,

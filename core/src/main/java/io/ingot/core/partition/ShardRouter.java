@@ -8,9 +8,9 @@ import java.util.Collections;
 @FunctionalInterface
 public interface ShardRouter {
   /** Any even spread, for targets that look for no row in a particular shard. */
-ShardRouter EVENLY = (plan, bytes, row) -> Math.floorMod(Rows.hash(bytes, row), plan.shards());
+  ShardRouter EVENLY = (plan, bytes, row) -> Math.floorMod(Rows.hash(bytes, row), plan.shards());
 
-int shardOf(ShardPlan plan, byte[] bytes, int row);
+  int shardOf(ShardPlan plan, byte[] bytes, int row);
 
   /** Routes by the plan's range boundaries. */
   static ShardRouter byRange(Schema schema, Partitioning partitioning) {

@@ -1,7 +1,7 @@
 package io.ingot.core.partition;
 
-import io.ingot.core.row.Rows;
 import io.ingot.core.bytes.KeyHash;
+import io.ingot.core.row.Rows;
 import io.ingot.core.schema.Schema;
 import io.ingot.core.time.Window;
 import java.util.ArrayList;
@@ -22,9 +22,9 @@ public final class Summarizer {
   private static final int BYTES_PER_SAMPLE = 200;
 
   /** An id takes about three bytes, so this many weigh as much as a usual row. */
-private static final int IDS_PER_ROW = 32;
+  private static final int IDS_PER_ROW = 32;
 
-private final boolean rollup;
+  private final boolean rollup;
   private final boolean estimates;
   private final long sampleBelow;
   private final PartitionCells cells;
@@ -98,15 +98,24 @@ private final boolean rollup;
     }
   }
 
-  /** Counts an id in a row's bitmap, by a hash of both. A fixed share of them count as rows, so that few rows with huge bitmaps get many shards. */
-public void addId(int tag, long hash) {
-if (estimates && KeyHash.mix(hash) % IDS_PER_ROW == 0) { summaries.get(tag).addKey(hash); } }
+  /**
+   * Counts an id in a row's bitmap, by a hash of both. A fixed share of them count as rows, so that
+   * few rows with huge bitmaps get many shards.
+   */
+  public void addId(int tag, long hash) {
+    if (estimates && KeyHash.mix(hash) % IDS_PER_ROW == 0) {
+      summaries.get(tag).addKey(hash);
+    }
+  }
 
-/** Likewise for a stored bitmap. Of several with one key, the largest counts. */
-public void addStoredIds(int tag, long keyHash, long count) {
-for (long i = 1; estimates && i <= count / IDS_PER_ROW; i++) { summaries.get(tag).addKey(keyHash + i); } }
+  /** Likewise for a stored bitmap. Of several with one key, the largest counts. */
+  public void addStoredIds(int tag, long keyHash, long count) {
+    for (long i = 1; estimates && i <= count / IDS_PER_ROW; i++) {
+      summaries.get(tag).addKey(keyHash + i);
+    }
+  }
 
-/** Rough bytes of heap. */
+  /** Rough bytes of heap. */
   public long bytes() {
     return bytes;
   }

@@ -1,6 +1,5 @@
 package io.ingot.core.partition;
 
-import org.apache.druid.segment.data.SafeWritableMemory;
 import io.ingot.core.time.Window;
 import java.util.Collections;
 import java.util.Map;
@@ -9,6 +8,7 @@ import java.util.TreeMap;
 import org.apache.datasketches.hll.HllSketch;
 import org.apache.datasketches.hll.TgtHllType;
 import org.apache.datasketches.hll.Union;
+import org.apache.druid.segment.data.SafeWritableMemory;
 
 /** What the planner needs to know about some of a window's rows. Summaries of a window merge. */
 public final class WindowSummary {
@@ -58,7 +58,9 @@ public final class WindowSummary {
     return keys.getEstimate();
   }
 
-  public void addEvents(long more) { events += more; }
+  public void addEvents(long more) {
+    events += more;
+  }
 
   public void addKey(long hash) {
     keys.update(hash);

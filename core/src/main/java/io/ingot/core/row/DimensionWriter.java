@@ -1,14 +1,12 @@
 package io.ingot.core.row;
 
-import io.ingot.core.field.AutoValues;
-import org.apache.druid.math.expr.ExprEval;
-import org.apache.druid.math.expr.ExpressionType;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.bytes.Bytes;
 import io.ingot.core.bytes.Cells;
+import io.ingot.core.field.AutoValues;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
 import io.ingot.core.field.Numbers;
@@ -19,6 +17,8 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.TreeSet;
+import org.apache.druid.math.expr.ExprEval;
+import org.apache.druid.math.expr.ExpressionType;
 import org.jspecify.annotations.Nullable;
 
 /** Converts one field to its dimension's type and writes it as a cell. */
@@ -32,14 +32,14 @@ public final class DimensionWriter {
   private final Dimension dimension;
   private final ColumnType type;
   private final Field field;
-private final @Nullable ExpressionType castTo;
+  private final @Nullable ExpressionType castTo;
   private final ByteSink elements = new ByteSink();
 
   public DimensionWriter(Dimension dimension, Field field) {
     this.dimension = dimension;
     this.type = dimension.type();
     this.field = field;
-castTo = dimension.castTo() == null ? null : ExpressionType.fromString(dimension.castTo());
+    castTo = dimension.castTo() == null ? null : ExpressionType.fromString(dimension.castTo());
   }
 
   /** Writes one cell, or nothing if it throws. */
@@ -60,7 +60,10 @@ castTo = dimension.castTo() == null ? null : ExpressionType.fromString(dimension
 
   private void writeConverted(ByteSink out) throws BadValueException {
     List<?> list = field.list();
-    if (type == ColumnType.AUTO) { writeAuto(out); } else if (type != ColumnType.STRING) { double value = Numbers.dimensionDouble(field);
+    if (type == ColumnType.AUTO) {
+      writeAuto(out);
+    } else if (type != ColumnType.STRING) {
+      double value = Numbers.dimensionDouble(field);
       double stored = type == ColumnType.FLOAT ? Numbers.narrow(field, value) : value;
       Cells.writeKeyNumber(out, Cells.sortable(Double.doubleToLongBits(stored)));
     } else if (list == null) {
@@ -71,20 +74,22 @@ castTo = dimension.castTo() == null ? null : ExpressionType.fromString(dimension
   }
 
   private void writeAuto(ByteSink out) throws BadValueException {
-Field value = field;
-if (castTo != null) {
-value = new Field(field.name());
-try {
-value.set(ExprEval.bestEffortOf(field.toObject()).castTo(castTo).value());
-} catch (RuntimeException e) {
-throw field.bad("cannot be cast to " + castTo);
-}
-}
-if (value.isNull()) { throw field.bad("cannot be cast to " + castTo); }
-AutoValues.write(value, out);
-}
+    Field value = field;
+    if (castTo != null) {
+      value = new Field(field.name());
+      try {
+        value.set(ExprEval.bestEffortOf(field.toObject()).castTo(castTo).value());
+      } catch (RuntimeException e) {
+        throw field.bad("cannot be cast to " + castTo);
+      }
+    }
+    if (value.isNull()) {
+      throw field.bad("cannot be cast to " + castTo);
+    }
+    AutoValues.write(value, out);
+  }
 
-private void writeList(List<?> list, ByteSink out) throws BadValueException {
+  private void writeList(List<?> list, ByteSink out) throws BadValueException {
     Collection<@Nullable String> texts =
         dimension.listOrder() == Dimension.ListOrder.SORTED_SET
             ? new TreeSet<>(NULL_FIRST)

@@ -1,14 +1,16 @@
 package io.ingot.core.row;
 
-import java.util.zip.CRC32C;
+import io.ingot.core.aggregate.DistinctAggregator;
 import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.bytes.Bytes;
 import io.ingot.core.bytes.Cells;
-import io.ingot.core.aggregate.DistinctAggregator;
 import io.ingot.core.schema.Schema;
+import java.util.zip.CRC32C;
+
 /**
- * The rows that ask a dictionary for an id. A request has a row's key, stands for no input row, and in place of the
- * metrics has one metric's number and a value. Its answer is an ordinary row, which holds that id and nulls.
+ * The rows that ask a dictionary for an id. A request has a row's key, stands for no input row, and
+ * in place of the metrics has one metric's number and a value. Its answer is an ordinary row, which
+ * holds that id and nulls.
  */
 public final class IdRequests {
   /** Each dictionary is cut into this many parts. It is stored: ids depend on it. */
@@ -18,7 +20,9 @@ public final class IdRequests {
   private final ByteSink out = new ByteSink();
   private final CRC32C crc = new CRC32C();
 
-  public IdRequests(Schema schema) { metrics = schema.metrics().size(); }
+  public IdRequests(Schema schema) {
+    metrics = schema.metrics().size();
+  }
 
   /** Stored dictionaries depend on it, so it never changes. */
   public int partitionOf(byte[] value, int from, int length) {
@@ -37,7 +41,9 @@ public final class IdRequests {
   }
 
   /** Where a request's value starts. It ends with the request. */
-  public static int value(byte[] bytes, int request) { return Rows.keyEnd(bytes, request) + 1 + Short.BYTES; }
+  public static int value(byte[] bytes, int request) {
+    return Rows.keyEnd(bytes, request) + 1 + Short.BYTES;
+  }
 
   /** Returns an array that starts with the answer, until the next call. */
   public byte[] answer(byte[] bytes, int request, int id) {

@@ -28,7 +28,10 @@ public final class RollupTable {
   /** Open addressing: the hash above, the group plus one below, or 0. */
   private long[] slots = new long[SMALLEST];
 
-  /** For each group, side by side so that they share a cache line: its first row's place, its tag and its state. */
+  /**
+   * For each group, side by side so that they share a cache line: its first row's place, its tag
+   * and its state.
+   */
   private int[] facts = new int[FACTS * SMALLEST];
 
   private long[] eventsOfState = new long[SMALLEST];
@@ -62,7 +65,12 @@ public final class RollupTable {
       if ((int) (slot >>> 32) == hash
           && facts[FACTS * group + TAG] == tag
           && sameKey(facts[FACTS * group], bytes, row)) {
-        merge(facts[FACTS * group + STATE] == UNMERGED ? openState(group) : facts[FACTS * group + STATE], bytes, row);
+        merge(
+            facts[FACTS * group + STATE] == UNMERGED
+                ? openState(group)
+                : facts[FACTS * group + STATE],
+            bytes,
+            row);
         return false;
       }
       at = (at + 1) & mask;
@@ -115,7 +123,9 @@ public final class RollupTable {
   }
 
   private void openGroup(int tag, byte[] bytes, int row) {
-    if (FACTS * groups == facts.length) { facts = Arrays.copyOf(facts, facts.length * 2); }
+    if (FACTS * groups == facts.length) {
+      facts = Arrays.copyOf(facts, facts.length * 2);
+    }
     facts[FACTS * groups] = firstRows.size();
     facts[FACTS * groups + TAG] = tag;
     facts[FACTS * groups + STATE] = UNMERGED;

@@ -1,6 +1,5 @@
 package io.ingot.core.row;
 
-import io.ingot.core.field.DistinctValues;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.ingot.core.IngotException;
@@ -10,6 +9,7 @@ import io.ingot.core.aggregate.Aggregators;
 import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.bytes.Cells;
 import io.ingot.core.field.BadValueException;
+import io.ingot.core.field.DistinctValues;
 import io.ingot.core.field.Field;
 import io.ingot.core.field.FieldRow;
 import io.ingot.core.schema.ColumnType;
@@ -38,7 +38,7 @@ public final class RowEncoder {
   private record Discovered(byte[] name, Field input, DimensionWriter writer) {}
 
   /** With {@code combines}, each metric reads the stored column of its own name. */
-public RowEncoder(Schema schema, FieldRow row, boolean combines, Consumer<String> warnings) {
+  public RowEncoder(Schema schema, FieldRow row, boolean combines, Consumer<String> warnings) {
     this.schema = schema;
     this.row = row;
     dimensions =
@@ -47,7 +47,12 @@ public RowEncoder(Schema schema, FieldRow row, boolean combines, Consumer<String
             .toArray(DimensionWriter[]::new);
     metrics =
         schema.metrics().stream()
-            .map(metric -> combines ? Aggregators.of(metric.factory()).storedReader(row.field(metric.name()), row) : Aggregators.reader(metric.factory(), row, warnings))
+            .map(
+                metric ->
+                    combines
+                        ? Aggregators.of(metric.factory())
+                            .storedReader(row.field(metric.name()), row)
+                        : Aggregators.reader(metric.factory(), row, warnings))
             .toArray(Aggregator.Reader[]::new);
   }
 
@@ -94,9 +99,13 @@ public RowEncoder(Schema schema, FieldRow row, boolean combines, Consumer<String
     keyHash = Rows.endKey(out);
     out.writeByte(1);
     DistinctValues distinct = row.distinctValues();
-distinct.clear();
-for (int i = 0; i < metrics.length; i++) { int mark = distinct.begin(i);
-try { metrics[i].write(out); } catch (BadValueException e) { distinct.undo(mark);
+    distinct.clear();
+    for (int i = 0; i < metrics.length; i++) {
+      int mark = distinct.begin(i);
+      try {
+        metrics[i].write(out);
+      } catch (BadValueException e) {
+        distinct.undo(mark);
         writeNullFor(e);
       }
     }
@@ -121,7 +130,8 @@ try { metrics[i].write(out); } catch (BadValueException e) { distinct.undo(mark)
   }
 
   private void writeDiscovered(Discovered dimension) {
-    if (dimension.input.isNull() || (schema.discoveredType() == ColumnType.STRING && isNested(dimension.input))) {
+    if (dimension.input.isNull()
+        || (schema.discoveredType() == ColumnType.STRING && isNested(dimension.input))) {
       return;
     }
     int before = out.size();
@@ -133,7 +143,10 @@ try { metrics[i].write(out); } catch (BadValueException e) { distinct.undo(mark)
     }
   }
 
-  /** Like Druid, discovery of strings passes over objects and lists that hold more than plain values. */
+  /**
+   * Like Druid, discovery of strings passes over objects and lists that hold more than plain
+   * values.
+   */
   private static boolean isNested(Field field) {
     if (field.kind() != Field.Kind.OTHER) {
       return false;

@@ -7,7 +7,7 @@ public enum ColumnType {
   FLOAT,
   DOUBLE,
   /** A dimension that takes the type of its values, which may be lists and objects. */
-AUTO,
-/** A sketch, or a first or last value with its time. */
+  AUTO,
+  /** A sketch, or a first or last value with its time. */
   COMPLEX
 }

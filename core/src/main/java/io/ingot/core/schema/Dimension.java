@@ -1,14 +1,16 @@
 package io.ingot.core.schema;
 
-import org.jspecify.annotations.Nullable;
 import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A column that rows are grouped by.
  *
  * @param castTo Druid's name for the type that an AUTO dimension's values are converted to, if any
  */
-public record Dimension(String name, ColumnType type, ListOrder listOrder, boolean bitmapIndex, @Nullable String castTo) implements Serializable {
+public record Dimension(
+    String name, ColumnType type, ListOrder listOrder, boolean bitmapIndex, @Nullable String castTo)
+    implements Serializable {
 
   /** What happens to the elements of a list: Druid's {@code multiValueHandling}. */
   public enum ListOrder {

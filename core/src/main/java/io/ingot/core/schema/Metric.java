@@ -1,11 +1,11 @@
 package io.ingot.core.schema;
 
-import org.jspecify.annotations.Nullable;
-import io.ingot.unique.UniqueAggregatorFactory;
-import org.apache.druid.query.aggregation.FilteredAggregatorFactory;
 import io.ingot.core.DruidJson;
+import io.ingot.unique.UniqueAggregatorFactory;
 import java.io.Serializable;
 import org.apache.druid.query.aggregation.AggregatorFactory;
+import org.apache.druid.query.aggregation.FilteredAggregatorFactory;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A column that rollup aggregates.
@@ -13,15 +13,19 @@ import org.apache.druid.query.aggregation.AggregatorFactory;
  * @param json its entry in Druid's {@code metricsSpec}
  * @param dictionary the name of the one that its ids come from, if it is {@code unique}
  */
-public record Metric(String name, String json, @Nullable String dictionary) implements Serializable {
+public record Metric(String name, String json, @Nullable String dictionary)
+    implements Serializable {
 
   public AggregatorFactory factory() {
     return DruidJson.read(json, AggregatorFactory.class);
   }
 
-/** The aggregator inside any filters, which must be {@code unique}. */
-public UniqueAggregatorFactory unique() {
-AggregatorFactory inner = factory();
-while (inner instanceof FilteredAggregatorFactory filtered) { inner = filtered.getAggregator(); }
-return (UniqueAggregatorFactory) inner; }
+  /** The aggregator inside any filters, which must be {@code unique}. */
+  public UniqueAggregatorFactory unique() {
+    AggregatorFactory inner = factory();
+    while (inner instanceof FilteredAggregatorFactory filtered) {
+      inner = filtered.getAggregator();
+    }
+    return (UniqueAggregatorFactory) inner;
+  }
 }

@@ -1,8 +1,8 @@
 package io.ingot.core.schema;
 
-import java.util.Objects;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 
 /**
@@ -16,7 +16,9 @@ import java.util.Set;
  */
 public record Schema(
     List<Dimension> dimensions,
-    boolean discover, ColumnType discoveredType, Set<String> notDiscovered,
+    boolean discover,
+    ColumnType discoveredType,
+    Set<String> notDiscovered,
     List<Metric> metrics,
     boolean rollup)
     implements Serializable {
@@ -47,9 +49,13 @@ public record Schema(
     return discover && !notDiscovered.contains(field) && indexOf(field) < 0;
   }
 
-/** A listed or discovered dimension. */
-public Dimension dimension(String name) { return indexOf(name) < 0 ? Dimension.of(name, discoveredType) : dimensions.get(indexOf(name)); }
+  /** A listed or discovered dimension. */
+  public Dimension dimension(String name) {
+    return indexOf(name) < 0 ? Dimension.of(name, discoveredType) : dimensions.get(indexOf(name));
+  }
 
-/** The names of the dictionaries that its metrics use. */
-public List<String> dictionaries() { return metrics.stream().map(Metric::dictionary).filter(Objects::nonNull).distinct().toList(); }
+  /** The names of the dictionaries that its metrics use. */
+  public List<String> dictionaries() {
+    return metrics.stream().map(Metric::dictionary).filter(Objects::nonNull).distinct().toList();
+  }
 }

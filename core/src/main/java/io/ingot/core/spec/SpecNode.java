@@ -1,12 +1,11 @@
 package io.ingot.core.spec;
 
-import io.ingot.core.Nearest;
-import io.ingot.core.Secret;
-import java.util.function.Supplier;
-import io.ingot.core.UsageException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import io.ingot.core.Messages;
+import io.ingot.core.Nearest;
+import io.ingot.core.Secret;
+import io.ingot.core.UsageException;
 import java.math.BigDecimal;
 import java.util.Collection;
 import java.util.HashSet;
@@ -16,6 +15,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -190,7 +190,7 @@ public final class SpecNode {
     return path.isEmpty() ? key : path + "." + key;
   }
 
-/** Runs a check, and blames this node for what it throws. */
+  /** Runs a check, and blames this node for what it throws. */
   public <T> T checked(Supplier<T> check) {
     try {
       return check.get();
@@ -201,9 +201,13 @@ public final class SpecNode {
     }
   }
 
-  
-/** A password that is text, or one of Druid's password providers. */
-public Secret secret() {
-if (!json.isObject()) { return Secret.of(text("")); }
-return get("type").choice("default", List.of("default", "environment")).equals("default") ? Secret.of(require("password").text()) : Secret.inVariable(require("variable").text()); }
+  /** A password that is text, or one of Druid's password providers. */
+  public Secret secret() {
+    if (!json.isObject()) {
+      return Secret.of(text(""));
+    }
+    return get("type").choice("default", List.of("default", "environment")).equals("default")
+        ? Secret.of(require("password").text())
+        : Secret.inVariable(require("variable").text());
+  }
 }

@@ -82,7 +82,10 @@ public final class TimestampReader {
       }
       return missingValue;
     }
-    long time; if (field.isTime()) { time = field.longValue(); } else if (field.kind() == Field.Kind.LONG && format != Format.PATTERN) {
+    long time;
+    if (field.isTime()) {
+      time = field.longValue();
+    } else if (field.kind() == Field.Kind.LONG && format != Format.PATTERN) {
       time = fromNumber(field, field.longValue());
     } else if (field.kind() == Field.Kind.TEXT) {
       time = fromText(field);

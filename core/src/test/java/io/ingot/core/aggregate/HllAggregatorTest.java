@@ -35,7 +35,8 @@ class HllAggregatorTest {
             Aggregators.of(
                 new Metric(
                         "h",
-                        json.formatted(lgK, type, utf8 ? "utf8" : "utf16le").replace('\'', '"'), null)
+                        json.formatted(lgK, type, utf8 ? "utf8" : "utf16le").replace('\'', '"'),
+                        null)
                     .factory());
     Field field = new Field("f");
     Aggregator.Reader reader = aggregator.reader(new FieldRow(name -> field), warning -> {});

@@ -1,33 +1,47 @@
 package io.ingot.job.cli;
 
-import io.ingot.core.UsageException;
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
-import org.apache.flink.configuration.Configuration;
-import org.apache.flink.configuration.ConfigurationUtils;
-import java.io.IOException;
+import static java.util.Objects.requireNonNull;
+
 import io.ingot.core.IngotException;
+import io.ingot.core.Messages;
+import io.ingot.core.UsageException;
+import io.ingot.core.audit.Reject;
+import io.ingot.core.audit.Tally;
 import io.ingot.job.IngotOptions;
+import io.ingot.job.operator.TallyText;
+import io.ingot.job.parse.ReadSpec;
+import io.ingot.job.report.CheckReport;
+import io.ingot.job.report.Console;
+import io.ingot.job.run.Inputs;
+import io.ingot.job.run.Storage;
+import io.ingot.job.sample.Sample;
 import io.ingot.job.spec.JobSpec;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import io.ingot.core.Messages;
-import picocli.CommandLine.Mixin;
+import java.util.concurrent.Callable;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ConfigurationUtils;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import java.nio.file.Path;
-import io.ingot.job.parse.ReadSpec;
-import io.ingot.core.audit.Reject;
-import io.ingot.job.sample.Sample;
-import io.ingot.core.audit.Tally;
-import io.ingot.job.operator.TallyText;
-import static java.util.Objects.requireNonNull;
+
 /** {@code ingot check}. */
-@Command(name = "check", sortOptions = false, header = "Say what specs would do, and write nothing.",
-    description = {"", "Validates each spec and reads a sample of its input. It shows the first rows as they would be stored, fields that no row has, the time range, the rollup ratio, the number of segments, and each key that is ignored.", "",
-      "Standard output is text on a terminal, else one line of JSON for each spec. The exit status is 0, 1 if a job would fail, or 2 if a spec is refused.", ""},
+@Command(
+    name = "check",
+    sortOptions = false,
+    header = "Say what specs would do, and write nothing.",
+    description = {
+      "",
+      "Validates each spec and reads a sample of its input. It shows the first rows as they would be stored, fields that no row has, the time range, the rollup ratio, the number of segments, and each key that is ignored.",
+      "",
+      "Standard output is text on a terminal, else one line of JSON for each spec. The exit status is 0, 1 if a job would fail, or 2 if a spec is refused.",
+      ""
+    },
     footer = {"", "Example:", "  ingot check specs/*.json"})
 final class CheckCommand implements Callable<Integer> {
   private final Console console;
@@ -35,13 +49,19 @@ final class CheckCommand implements Callable<Integer> {
   @Parameters(paramLabel = "SPEC", arity = "1..*", description = "The specs, JSON files.")
   List<String> specs = new ArrayList<>();
 
-  @Option(names = "--output", paramLabel = "URI", order = 1, description = "Where the job would write, which is where reindexing looks for segments.")
+  @Option(
+      names = "--output",
+      paramLabel = "URI",
+      order = 1,
+      description = "Where the job would write, which is where reindexing looks for segments.")
   @Nullable String output;
 
   @Mixin DruidArguments druid = new DruidArguments();
   @Mixin ConfigArguments settings = new ConfigArguments();
 
-  CheckCommand(Console console) { this.console = console; }
+  CheckCommand(Console console) {
+    this.console = console;
+  }
 
   @Override
   public Integer call() {
@@ -57,7 +77,8 @@ final class CheckCommand implements Callable<Integer> {
       try {
         check(file, config, report);
       } catch (IngotException | IOException e) {
-        report.fail(e instanceof IngotException ? requireNonNull(e.getMessage()) : Messages.cause(e));
+        report.fail(
+            e instanceof IngotException ? requireNonNull(e.getMessage()) : Messages.cause(e));
         status = Math.max(status, e instanceof UsageException ? Main.BAD_USAGE : Main.FAILED);
       }
       report.print(console);
@@ -71,8 +92,17 @@ final class CheckCommand implements Callable<Integer> {
     Sample sample;
     if (spec.stream() == null) {
       Storage storage = new Storage(console, config, spec.destination().jobProperties());
-      Inputs inputs = Inputs.find(report::warn, config, storage, spec, storage.outputOf(spec, config), DruidArguments.publisher(console, config, spec.destination()));
-      sample = Sample.ofFiles(read, inputs.parts(), Path.of(ConfigurationUtils.parseTempDirectories(config)[0]));
+      Inputs inputs =
+          Inputs.find(
+              report::warn,
+              config,
+              storage,
+              spec,
+              storage.outputOf(spec, config),
+              DruidArguments.publisher(console, config, spec.destination()));
+      sample =
+          Sample.ofFiles(
+              read, inputs.parts(), Path.of(ConfigurationUtils.parseTempDirectories(config)[0]));
     } else {
       sample = Sample.ofTopic(read, spec.stream().topics());
     }
@@ -82,7 +112,9 @@ final class CheckCommand implements Callable<Integer> {
     if (example != null && tally.bad() > read.maxBadRows()) {
       throw read.tooManyBadRows(tally.bad(), example);
     } else if (tally.stored() == 0 && (spec.stream() == null || tally.read() > 0)) {
-      throw new IngotException((sample.isWhole() ? "" : "in the sample, ") + TallyText.noRowSurvived(tally, read.bucketing(), example));
+      throw new IngotException(
+          (sample.isWhole() ? "" : "in the sample, ")
+              + TallyText.noRowSurvived(tally, read.bucketing(), example));
     }
   }
 }

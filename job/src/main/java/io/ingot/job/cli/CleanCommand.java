@@ -1,19 +1,21 @@
 package io.ingot.job.cli;
 
-import io.ingot.sink.table.TableFolder;
-import io.ingot.sink.storage.SegmentPaths;
-import io.ingot.sink.storage.StreamLog;
-import io.ingot.core.UsageException;
-import io.ingot.sink.dictionary.DictionaryLock;
-import io.ingot.sink.dictionary.DictionaryStore;
-import io.ingot.sink.storage.RunStart;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.Messages;
+import io.ingot.core.UsageException;
 import io.ingot.druid.publish.Cleaner;
 import io.ingot.druid.stream.StreamCleaner;
+import io.ingot.job.report.Console;
+import io.ingot.job.report.Report;
+import io.ingot.sink.dictionary.DictionaryLock;
+import io.ingot.sink.dictionary.DictionaryStore;
 import io.ingot.sink.storage.Location;
+import io.ingot.sink.storage.RunStart;
+import io.ingot.sink.storage.SegmentPaths;
+import io.ingot.sink.storage.StreamLog;
+import io.ingot.sink.table.TableFolder;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -79,16 +81,23 @@ final class CleanCommand implements Callable<Integer> {
     List<Location.Entry> leftovers = new ArrayList<>();
     int undecided = 0;
     for (Location folder : opened.folders()) {
-      if (new TableFolder(folder).kind() != null) { leftovers.addAll(new TableFolder(folder).clean(delete, age)); continue; }
-Cleaner.Findings findings = new Cleaner(folder, opened.publisher(), age).clean(delete);
+      if (new TableFolder(folder).kind() != null) {
+        leftovers.addAll(new TableFolder(folder).clean(delete, age));
+        continue;
+      }
+      Cleaner.Findings findings = new Cleaner(folder, opened.publisher(), age).clean(delete);
       findings.undecided().forEach(console::warn);
       undecided += findings.undecided().size();
       leftovers.addAll(findings.leftovers());
       leftovers.addAll(new StreamCleaner(new StreamLog(folder)).clean(delete));
     }
-    for (Location.Entry dictionary : opened.root().equals(opened.folders().get(0)) ? List.<Location.Entry>of() : DictionaryStore.root(opened.root()).list()) {
-leftovers.addAll(clean(new DictionaryStore(dictionary.location()))); }
-long bytes = leftovers.stream().mapToLong(Location.Entry::bytes).sum();
+    for (Location.Entry dictionary :
+        opened.root().equals(opened.folders().get(0))
+            ? List.<Location.Entry>of()
+            : DictionaryStore.root(opened.root()).list()) {
+      leftovers.addAll(clean(new DictionaryStore(dictionary.location())));
+    }
+    long bytes = leftovers.stream().mapToLong(Location.Entry::bytes).sum();
     if (console.outIsTerminal()) {
       leftovers.forEach(file -> console.out().println(file.location()));
       console
@@ -114,14 +123,23 @@ long bytes = leftovers.stream().mapToLong(Location.Entry::bytes).sum();
     return 0;
   }
 
-/** Under the dictionary's lock if that is free, so that no job starts to write meanwhile. */
-private List<Location.Entry> clean(DictionaryStore store) throws IOException {
-if (!store.exists()) { return List.of(); }
-String key = SegmentPaths.random(16);
-DictionaryLock lock = new DictionaryLock(store, key, new DictionaryLock.Claim(key, RunStart.ofThisProcess("ingot clean")));
-try {
-List<Location.Entry> unneeded = store.unneeded(delete ? !lock.tryAcquire() : lock.isTaken());
-for (Location.Entry file : delete ? unneeded : List.<Location.Entry>of()) { file.location().delete(); }
-return unneeded;
-} finally { lock.release(); } }
+  /** Under the dictionary's lock if that is free, so that no job starts to write meanwhile. */
+  private List<Location.Entry> clean(DictionaryStore store) throws IOException {
+    if (!store.exists()) {
+      return List.of();
+    }
+    String key = SegmentPaths.random(16);
+    DictionaryLock lock =
+        new DictionaryLock(
+            store, key, new DictionaryLock.Claim(key, RunStart.ofThisProcess("ingot clean")));
+    try {
+      List<Location.Entry> unneeded = store.unneeded(delete ? !lock.tryAcquire() : lock.isTaken());
+      for (Location.Entry file : delete ? unneeded : List.<Location.Entry>of()) {
+        file.location().delete();
+      }
+      return unneeded;
+    } finally {
+      lock.release();
+    }
+  }
 }

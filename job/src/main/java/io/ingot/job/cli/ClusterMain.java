@@ -1,21 +1,32 @@
 package io.ingot.job.cli;
 
-import java.util.concurrent.atomic.AtomicReference;
+import static java.util.Objects.requireNonNull;
+
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
-import static java.util.Objects.requireNonNull;
-/** The job jar's entry point. It runs inside Flink's client or JobManager, so it fails by throwing and never exits. */
+import io.ingot.job.report.Console;
+import io.ingot.sink.Failures;
+import java.util.concurrent.atomic.AtomicReference;
+
+/**
+ * The job jar's entry point. It runs inside Flink's client or JobManager, so it fails by throwing
+ * and never exits.
+ */
 public final class ClusterMain {
   private ClusterMain() {}
 
   public static void main(String[] args) {
     Console console = Console.ofCluster();
-    AtomicReference<String> reason = new AtomicReference<>("bad arguments; give --help for the usage");
+    AtomicReference<String> reason =
+        new AtomicReference<>("bad arguments; give --help for the usage");
     int status =
         Main.commandLine(console)
             .setExecutionExceptionHandler(
                 (failure, command, parsed) -> {
-                  reason.set(Main.known(failure).map(Throwable::getMessage).orElse(Messages.cause(failure)));
+                  reason.set(
+                      Failures.known(failure)
+                          .map(Throwable::getMessage)
+                          .orElse(Messages.cause(failure)));
                   return Main.explain(failure, console.err());
                 })
             .execute(args);

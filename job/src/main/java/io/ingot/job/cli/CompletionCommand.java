@@ -1,9 +1,14 @@
 package io.ingot.job.cli;
 
+import io.ingot.job.report.Console;
 import picocli.AutoComplete;
 import picocli.CommandLine.Command;
+
 /** {@code ingot completion}. */
-@Command(name = "completion", header = "Print a completion script for bash and zsh.", footer = {"", "Example:", "  source <(ingot completion)"})
+@Command(
+    name = "completion",
+    header = "Print a completion script for bash and zsh.",
+    footer = {"", "Example:", "  source <(ingot completion)"})
 record CompletionCommand(Console console) implements Runnable {
   @Override
   public void run() {

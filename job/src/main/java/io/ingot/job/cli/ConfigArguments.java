@@ -1,6 +1,8 @@
 package io.ingot.job.cli;
 
 import io.ingot.core.UsageException;
+import io.ingot.job.report.Console;
+import io.ingot.job.run.ClusterFlink;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -13,7 +15,10 @@ import org.apache.flink.configuration.YamlParserUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The options that set Flink's configuration. Later ones win: a cluster's own, the file, then {@code -D}. */
+/**
+ * The options that set Flink's configuration. Later ones win: a cluster's own, the file, then
+ * {@code -D}.
+ */
 final class ConfigArguments {
   @Option(
       names = "--config",

@@ -1,11 +1,13 @@
 package io.ingot.job.cli;
 
-import io.ingot.sink.storage.RunFolder;
 import io.ingot.core.UsageException;
 import io.ingot.druid.publish.LivePublisher;
 import io.ingot.job.IngotOptions;
+import io.ingot.job.report.Console;
+import io.ingot.job.run.Storage;
 import io.ingot.job.spec.Destination;
 import io.ingot.sink.storage.Location;
+import io.ingot.sink.storage.RunFolder;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -35,22 +37,28 @@ final class FolderArguments {
   @Mixin ConfigArguments settings = new ConfigArguments();
 
   /** The datasources' folders that the arguments name, and the Druid, if any. */
-  record Opened(Configuration config, Location root, List<Location> folders, @Nullable LivePublisher publisher) {}
+  record Opened(
+      Configuration config,
+      Location root,
+      List<Location> folders,
+      @Nullable LivePublisher publisher) {}
 
   Opened open(Console console) throws IOException {
     Configuration config = settings.read(console);
     druid.applyTo(config);
-IngotOptions.validate(config);
+    IngotOptions.validate(config);
     Destination destination =
         spec == null
             ? Destination.NONE
-            : new Storage(console, config, Map.of()).readSpec(spec, config, warning -> {})
+            : new Storage(console, config, Map.of())
+                .readSpec(spec, config, warning -> {})
                 .destination();
     Location root = new Storage(console, config, destination.jobProperties()).locate(directory);
     List<Location> folders = RunFolder.dataSourceFolders(root);
     if (folders.isEmpty()) {
       throw new UsageException(root + " holds no output of ingot run");
     }
-    return new Opened(config, root, folders, DruidArguments.publisher(console, config, destination));
+    return new Opened(
+        config, root, folders, DruidArguments.publisher(console, config, destination));
   }
 }

@@ -1,37 +1,60 @@
 package io.ingot.job.cli;
 
+import static java.util.Objects.requireNonNull;
+
+import io.ingot.core.UsageException;
+import io.ingot.druid.read.SegmentInspector;
+import io.ingot.job.IngotOptions;
+import io.ingot.job.report.Console;
+import io.ingot.job.report.InspectReport;
+import io.ingot.job.run.Storage;
+import io.ingot.sink.FileSummary;
+import io.ingot.sink.storage.Location;
+import io.ingot.sink.storage.RunFolder;
 import io.ingot.sink.table.TableFolder;
 import io.ingot.sink.table.TargetKind;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
-import io.ingot.sink.storage.RunFolder;
-import io.ingot.core.UsageException;
-import static java.util.Objects.requireNonNull;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ConfigurationUtils;
-import io.ingot.sink.FileSummary;
-import java.io.IOException;
-import io.ingot.job.IngotOptions;
-import java.util.List;
-import io.ingot.sink.storage.Location;
-import java.util.Map;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import java.nio.file.Path;
-import io.ingot.druid.read.SegmentInspector;
+
 /** {@code ingot inspect}. */
-@Command(name = "inspect", sortOptions = false, header = "Show segments: rows, sizes, shard balance and columns.",
-    description = {"", "PATH is one segment, or any folder above some. Files that were never committed are left out, and a segment that a later version hides is marked.", ""},
-    footer = {"", "Examples:", "  ingot inspect segments", "  ingot inspect s3://bucket/segments/events --rows 10 --json"})
+@Command(
+    name = "inspect",
+    sortOptions = false,
+    header = "Show segments: rows, sizes, shard balance and columns.",
+    description = {
+      "",
+      "PATH is one segment, or any folder above some. Files that were never committed are left out, and a segment that a later version hides is marked.",
+      ""
+    },
+    footer = {
+      "",
+      "Examples:",
+      "  ingot inspect segments",
+      "  ingot inspect s3://bucket/segments/events --rows 10 --json"
+    })
 final class InspectCommand implements Callable<Integer> {
   private final Console console;
 
-  @Parameters(paramLabel = "PATH", description = "A folder or a segment's file, on local disk, S3 or HDFS.")
+  @Parameters(
+      paramLabel = "PATH",
+      description = "A folder or a segment's file, on local disk, S3 or HDFS.")
   String path = "";
 
-  @Option(names = "--rows", paramLabel = "N", order = 1, description = "Also print the first N rows.")
+  @Option(
+      names = "--rows",
+      paramLabel = "N",
+      order = 1,
+      description = "Also print the first N rows.")
   int rows;
 
   @Option(names = "--json", order = 2, description = "Print one line of JSON.")
@@ -39,7 +62,9 @@ final class InspectCommand implements Callable<Integer> {
 
   @Mixin ConfigArguments settings = new ConfigArguments();
 
-  InspectCommand(Console console) { this.console = console; }
+  InspectCommand(Console console) {
+    this.console = console;
+  }
 
   @Override
   public Integer call() throws IOException {
@@ -50,22 +75,38 @@ final class InspectCommand implements Callable<Integer> {
     }
     Location root = new Storage(console, config, Map.of()).locate(path);
     Path temporary = Path.of(ConfigurationUtils.parseTempDirectories(config)[0]);
-List<FileSummary> files = new ArrayList<>(SegmentInspector.inspect(root, rows, temporary));
-for (Location folder : RunFolder.dataSourceFolders(root)) { addOther(new TableFolder(folder), temporary, files); }
+    List<FileSummary> files = new ArrayList<>(SegmentInspector.inspect(root, rows, temporary));
+    for (Location folder : RunFolder.dataSourceFolders(root)) {
+      addOther(new TableFolder(folder), temporary, files);
+    }
     if (files.isEmpty()) {
-      throw new UsageException(root + (root.entry() == null ? " does not exist" : " holds no committed segment"));
+      throw new UsageException(
+          root + (root.entry() == null ? " does not exist" : " holds no committed segment"));
     }
     InspectReport report = new InspectReport(files, rows);
     console.out().println(json ? report.json() : report.text());
     return 0;
   }
 
-private void addOther(TableFolder table, Path temporary, List<FileSummary> files) throws IOException {
-TargetKind kind = table.kind();
-int left = rows;
-for (TableFolder.Committed file : kind == null ? List.<TableFolder.Committed>of() : table.committed()) {
-boolean hidden = file.hiddenBy() != null;
-if (!hidden || table.folder().child(file.file().path()).entry() != null) {
-files.add(requireNonNull(kind).describe(table.folder().name(), table.folder(), file.file(), hidden, hidden ? 0 : left, temporary));
-left -= files.get(files.size() - 1).firstRows().size(); } } }
+  private void addOther(TableFolder table, Path temporary, List<FileSummary> files)
+      throws IOException {
+    TargetKind kind = table.kind();
+    int left = rows;
+    for (TableFolder.Committed file :
+        kind == null ? List.<TableFolder.Committed>of() : table.committed()) {
+      boolean hidden = file.hiddenBy() != null;
+      if (!hidden || table.folder().child(file.file().path()).entry() != null) {
+        files.add(
+            requireNonNull(kind)
+                .describe(
+                    table.folder().name(),
+                    table.folder(),
+                    file.file(),
+                    hidden,
+                    hidden ? 0 : left,
+                    temporary));
+        left -= files.get(files.size() - 1).firstRows().size();
+      }
+    }
+  }
 }

@@ -1,10 +1,12 @@
 package io.ingot.job.cli;
 
-import io.ingot.core.UsageException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
+import io.ingot.core.UsageException;
+import io.ingot.job.report.Console;
+import io.ingot.sink.Failures;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.io.PrintWriter;
@@ -16,7 +18,8 @@ import picocli.CommandLine.Option;
 
 /** The command line. Its exit status is 0, 1 for a failed job, or 2 for bad usage or a bad spec. */
 @Command(
-    name = "ingot", versionProvider = Version.class,
+    name = "ingot",
+    versionProvider = Version.class,
     synopsisSubcommandLabel = "COMMAND",
     description = {"Turns events into Apache Druid segments, on Apache Flink.", ""},
     footer = {
@@ -38,37 +41,37 @@ public final class Main {
   boolean help;
 
   @Option(names = "--version", versionHelp = true, description = "Show the release.")
-boolean version;
+  boolean version;
 
-private Main() {}
+  private Main() {}
 
   public static void main(String[] args) {
     System.exit(execute(Console.ofProcess(), args));
   }
 
   /** Runs a command, and returns its exit status. */
-  public static int execute(Console console, String... args) { return commandLine(console).execute(args); }
-
-static CommandLine commandLine(Console console) {
-
-return new CommandLine(new Main())
-        .addSubcommand(new RunCommand(console))
-        .addSubcommand(new CheckCommand(console)).addSubcommand(new InspectCommand(console)).addSubcommand(new PublishCommand(console))
-        .addSubcommand(new CleanCommand(console))
-        .addSubcommand(new CompletionCommand(console)).setExpandAtFiles(false)
-        .setOut(new PrintWriter(console.out(), true, UTF_8))
-        .setErr(new PrintWriter(console.err(), true, UTF_8))
-        .setExecutionExceptionHandler((failure, command, parsed) -> explain(failure, console.err()));
+  public static int execute(Console console, String... args) {
+    return commandLine(console).execute(args);
   }
 
-  /** The cause that has a message for users, if any. */
-  static Optional<IngotException> known(Throwable failure) {
-    return ExceptionUtils.findSerializedThrowable(
-        failure, IngotException.class, Main.class.getClassLoader());
+  static CommandLine commandLine(Console console) {
+
+    return new CommandLine(new Main())
+        .addSubcommand(new RunCommand(console))
+        .addSubcommand(new CheckCommand(console))
+        .addSubcommand(new InspectCommand(console))
+        .addSubcommand(new PublishCommand(console))
+        .addSubcommand(new CleanCommand(console))
+        .addSubcommand(new CompletionCommand(console))
+        .setExpandAtFiles(false)
+        .setOut(new PrintWriter(console.out(), true, UTF_8))
+        .setErr(new PrintWriter(console.err(), true, UTF_8))
+        .setExecutionExceptionHandler(
+            (failure, command, parsed) -> explain(failure, console.err()));
   }
 
   static int explain(Throwable failure, PrintStream err) {
-    Optional<IngotException> known = known(failure);
+    Optional<IngotException> known = Failures.known(failure);
     if (known.isPresent()) {
       err.println("error: " + known.get().getMessage());
       return known.get() instanceof UsageException ? BAD_USAGE : FAILED;

@@ -1,12 +1,14 @@
 package io.ingot.job.cli;
 
-import io.ingot.core.UsageException;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.ingot.core.IngotException;
+import io.ingot.core.UsageException;
 import io.ingot.druid.overlord.LoadWaiter;
 import io.ingot.druid.publish.Backlog;
 import io.ingot.druid.publish.LivePublisher;
 import io.ingot.druid.publish.Publisher;
+import io.ingot.job.report.Console;
+import io.ingot.job.report.Published;
 import io.ingot.sink.storage.Location;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -49,7 +51,7 @@ final class PublishCommand implements Callable<Integer> {
       throw new UsageException(
           "say where to publish, with --overlord URL or a --spec that has a metadataUpdateSpec");
     }
-    LoadWaiter waiter = waiting.waiter(console, opened.config(),  true);
+    LoadWaiter waiter = waiting.waiter(console, opened.config(), true);
     List<Publisher.Outcome> outcomes = new ArrayList<>();
     for (Location folder : opened.folders()) {
       outcomes.addAll(Backlog.publish(folder, publisher, console::warn));

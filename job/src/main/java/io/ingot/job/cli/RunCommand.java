@@ -1,10 +1,6 @@
 package io.ingot.job.cli;
 
-import io.ingot.sink.table.TableFolder;
-import io.ingot.job.DruidTables;
-import java.io.IOException;
 import io.ingot.core.UsageException;
-
 import io.ingot.druid.jdbc.MetadataStore;
 import io.ingot.druid.overlord.LoadWaiter;
 import io.ingot.druid.overlord.Overlord;
@@ -12,10 +8,20 @@ import io.ingot.druid.publish.LivePublisher;
 import io.ingot.druid.publish.Publisher;
 import io.ingot.druid.publish.StoragePublisher;
 import io.ingot.druid.record.Intent;
+import io.ingot.job.DruidTables;
 import io.ingot.job.IngotOptions;
+import io.ingot.job.report.Console;
+import io.ingot.job.run.BatchRun;
+import io.ingot.job.run.FlinkRunner;
+import io.ingot.job.run.Inputs;
+import io.ingot.job.run.Reprocessing;
+import io.ingot.job.run.Storage;
+import io.ingot.job.run.StreamRun;
 import io.ingot.job.spec.JobSpec;
 import io.ingot.job.stream.StateFolder;
 import io.ingot.sink.storage.Location;
+import io.ingot.sink.table.TableFolder;
+import java.io.IOException;
 import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -101,43 +107,68 @@ final class RunCommand implements Callable<Integer> {
       config.set(CoreOptions.DEFAULT_PARALLELISM, parallelism);
     }
     druid.applyTo(config);
-IngotOptions.validate(config);
+    IngotOptions.validate(config);
     try (FlinkRunner flink = FlinkRunner.start(console, config)) {
       JobSpec spec =
           new Storage(console, config, Map.of()).readSpec(specFile, config, console::warn);
       Storage storage = new Storage(console, config, spec.destination().jobProperties());
-      if (console.onCluster()) { storage.warnOfUnusedKeys(config, spec.destination().jobProperties()); }
-Location folder = storage.outputOf(spec, config);
-if (folder == null) { throw new UsageException("say where the segments go, with --output DIR or the spec's ioConfig.segmentOutputPath"); }
+      if (console.onCluster()) {
+        storage.warnOfUnusedKeys(config, spec.destination().jobProperties());
+      }
+      Location folder = storage.outputOf(spec, config);
+      if (folder == null) {
+        throw new UsageException(
+            "say where the segments go, with --output DIR or the spec's ioConfig.segmentOutputPath");
+      }
       LivePublisher live = DruidArguments.publisher(console, config, spec.destination());
       stream.check(spec.stream() != null);
-if (spec.other() != null && live != null) { throw new UsageException("the spec's target is " + spec.other() + ", so --overlord and metadataUpdateSpec do not apply"); }
+      if (spec.other() != null && live != null) {
+        throw new UsageException(
+            "the spec's target is "
+                + spec.other()
+                + ", so --overlord and metadataUpdateSpec do not apply");
+      }
 
       LoadWaiter waiter = waiting.waiter(console, config, live != null);
       Publisher publisher = live == null ? new StoragePublisher() : live;
       if (spec.stream() == null) {
-        Intent intent = intentOf(spec, live); Inputs inputs = Inputs.find(console::warn, config, storage, spec, folder, live);
-claim(folder, spec);
-        new BatchRun(console, spec, intent.restingOn(inputs.basis()), publisher, folder, BatchRun.Input.of(inputs)).execute(flink, config, started, waiter);
+        Intent intent = intentOf(spec, live);
+        Inputs inputs = Inputs.find(console::warn, config, storage, spec, folder, live);
+        claim(folder, spec);
+        new BatchRun(
+                console,
+                spec,
+                intent.restingOn(inputs.basis()),
+                publisher,
+                folder,
+                BatchRun.Input.of(inputs))
+            .execute(flink, config, started, waiter);
         return 0;
       }
       if (again || (live != null && !(live.catalog() instanceof Overlord))) {
         throw new UsageException(
             again ? "--again is for a batch spec with appendToExisting" : MetadataStore.NO_APPEND);
       }
-      try (StateFolder state = stream.openState(console, config, storage, spec.druid().dataSource())) {
+      try (StateFolder state =
+          stream.openState(console, config, storage, spec.druid().dataSource())) {
         claim(folder, spec);
-StreamRun run = new StreamRun(
+        StreamRun run =
+            new StreamRun(
                 console,
                 config,
                 spec,
                 state,
                 folder,
-                live == null ? null : (Overlord) live.catalog(), storage::locate);
+                live == null ? null : (Overlord) live.catalog(),
+                storage::locate);
         if (stream.reprocess == null) {
-          run.execute(flink, stream, waiter);
+          run.execute(
+              flink,
+              new StreamRun.Wishes(stream.startOffsets, stream.untilLatest, stream.untilNow),
+              waiter);
         } else {
-          Reprocessing.of(console, spec, publisher, folder, stream.reprocess, run.drainedOffsets()).execute(flink, config, started, waiter);
+          Reprocessing.of(console, spec, publisher, folder, stream.reprocess, run.drainedOffsets())
+              .execute(flink, config, started, waiter);
         }
       }
     }
@@ -145,9 +176,14 @@ StreamRun run = new StreamRun(
   }
 
   private static void claim(Location folder, JobSpec spec) {
-try { new TableFolder(folder).claimFor(spec.other() == null ? null : spec.other().type()); } catch (IOException e) { throw DruidTables.cannotWrite(folder, e); } }
+    try {
+      new TableFolder(folder).claimFor(spec.other() == null ? null : spec.other().type());
+    } catch (IOException e) {
+      throw DruidTables.cannotWrite(folder, e);
+    }
+  }
 
-private Intent intentOf(JobSpec spec, @Nullable LivePublisher live) {
+  private Intent intentOf(JobSpec spec, @Nullable LivePublisher live) {
     Intent intent = spec.intent();
     if (again && !intent.append()) {
       throw new UsageException(

@@ -1,14 +1,17 @@
 package io.ingot.job.cli;
 
-import io.ingot.core.UsageException;
-import org.apache.flink.configuration.CheckpointingOptions;
-import java.io.IOException;
-import io.ingot.job.stream.StateFolder;
 import static java.util.Objects.requireNonNull;
+
+import io.ingot.core.UsageException;
 import io.ingot.job.IngotOptions;
+import io.ingot.job.report.Console;
+import io.ingot.job.run.Storage;
+import io.ingot.job.stream.StateFolder;
 import io.ingot.sink.storage.Location;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.stream.Stream;
+import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -49,14 +52,23 @@ final class StreamArguments {
   @Nullable String reprocess;
 
   /** On a cluster it defaults to a folder among the cluster's checkpoints. */
-  StateFolder openState(Console console, Configuration config, Storage storage, String dataSource) throws IOException {
+  StateFolder openState(Console console, Configuration config, Storage storage, String dataSource)
+      throws IOException {
     String folder = state == null ? config.get(IngotOptions.STATE) : state;
-    String ofCluster = console.onCluster() ? config.get(CheckpointingOptions.CHECKPOINTS_DIRECTORY) : null;
+    String ofCluster =
+        console.onCluster() ? config.get(CheckpointingOptions.CHECKPOINTS_DIRECTORY) : null;
     if (folder == null && ofCluster == null) {
-      throw new UsageException("a Kafka spec needs --state DIR, a folder that outlives the job" + (console.onCluster() ? " and that every machine of the cluster reaches" : ""));
+      throw new UsageException(
+          "a Kafka spec needs --state DIR, a folder that outlives the job"
+              + (console.onCluster() ? " and that every machine of the cluster reaches" : ""));
     }
-    Location root = folder == null ? storage.locate(requireNonNull(ofCluster)).child("ingot-" + dataSource) : storage.locate(folder);
-    return root.isLocal() && !console.onCluster() ? StateFolder.lock(root) : StateFolder.shared(root);
+    Location root =
+        folder == null
+            ? storage.locate(requireNonNull(ofCluster)).child("ingot-" + dataSource)
+            : storage.locate(folder);
+    return root.isLocal() && !console.onCluster()
+        ? StateFolder.lock(root)
+        : StateFolder.shared(root);
   }
 
   /** Refuses what does not go with the spec, or with each other. */

@@ -1,10 +1,12 @@
 package io.ingot.job.cli;
 
-import picocli.CommandLine;
-import java.io.IOException;
-import java.io.InputStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InputStream;
+import picocli.CommandLine;
+
 /** The release, as the build has written it down. */
 final class Version implements CommandLine.IVersionProvider {
   @Override

@@ -1,25 +1,26 @@
 package io.ingot.job.file;
 
-import org.apache.avro.io.DecoderFactory;
-import org.apache.avro.file.DataFileConstants;
-import io.ingot.job.parse.AvroFields;
+import static java.util.Objects.requireNonNull;
+
 import io.ingot.core.field.BadValueException;
-import java.io.Closeable;
-import java.io.EOFException;
-import org.apache.flink.core.fs.FSDataInputStream;
-import io.ingot.job.source.FileSplit;
-import java.io.IOException;
+import io.ingot.job.parse.AvroFields;
 import io.ingot.job.parse.InputFormat;
-import io.ingot.sink.storage.Location;
-import org.jspecify.annotations.Nullable;
 import io.ingot.job.parse.ReadSpec;
 import io.ingot.job.parse.RowReader;
-import static java.util.Objects.requireNonNull;
+import io.ingot.job.source.FileSplit;
+import io.ingot.sink.storage.Location;
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.IOException;
 import org.apache.avro.Schema;
+import org.apache.avro.file.DataFileConstants;
 import org.apache.avro.file.DataFileReader;
 import org.apache.avro.file.SeekableInput;
 import org.apache.avro.io.DatumReader;
 import org.apache.avro.io.Decoder;
+import org.apache.avro.io.DecoderFactory;
+import org.apache.flink.core.fs.FSDataInputStream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the blocks of an Avro file whose sync marker starts in a split. */
 final class AvroRecords extends TableRecords {
@@ -44,7 +45,8 @@ final class AvroRecords extends TableRecords {
       values = new AvroFields(blocks.getSchema(), format, fields);
     }
 
-    @Override public void setSchema(Schema schema) {}
+    @Override
+    public void setSchema(Schema schema) {}
 
     @Override
     public @Nullable Void read(@Nullable Void reuse, Decoder in) throws IOException {
@@ -52,7 +54,10 @@ final class AvroRecords extends TableRecords {
       return null;
     }
 
-    @Override public void close() throws IOException { blocks.close(); }
+    @Override
+    public void close() throws IOException {
+      blocks.close();
+    }
   }
 
   AvroRecords(ReadSpec spec, InputFormat.Avro format, RowReader.Output output) {
@@ -62,7 +67,8 @@ final class AvroRecords extends TableRecords {
 
   @Override
   void scan(FileSplit split) throws IOException {
-    try (SeekableInput in = seekable(split.file()); Open file = new Open(split, in)) {
+    try (SeekableInput in = seekable(split.file());
+        Open file = new Open(split, in)) {
       open = file;
       if (split.start() > 0) {
         file.blocks.sync(split.start());
@@ -106,7 +112,9 @@ final class AvroRecords extends TableRecords {
     Open file = requireNonNull(open);
     if (file.rowsBefore < 0) {
       file.rowsBefore = 0;
-      try (FSDataInputStream in = file.split.file().open(); SeekableInput again = seekable(file.split.file()); Open header = new Open(file.split, again)) {
+      try (FSDataInputStream in = file.split.file().open();
+          SeekableInput again = seekable(file.split.file());
+          Open header = new Open(file.split, again)) {
         for (long block = header.blocks.previousSync(); block < file.firstBlock; ) {
           in.seek(block);
           Decoder sizes = DecoderFactory.get().directBinaryDecoder(in, null);
@@ -121,22 +129,40 @@ final class AvroRecords extends TableRecords {
   @Override
   double share() {
     Open file = requireNonNull(open);
-    return Math.max(0, (double) (file.blocks.previousSync() - file.split.start()) / (double) Math.max(1, file.split.bytes()));
+    return Math.max(
+        0,
+        (double) (file.blocks.previousSync() - file.split.start())
+            / (double) Math.max(1, file.split.bytes()));
   }
 
   private static SeekableInput seekable(Location file) throws IOException {
     long length = file.length();
     FSDataInputStream in = file.open();
     return new SeekableInput() {
-      @Override public void seek(long position) throws IOException { in.seek(position); }
+      @Override
+      public void seek(long position) throws IOException {
+        in.seek(position);
+      }
 
-      @Override public long tell() throws IOException { return in.getPos(); }
+      @Override
+      public long tell() throws IOException {
+        return in.getPos();
+      }
 
-      @Override public long length() { return length; }
+      @Override
+      public long length() {
+        return length;
+      }
 
-      @Override public int read(byte[] into, int from, int count) throws IOException { return in.read(into, from, count); }
+      @Override
+      public int read(byte[] into, int from, int count) throws IOException {
+        return in.read(into, from, count);
+      }
 
-      @Override public void close() throws IOException { in.close(); }
+      @Override
+      public void close() throws IOException {
+        in.close();
+      }
     };
   }
 }

@@ -1,11 +1,12 @@
 package io.ingot.job.file;
 
-import io.ingot.job.source.FileSplit;
 import io.ingot.job.parse.InputFormat;
-import java.nio.file.Path;
 import io.ingot.job.parse.ReadSpec;
 import io.ingot.job.parse.Records;
 import io.ingot.job.parse.RowReader;
+import io.ingot.job.source.FileSplit;
+import java.nio.file.Path;
+
 /** Picks the reader for a format's files, and cuts them into the splits that it takes. */
 public final class FileRecords {
   private FileRecords() {}

@@ -1,15 +1,17 @@
 package io.ingot.job.file;
 
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import io.ingot.job.source.FileSplit;
-import io.ingot.job.parse.InputFormat;
-import java.util.List;
-import io.ingot.sink.storage.Location;
-import java.util.Map;
-import io.ingot.job.parse.ReadSpec;
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
+
+import io.ingot.job.parse.InputFormat;
+import io.ingot.job.parse.ReadSpec;
+import io.ingot.job.source.FileSplit;
+import io.ingot.sink.storage.Location;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /**
  * Files that are read in one way.
  *
@@ -17,19 +19,27 @@ import static java.util.Objects.requireNonNull;
  */
 public record InputPart(ReadSpec spec, List<FileSplit> whole) {
   public static InputPart of(ReadSpec spec, List<Location.Entry> files) {
-    return new InputPart(spec, files.stream().map(file -> FileSplit.of(file, spec.format() instanceof InputFormat.Text)).toList());
+    return new InputPart(
+        spec,
+        files.stream()
+            .map(file -> FileSplit.of(file, spec.format() instanceof InputFormat.Text))
+            .toList());
   }
 
   public long bytes() {
     return whole.stream().mapToLong(FileSplit::bytes).sum();
   }
 
-  /** Cuts the files for parallel reading. Those that cannot be cut come first, the largest ahead. */
+  /**
+   * Cuts the files for parallel reading. Those that cannot be cut come first, the largest ahead.
+   */
   public List<FileSplit> splits(long splitBytes) {
     boolean bytewise = !(spec.format() instanceof InputFormat.Segments);
-    Map<Boolean, List<FileSplit>> byCut = whole.stream().collect(Collectors.partitioningBy(split -> bytewise && split.canBeCut()));
+    Map<Boolean, List<FileSplit>> byCut =
+        whole.stream().collect(Collectors.partitioningBy(split -> bytewise && split.canBeCut()));
     return Stream.concat(
-            requireNonNull(byCut.get(false)).stream().sorted(Comparator.comparingLong(FileSplit::bytes).reversed()),
+            requireNonNull(byCut.get(false)).stream()
+                .sorted(Comparator.comparingLong(FileSplit::bytes).reversed()),
             requireNonNull(byCut.get(true)).stream().flatMap(split -> split.cut(splitBytes)))
         .toList();
   }

@@ -1,22 +1,21 @@
 package io.ingot.job.file;
 
-import io.ingot.orc.OrcFiles;
-import io.ingot.orc.OrcValues;
-import java.util.Arrays;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
-import io.ingot.job.source.FileSplit;
-import java.io.IOException;
 import io.ingot.job.parse.InputFormat;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.ingot.job.parse.ReadSpec;
 import io.ingot.job.parse.RowReader;
+import io.ingot.job.source.FileSplit;
+import io.ingot.orc.OrcFiles;
+import io.ingot.orc.OrcValues;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
-
 import org.apache.orc.Reader;
 import org.apache.orc.RecordReader;
 import org.apache.orc.TypeDescription;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the stripes that start in a split, and of them only the columns in use. */
 final class OrcRecords extends TableRecords {
@@ -38,18 +37,27 @@ final class OrcRecords extends TableRecords {
     try (Reader reader = OrcFiles.open(split.file())) {
       TypeDescription schema = reader.getSchema();
       if (schema.getCategory() != TypeDescription.Category.STRUCT) {
-        throw new IOException("its schema is " + schema.getCategory().getName() + ", and rows must be structs");
-      } else if (schema.getFieldNames().contains("originalTransaction") && schema.getFieldNames().contains("rowId")) {
-        throw new IOException("it belongs to a transactional Hive table, whose updates and deletes only Hive can apply");
+        throw new IOException(
+            "its schema is " + schema.getCategory().getName() + ", and rows must be structs");
+      } else if (schema.getFieldNames().contains("originalTransaction")
+          && schema.getFieldNames().contains("rowId")) {
+        throw new IOException(
+            "it belongs to a transactional Hive table, whose updates and deletes only Hive can apply");
       }
       types = schema.getChildren();
       columns = schema.getFieldNames().stream().map(fields::offer).toArray(Field[]::new);
       boolean[] included = new boolean[schema.getMaximumId() + 1];
       included[0] = true;
       for (int i = 0; i < columns.length; i++) {
-        Arrays.fill(included, types.get(i).getId(), types.get(i).getMaximumId() + 1, columns[i] != null);
+        Arrays.fill(
+            included, types.get(i).getId(), types.get(i).getMaximumId() + 1, columns[i] != null);
       }
-      try (RecordReader stripes = reader.rows(reader.options().range(split.start(), split.end() - split.start()).include(included))) {
+      try (RecordReader stripes =
+          reader.rows(
+              reader
+                  .options()
+                  .range(split.start(), split.end() - split.start())
+                  .include(included))) {
         readBatches(stripes, schema);
       }
     }
@@ -80,7 +88,13 @@ final class OrcRecords extends TableRecords {
     }
   }
 
-  @Override long rowNumber() { return row; }
+  @Override
+  long rowNumber() {
+    return row;
+  }
 
-  @Override double share() { return share; }
+  @Override
+  double share() {
+    return share;
+  }
 }

@@ -1,11 +1,11 @@
 package io.ingot.job.file;
 
-import java.nio.ByteBuffer;
+import static java.util.Objects.requireNonNull;
+
 import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.bytes.Bytes;
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
+import java.nio.ByteBuffer;
 import org.apache.parquet.CorruptDeltaByteArrays;
 import org.apache.parquet.bytes.ByteBufferInputStream;
 import org.apache.parquet.bytes.BytesInput;
@@ -21,10 +21,12 @@ import org.apache.parquet.column.page.PageReader;
 import org.apache.parquet.column.values.RequiresPreviousReader;
 import org.apache.parquet.column.values.ValuesReader;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One column of a row group that has a single value, or none, in each row. Null flags, dictionary ids and plain text are read
- * here, as Parquet's own column reader is slower than parsing JSON. Other encodings are left to Parquet.
+ * One column of a row group that has a single value, or none, in each row. Null flags, dictionary
+ * ids and plain text are read here, as Parquet's own column reader is slower than parsing JSON.
+ * Other encodings are left to Parquet.
  */
 final class ParquetColumn {
   private final ColumnDescriptor column;
@@ -48,7 +50,9 @@ final class ParquetColumn {
 
   private int at;
 
-  ParquetColumn(ColumnDescriptor column, PageReader pages, @Nullable String writer, ParquetValues values) throws IOException {
+  ParquetColumn(
+      ColumnDescriptor column, PageReader pages, @Nullable String writer, ParquetValues values)
+      throws IOException {
     this.column = column;
     this.pages = pages;
     this.writer = writer;
@@ -122,7 +126,8 @@ final class ParquetColumn {
   private void openPage() throws IOException {
     DataPage next = pages.readPage();
     if (next == null) {
-      throw new IOException("the column " + column.getPath()[0] + " has fewer values than there are rows");
+      throw new IOException(
+          "the column " + column.getPath()[0] + " has fewer values than there are rows");
     }
     leftInPage = next.getValueCount();
     boolean optional = column.getMaxDefinitionLevel() > 0;
@@ -158,13 +163,20 @@ final class ParquetColumn {
   private void openValues(Encoding encoding) throws IOException {
     int end = page.length - Bytes.SLACK;
     ValuesReader previous = others;
-    ids = encoding.usesDictionary() ? new RunLengths(page, Math.min(end, at + 1), end, page[at]) : null;
+    ids =
+        encoding.usesDictionary()
+            ? new RunLengths(page, Math.min(end, at + 1), end, page[at])
+            : null;
     others = null;
-    if (ids == null && !(encoding == Encoding.PLAIN && type == PrimitiveTypeName.BINARY && values.isText())) {
+    if (ids == null
+        && !(encoding == Encoding.PLAIN && type == PrimitiveTypeName.BINARY && values.isText())) {
       ValuesReader reader = encoding.getValuesReader(column, ValuesType.VALUES);
-      reader.initFromPage(leftInPage, ByteBufferInputStream.wrap(ByteBuffer.wrap(page, at, end - at)));
+      reader.initFromPage(
+          leftInPage, ByteBufferInputStream.wrap(ByteBuffer.wrap(page, at, end - at)));
       // Some old writers carried a prefix over from the page before.
-      if (previous != null && reader instanceof RequiresPreviousReader chained && CorruptDeltaByteArrays.requiresSequentialReads(writer, encoding)) {
+      if (previous != null
+          && reader instanceof RequiresPreviousReader chained
+          && CorruptDeltaByteArrays.requiresSequentialReads(writer, encoding)) {
         chained.setPreviousReader(previous);
       }
       others = reader;

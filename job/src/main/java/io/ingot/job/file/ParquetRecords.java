@@ -1,16 +1,15 @@
 package io.ingot.job.file;
 
-import java.util.ArrayList;
 import io.ingot.core.field.BadValueException;
-import org.apache.flink.core.fs.FSDataInputStream;
-import io.ingot.job.source.FileSplit;
-import java.io.IOException;
 import io.ingot.job.parse.InputFormat;
-import java.util.List;
-import io.ingot.sink.storage.Location;
-import org.jspecify.annotations.Nullable;
 import io.ingot.job.parse.ReadSpec;
 import io.ingot.job.parse.RowReader;
+import io.ingot.job.source.FileSplit;
+import io.ingot.sink.storage.Location;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.core.fs.FSDataInputStream;
 import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.page.PageReadStore;
@@ -23,10 +22,12 @@ import org.apache.parquet.io.RecordReader;
 import org.apache.parquet.io.SeekableInputStream;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.Type;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the row groups whose middle lies in a split, and of them only the columns in use. Plain columns go straight
- * to their fields, and only nested ones are put together by Parquet's record reader.
+ * Reads the row groups whose middle lies in a split, and of them only the columns in use. Plain
+ * columns go straight to their fields, and only nested ones are put together by Parquet's record
+ * reader.
  */
 final class ParquetRecords extends TableRecords {
   private final boolean binaryAsString;
@@ -44,11 +45,18 @@ final class ParquetRecords extends TableRecords {
 
   @Override
   void scan(FileSplit split) throws IOException {
-    ParquetReadOptions options = ParquetReadOptions.builder(new PlainParquetConfiguration())
-        .withRange(split.start(), split.end()).withCodecFactory(new ParquetCodecs()).usePageChecksumVerification().build();
+    ParquetReadOptions options =
+        ParquetReadOptions.builder(new PlainParquetConfiguration())
+            .withRange(split.start(), split.end())
+            .withCodecFactory(new ParquetCodecs())
+            .usePageChecksumVerification()
+            .build();
     try (ParquetFileReader reader = ParquetFileReader.open(inputFile(split.file()), options)) {
       MessageType schema = reader.getFileMetaData().getSchema();
-      List<Type> used = schema.getFields().stream().filter(column -> fields.offer(column.getName()) != null).toList();
+      List<Type> used =
+          schema.getFields().stream()
+              .filter(column -> fields.offer(column.getName()) != null)
+              .toList();
       reader.setRequestedSchema(new MessageType(schema.getName(), used));
       rowsRead = 0;
       rowsInSplit = reader.getRecordCount();
@@ -60,7 +68,8 @@ final class ParquetRecords extends TableRecords {
     }
   }
 
-  private boolean readGroup(ParquetFileReader reader, int group, List<Type> used) throws IOException {
+  private boolean readGroup(ParquetFileReader reader, int group, List<Type> used)
+      throws IOException {
     String writer = reader.getFileMetaData().getCreatedBy();
     try (PageReadStore pages = reader.readRowGroup(group)) {
       List<ParquetColumn> columns = new ArrayList<>();
@@ -68,16 +77,30 @@ final class ParquetRecords extends TableRecords {
       for (Type type : used) {
         if (type.isPrimitive() && !type.isRepetition(Type.Repetition.REPEATED)) {
           ColumnDescriptor column = new MessageType("", type).getColumns().get(0);
-          columns.add(new ParquetColumn(column, pages.getPageReader(column), writer,
-              new ParquetValues(type.asPrimitiveType(), fields.field(type.getName()), binaryAsString, flaws, () -> {})));
+          columns.add(
+              new ParquetColumn(
+                  column,
+                  pages.getPageReader(column),
+                  writer,
+                  new ParquetValues(
+                      type.asPrimitiveType(),
+                      fields.field(type.getName()),
+                      binaryAsString,
+                      flaws,
+                      () -> {})));
         } else {
           groups.add(type);
         }
       }
       plain = columns.toArray(ParquetColumn[]::new);
       MessageType rest = new MessageType("", groups);
-      nested = groups.isEmpty() ? null
-          : new ColumnIOFactory(writer).getColumnIO(rest).getRecordReader(pages, new ParquetGroups(binaryAsString, flaws).materializer(rest, fields));
+      nested =
+          groups.isEmpty()
+              ? null
+              : new ColumnIOFactory(writer)
+                  .getColumnIO(rest)
+                  .getRecordReader(
+                      pages, new ParquetGroups(binaryAsString, flaws).materializer(rest, fields));
       row = Math.max(0, reader.getRowGroups().get(group).getRowIndexOffset());
       for (long left = pages.getRowCount(); left > 0; left--) {
         if (!take()) {
@@ -101,25 +124,43 @@ final class ParquetRecords extends TableRecords {
     flaws.throwFirst();
   }
 
-  @Override long rowNumber() { return row; }
+  @Override
+  long rowNumber() {
+    return row;
+  }
 
-  @Override double share() { return rowsInSplit == 0 ? 1 : (double) rowsRead / (double) rowsInSplit; }
+  @Override
+  double share() {
+    return rowsInSplit == 0 ? 1 : (double) rowsRead / (double) rowsInSplit;
+  }
 
   private static InputFile inputFile(Location file) {
     return new InputFile() {
-      @Override public long getLength() throws IOException { return file.length(); }
+      @Override
+      public long getLength() throws IOException {
+        return file.length();
+      }
 
       @Override
       public SeekableInputStream newStream() throws IOException {
         FSDataInputStream in = file.open();
         return new DelegatingSeekableInputStream(in) {
-          @Override public long getPos() throws IOException { return in.getPos(); }
+          @Override
+          public long getPos() throws IOException {
+            return in.getPos();
+          }
 
-          @Override public void seek(long position) throws IOException { in.seek(position); }
+          @Override
+          public void seek(long position) throws IOException {
+            in.seek(position);
+          }
         };
       }
 
-      @Override public String toString() { return "it"; }
+      @Override
+      public String toString() {
+        return "it";
+      }
     };
   }
 }

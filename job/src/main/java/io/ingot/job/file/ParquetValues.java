@@ -1,35 +1,48 @@
 package io.ingot.job.file;
 
-import java.util.Arrays;
-import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
-import io.ingot.core.field.BinaryValues;
-import io.ingot.core.field.BadValueException;
-import java.math.BigDecimal;
-import java.nio.ByteBuffer;
 import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.bytes.Bytes;
-import io.ingot.core.field.Field;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.TimeUnit;
-import java.util.UUID;
 import io.ingot.core.bytes.Utf8;
+import io.ingot.core.field.BadValueException;
+import io.ingot.core.field.BinaryValues;
+import io.ingot.core.field.Field;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import org.apache.parquet.column.Dictionary;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.io.api.PrimitiveConverter;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.PrimitiveType;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+import org.jspecify.annotations.Nullable;
 
 /** Sets a field from one of Parquet's primitive values, by its logical type. */
 final class ParquetValues extends PrimitiveConverter {
   private static final long JULIAN_DAY_OF_1970 = 2_440_588;
 
-  private enum Meaning { PLAIN, TEXT, DECIMAL, DATE, TIMESTAMP, TIME, UNSIGNED, INT96, UUID, FLOAT16 }
+  private enum Meaning {
+    PLAIN,
+    TEXT,
+    DECIMAL,
+    DATE,
+    TIMESTAMP,
+    TIME,
+    UNSIGNED,
+    INT96,
+    UUID,
+    FLOAT16
+  }
 
   /** Keeps a row's first bad value until all of its columns have moved on. */
   static final class Flaws {
     private @Nullable BadValueException first;
 
-    void add(BadValueException flaw) { first = first == null ? flaw : first; }
+    void add(BadValueException flaw) {
+      first = first == null ? flaw : first;
+    }
 
     void throwFirst() throws BadValueException {
       BadValueException flaw = first;
@@ -56,17 +69,28 @@ final class ParquetValues extends PrimitiveConverter {
 
   private @Nullable Dictionary unchecked;
 
-  ParquetValues(PrimitiveType type, Field field, boolean binaryAsString, Flaws flaws, Runnable onValue) {
+  ParquetValues(
+      PrimitiveType type, Field field, boolean binaryAsString, Flaws flaws, Runnable onValue) {
     this.field = field;
     this.flaws = flaws;
- stored = type.getPrimitiveTypeName();
+    stored = type.getPrimitiveTypeName();
     this.onValue = onValue;
     LogicalTypeAnnotation logical = type.getLogicalTypeAnnotation();
     meaning = meaning(type, binaryAsString);
-    LogicalTypeAnnotation.TimeUnit unit = logical instanceof LogicalTypeAnnotation.TimestampLogicalTypeAnnotation stamp ? stamp.getUnit()
-        : logical instanceof LogicalTypeAnnotation.TimeLogicalTypeAnnotation time ? time.getUnit() : LogicalTypeAnnotation.TimeUnit.MILLIS;
-    scale = logical instanceof LogicalTypeAnnotation.DecimalLogicalTypeAnnotation decimal ? decimal.getScale()
-        : switch (unit) { case MILLIS -> 1; case MICROS -> 1000; case NANOS -> 1_000_000; };
+    LogicalTypeAnnotation.TimeUnit unit =
+        logical instanceof LogicalTypeAnnotation.TimestampLogicalTypeAnnotation stamp
+            ? stamp.getUnit()
+            : logical instanceof LogicalTypeAnnotation.TimeLogicalTypeAnnotation time
+                ? time.getUnit()
+                : LogicalTypeAnnotation.TimeUnit.MILLIS;
+    scale =
+        logical instanceof LogicalTypeAnnotation.DecimalLogicalTypeAnnotation decimal
+            ? decimal.getScale()
+            : switch (unit) {
+              case MILLIS -> 1;
+              case MICROS -> 1000;
+              case NANOS -> 1_000_000;
+            };
   }
 
   private static Meaning meaning(PrimitiveType type, boolean binaryAsString) {
@@ -74,7 +98,9 @@ final class ParquetValues extends PrimitiveConverter {
     if (logical instanceof LogicalTypeAnnotation.IntLogicalTypeAnnotation whole) {
       return whole.isSigned() ? Meaning.PLAIN : Meaning.UNSIGNED;
     }
-    return switch (logical == null ? type.getPrimitiveTypeName().name() : logical.toString().replaceAll("\\(.*", "")) {
+    return switch (logical == null
+        ? type.getPrimitiveTypeName().name()
+        : logical.toString().replaceAll("\\(.*", "")) {
       case "STRING", "ENUM", "JSON" -> Meaning.TEXT;
       case "BINARY", "FIXED_LEN_BYTE_ARRAY" -> binaryAsString ? Meaning.TEXT : Meaning.PLAIN;
       case "DECIMAL" -> Meaning.DECIMAL;
@@ -88,15 +114,32 @@ final class ParquetValues extends PrimitiveConverter {
     };
   }
 
-  void setNull() { field.setNull(); }
+  void setNull() {
+    field.setNull();
+  }
 
-  @Override public void addBoolean(boolean value) { field.setBoolean(value); onValue.run(); }
+  @Override
+  public void addBoolean(boolean value) {
+    field.setBoolean(value);
+    onValue.run();
+  }
 
-  @Override public void addFloat(float value) { field.setFloat(value); onValue.run(); }
+  @Override
+  public void addFloat(float value) {
+    field.setFloat(value);
+    onValue.run();
+  }
 
-  @Override public void addDouble(double value) { field.setDouble(value); onValue.run(); }
+  @Override
+  public void addDouble(double value) {
+    field.setDouble(value);
+    onValue.run();
+  }
 
-  @Override public void addInt(int value) { addLong(meaning == Meaning.UNSIGNED ? Integer.toUnsignedLong(value) : value); }
+  @Override
+  public void addInt(int value) {
+    addLong(meaning == Meaning.UNSIGNED ? Integer.toUnsignedLong(value) : value);
+  }
 
   @Override
   public void addLong(long value) {
@@ -130,12 +173,15 @@ final class ParquetValues extends PrimitiveConverter {
       switch (meaning) {
         case TEXT -> {
           ByteBuffer text = value.toByteBuffer();
-          BinaryValues.setText(field, text.array(), text.arrayOffset() + text.position(), text.remaining());
+          BinaryValues.setText(
+              field, text.array(), text.arrayOffset() + text.position(), text.remaining());
         }
         case DECIMAL -> BinaryValues.setDecimal(field, value.getBytes(), scale);
         case INT96 -> {
           byte[] nanosAndDay = value.getBytes();
-          field.setTime(TimeUnit.DAYS.toMillis(Bytes.getInt(nanosAndDay, Long.BYTES) - JULIAN_DAY_OF_1970) + Math.floorDiv(Bytes.getLong(nanosAndDay, 0), 1_000_000));
+          field.setTime(
+              TimeUnit.DAYS.toMillis(Bytes.getInt(nanosAndDay, Long.BYTES) - JULIAN_DAY_OF_1970)
+                  + Math.floorDiv(Bytes.getLong(nanosAndDay, 0), 1_000_000));
         }
         case UUID -> field.set(BinaryValues.uuid(value.getBytes()));
         case FLOAT16 -> field.setDouble(half(value.get2BytesLittleEndian()));
@@ -150,14 +196,21 @@ final class ParquetValues extends PrimitiveConverter {
   private static double half(short bits) {
     int exponent = bits >> 10 & 31;
     int fraction = bits & 1023;
-    double size = exponent == 31 ? (fraction == 0 ? Double.POSITIVE_INFINITY : Double.NaN)
-        : Math.scalb((double) (exponent == 0 ? fraction : fraction + 1024), Math.max(exponent, 1) - 25);
+    double size =
+        exponent == 31
+            ? (fraction == 0 ? Double.POSITIVE_INFINITY : Double.NaN)
+            : Math.scalb(
+                (double) (exponent == 0 ? fraction : fraction + 1024), Math.max(exponent, 1) - 25);
     return bits < 0 ? -size : size;
   }
 
   @Override
   public boolean hasDictionarySupport() {
-    return meaning == Meaning.TEXT || (meaning == Meaning.PLAIN && (stored == PrimitiveTypeName.INT32 || stored == PrimitiveTypeName.INT64 || stored == PrimitiveTypeName.DOUBLE));
+    return meaning == Meaning.TEXT
+        || (meaning == Meaning.PLAIN
+            && (stored == PrimitiveTypeName.INT32
+                || stored == PrimitiveTypeName.INT64
+                || stored == PrimitiveTypeName.DOUBLE));
   }
 
   boolean isText() {
@@ -170,12 +223,15 @@ final class ParquetValues extends PrimitiveConverter {
     texts.clear();
     entries = new long[dictionary.getMaxId() + 1];
     unchecked = null;
-    Arrays.setAll(entries, id -> switch (stored) {
-      case INT32 -> dictionary.decodeToInt(id);
-      case INT64 -> dictionary.decodeToLong(id);
-      case DOUBLE -> Double.doubleToRawLongBits(dictionary.decodeToDouble(id));
-      default -> addEntry(dictionary, id);
-    });
+    Arrays.setAll(
+        entries,
+        id ->
+            switch (stored) {
+              case INT32 -> dictionary.decodeToInt(id);
+              case INT64 -> dictionary.decodeToLong(id);
+              case DOUBLE -> Double.doubleToRawLongBits(dictionary.decodeToDouble(id));
+              default -> addEntry(dictionary, id);
+            });
   }
 
   private long addEntry(Dictionary dictionary, int id) {

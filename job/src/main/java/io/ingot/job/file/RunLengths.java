@@ -1,12 +1,14 @@
 package io.ingot.job.file;
 
-import java.util.Arrays;
 import io.ingot.core.bytes.Bytes;
 import io.ingot.core.bytes.Cells;
+import java.util.Arrays;
 import org.apache.parquet.io.ParquetDecodingException;
+
 /**
- * Reads Parquet's runs of small numbers, which hold null flags and dictionary ids. Each run starts with a varint. If that is odd,
- * half of it counts groups of eight packed numbers; else half of it counts the repeats of one.
+ * Reads Parquet's runs of small numbers, which hold null flags and dictionary ids. Each run starts
+ * with a varint. If that is odd, half of it counts groups of eight packed numbers; else half of it
+ * counts the repeats of one.
  */
 final class RunLengths {
   private final byte[] bytes;
@@ -14,9 +16,9 @@ final class RunLengths {
   private final int width;
   private final long mask;
   private final int[] numbers = new int[256];
- private int count;
- private int taken;
- private long bit;
+  private int count;
+  private int taken;
+  private long bit;
   private long left;
 
   /** How far each number moves on: not at all while one repeats. */
@@ -43,7 +45,10 @@ final class RunLengths {
     return numbers[taken++];
   }
 
-  /** Moves past some of the repeats of the last number, if it is known to repeat, and returns how many. */
+  /**
+   * Moves past some of the repeats of the last number, if it is known to repeat, and returns how
+   * many.
+   */
   int skipRepeats(int most) {
     int skipped = step == 0 ? Math.min(most, count - taken) : 0;
     taken += skipped;
@@ -55,7 +60,8 @@ final class RunLengths {
       startRun();
     }
     // A last run may announce more than it holds.
-    count = (int) Math.min(Math.min(left, numbers.length), step == 0 ? left : (endBit - bit) / step);
+    count =
+        (int) Math.min(Math.min(left, numbers.length), step == 0 ? left : (endBit - bit) / step);
     if (bit + width > endBit) {
       throw damaged();
     } else if (step == 0) {

@@ -1,32 +1,37 @@
 package io.ingot.job.file;
 
-import java.util.ArrayList;
-import io.ingot.core.field.BadValueException;
-import java.util.function.BiConsumer;
-import io.ingot.core.schema.ColumnType;
-import org.apache.druid.query.filter.DimFilter;
-import io.ingot.core.field.Field;
-import io.ingot.job.source.FileSplit;
-import java.util.HashSet;
-import java.io.IOException;
+import static java.util.Objects.requireNonNull;
+
 import io.ingot.core.IngotException;
-import io.ingot.job.parse.InputFormat;
-import org.apache.druid.java.util.common.Intervals;
-import java.util.List;
 import io.ingot.core.Messages;
-import org.jspecify.annotations.Nullable;
+import io.ingot.core.field.BadValueException;
+import io.ingot.core.field.Field;
+import io.ingot.core.schema.ColumnType;
+import io.ingot.core.schema.Schema;
 import io.ingot.druid.read.OpenSegment;
-import java.nio.file.Path;
-import java.util.function.Predicate;
+import io.ingot.job.parse.InputFormat;
 import io.ingot.job.parse.ReadSpec;
 import io.ingot.job.parse.RecordFields;
 import io.ingot.job.parse.RowReader;
-import io.ingot.core.schema.Schema;
+import io.ingot.job.source.FileSplit;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
-import static java.util.Objects.requireNonNull;
-/** Reads stored rows again. A split is a segment, and its range is the time that the segment answers for. */
+import java.util.stream.Stream;
+import org.apache.druid.java.util.common.Intervals;
+import org.apache.druid.query.filter.DimFilter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads stored rows again. A split is a segment, and its range is the time that the segment answers
+ * for.
+ */
 final class SegmentRecords extends TableRecords {
   private final InputFormat.Segments format;
   private final @Nullable DimFilter filter;
@@ -38,7 +43,8 @@ final class SegmentRecords extends TableRecords {
   private long row;
   private long rowsInSegment;
 
-  SegmentRecords(ReadSpec spec, InputFormat.Segments format, RowReader.Output output, Path temporary) {
+  SegmentRecords(
+      ReadSpec spec, InputFormat.Segments format, RowReader.Output output, Path temporary) {
     super("a segment", spec, InputFormat.Flattening.NONE, output);
     this.format = format;
     this.temporary = temporary;
@@ -50,7 +56,10 @@ final class SegmentRecords extends TableRecords {
   @Override
   RecordFields discoverable(RecordFields all) {
     return new RecordFields() {
-      @Override public Field field(String name) { return all.field(name); }
+      @Override
+      public Field field(String name) {
+        return all.field(name);
+      }
 
       @Override
       public void discover(Predicate<String> wanted, BiConsumer<String, Field> listener) {
@@ -66,19 +75,26 @@ final class SegmentRecords extends TableRecords {
       rowsInSegment = segment.rows();
       metrics = new HashSet<>(segment.columns());
       segment.dimensions().forEach(metrics::remove);
-      segment.scan(Intervals.utc(split.start(), split.end()), filter, columns -> {
-        targets.clear();
-        sources.clear();
-        for (String name : Stream.concat(Stream.of(Schema.TIME_COLUMN), segment.columns().stream().filter(this::isRead)).toList()) {
-          Field field = fields.offer(name);
-          if (field != null) {
-            checkDiscovery(segment, name);
-            targets.add(field);
-            sources.add(columns.apply(name));
-          }
-        }
-        return this::take;
-      });
+      segment.scan(
+          Intervals.utc(split.start(), split.end()),
+          filter,
+          columns -> {
+            targets.clear();
+            sources.clear();
+            for (String name :
+                Stream.concat(
+                        Stream.of(Schema.TIME_COLUMN),
+                        segment.columns().stream().filter(this::isRead))
+                    .toList()) {
+              Field field = fields.offer(name);
+              if (field != null) {
+                checkDiscovery(segment, name);
+                targets.add(field);
+                sources.add(columns.apply(name));
+              }
+            }
+            return this::take;
+          });
       row = rowsInSegment;
     }
   }
@@ -88,10 +104,18 @@ final class SegmentRecords extends TableRecords {
     return listed == null || listed.contains(column);
   }
 
-  /** Discovery of strings would pass over objects, and the new segments would hide them for good. */
+  /**
+   * Discovery of strings would pass over objects, and the new segments would hide them for good.
+   */
   private void checkDiscovery(OpenSegment segment, String name) {
-    if (schema.discovers(name) && !metrics.contains(name) && schema.discoveredType() == ColumnType.STRING && segment.typeOf(name).equals("COMPLEX<json>")) {
-      throw new IngotException("the stored dimension " + Messages.quote(name) + " is nested, and cannot be discovered as a string; set useSchemaDiscovery, list it as auto, or exclude it");
+    if (schema.discovers(name)
+        && !metrics.contains(name)
+        && schema.discoveredType() == ColumnType.STRING
+        && segment.typeOf(name).equals("COMPLEX<json>")) {
+      throw new IngotException(
+          "the stored dimension "
+              + Messages.quote(name)
+              + " is nested, and cannot be discovered as a string; set useSchemaDiscovery, list it as auto, or exclude it");
     }
   }
 
@@ -108,7 +132,13 @@ final class SegmentRecords extends TableRecords {
     }
   }
 
-  @Override long rowNumber() { return row; }
+  @Override
+  long rowNumber() {
+    return row;
+  }
 
-  @Override double share() { return (double) row / (double) Math.max(1, rowsInSegment); }
+  @Override
+  double share() {
+    return (double) row / (double) Math.max(1, rowsInSegment);
+  }
 }

@@ -1,20 +1,21 @@
 package io.ingot.job.file;
 
-import io.ingot.core.field.BadValueException;
-import java.io.EOFException;
-import io.ingot.job.source.FileSplit;
-import io.ingot.job.parse.Flattener;
-import java.io.IOException;
+import com.google.common.base.Throwables;
 import io.ingot.core.IngotException;
+import io.ingot.core.Messages;
+import io.ingot.core.audit.Reject;
+import io.ingot.core.field.BadValueException;
+import io.ingot.job.parse.Flattener;
 import io.ingot.job.parse.InputFields;
 import io.ingot.job.parse.InputFormat;
-import io.ingot.core.Messages;
 import io.ingot.job.parse.ReadSpec;
 import io.ingot.job.parse.RecordFields;
 import io.ingot.job.parse.Records;
-import io.ingot.core.audit.Reject;
 import io.ingot.job.parse.RowReader;
-import com.google.common.base.Throwables;
+import io.ingot.job.source.FileSplit;
+import java.io.EOFException;
+import java.io.IOException;
+
 /** The common part of the formats whose files hold typed, numbered rows. */
 abstract class TableRecords implements Records<FileSplit>, RowReader.Row {
   private static final int ROWS_BETWEEN_PAUSES = 4096;
@@ -32,16 +33,21 @@ abstract class TableRecords implements Records<FileSplit>, RowReader.Row {
   private static final class Unreadable extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
-    Unreadable(Throwable cause) { super(cause); }
+    Unreadable(Throwable cause) {
+      super(cause);
+    }
   }
 
-  TableRecords(String formatName, ReadSpec spec, InputFormat.Flattening flatten, RowReader.Output output) {
+  TableRecords(
+      String formatName, ReadSpec spec, InputFormat.Flattening flatten, RowReader.Output output) {
     this.formatName = formatName;
     flattener = Flattener.ofValues(flatten, fields);
     rows = new RowReader(spec, fields, discoverable(flattener), output);
   }
 
-  RecordFields discoverable(RecordFields all) { return all; }
+  RecordFields discoverable(RecordFields all) {
+    return all;
+  }
 
   /** Calls {@link #take} for each of a split's rows, while that returns true. */
   abstract void scan(FileSplit split) throws IOException;
@@ -55,7 +61,10 @@ abstract class TableRecords implements Records<FileSplit>, RowReader.Row {
   /** About how much of the split has been read. */
   abstract double share();
 
-  @Override public final RowReader rows() { return rows; }
+  @Override
+  public final RowReader rows() {
+    return rows;
+  }
 
   @Override
   public final void read(FileSplit split) {
@@ -70,8 +79,16 @@ abstract class TableRecords implements Records<FileSplit>, RowReader.Row {
     } catch (IngotException e) {
       throw e;
     } catch (IOException | RuntimeException | StackOverflowError e) {
-      throw new IngotException("cannot read " + file + " as " + formatName + ": "
-          + (Throwables.getRootCause(e) instanceof EOFException ? "it is cut off" : Messages.cause(e)), e);
+      throw new IngotException(
+          "cannot read "
+              + file
+              + " as "
+              + formatName
+              + ": "
+              + (Throwables.getRootCause(e) instanceof EOFException
+                  ? "it is cut off"
+                  : Messages.cause(e)),
+          e);
     }
     pause();
   }
@@ -81,7 +98,9 @@ abstract class TableRecords implements Records<FileSplit>, RowReader.Row {
     private static final long serialVersionUID = 1L;
     final RuntimeException failure;
 
-    Taken(RuntimeException failure) { this.failure = failure; }
+    Taken(RuntimeException failure) {
+      this.failure = failure;
+    }
   }
 
   final boolean take() {

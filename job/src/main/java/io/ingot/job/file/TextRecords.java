@@ -1,20 +1,21 @@
 package io.ingot.job.file;
 
+import io.ingot.core.audit.Reject;
 import io.ingot.core.field.BadValueException;
-import io.ingot.job.source.Chunk;
-import io.ingot.job.source.ChunkReader;
-import io.ingot.job.source.FileSplit;
-import java.io.IOException;
 import io.ingot.job.parse.InputFields;
 import io.ingot.job.parse.InputFormat;
-import io.ingot.job.source.LineFinder;
-import io.ingot.sink.storage.Location;
-import org.jspecify.annotations.Nullable;
 import io.ingot.job.parse.ReadSpec;
 import io.ingot.job.parse.RecordParser;
 import io.ingot.job.parse.Records;
-import io.ingot.core.audit.Reject;
 import io.ingot.job.parse.RowReader;
+import io.ingot.job.source.Chunk;
+import io.ingot.job.source.ChunkReader;
+import io.ingot.job.source.FileSplit;
+import io.ingot.job.source.LineFinder;
+import io.ingot.sink.storage.Location;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
 /** Reads text a chunk at a time, so that the parser finds each in the processor's cache. */
 final class TextRecords implements Records<FileSplit>, RowReader.Row {
   private final InputFormat.Text format;
@@ -35,7 +36,10 @@ final class TextRecords implements Records<FileSplit>, RowReader.Row {
     chunks = new ChunkReader(format.layout(), ChunkReader.CHUNK_BYTES);
   }
 
-  @Override public RowReader rows() { return rows; }
+  @Override
+  public RowReader rows() {
+    return rows;
+  }
 
   @Override
   public void read(FileSplit split) {
@@ -75,9 +79,17 @@ final class TextRecords implements Records<FileSplit>, RowReader.Row {
 
   @Override
   public Reject reject(String reason, boolean kept) {
-    return new Reject(chunk.file().toString(), Reject.IN_FILE, lines.lineAt(chunk, at), reason, kept,
+    return new Reject(
+        chunk.file().toString(),
+        Reject.IN_FILE,
+        lines.lineAt(chunk, at),
+        reason,
+        kept,
         RecordParser.text(chunk.bytes(), at, chunk.oversized() ? chunk.length() : parser.next()));
   }
 
-  @Override public void close() throws IOException { chunks.close(); }
+  @Override
+  public void close() throws IOException {
+    chunks.close();
+  }
 }

@@ -1,15 +1,14 @@
 package io.ingot.job.kafka;
 
-import org.apache.kafka.common.errors.InterruptException;
-import java.util.concurrent.ConcurrentHashMap;
-import io.ingot.sink.Failures;
 import io.ingot.core.IngotException;
+import io.ingot.sink.Failures;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.apache.flink.api.connector.source.ReaderOutput;
@@ -24,6 +23,7 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InterruptException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,13 +33,13 @@ import org.jspecify.annotations.Nullable;
 final class KafkaReader implements SourceReader<Polled, PartitionSplit> {
   private static final Duration POLL = Duration.ofMillis(50);
   private static final long IDLE_MILLIS = 20;
-private static final long STATUS_MILLIS = 250;
+  private static final long STATUS_MILLIS = 250;
 
   private final Topics topics;
   private final @Nullable Map<TopicPartition, Long> stop;
   private final KafkaConsumer<byte[], byte[]> consumer;
   private final EndWatcher ends;
-private final SourceReaderMetricGroup metrics;
+  private final SourceReaderMetricGroup metrics;
 
   /** The next offset of each partition. */
   private final Map<TopicPartition, Long> positions = new ConcurrentHashMap<>();
@@ -49,13 +49,14 @@ private final SourceReaderMetricGroup metrics;
   private long lastStatus;
   private volatile long lag;
 
-  KafkaReader(Topics topics, @Nullable Map<TopicPartition, Long> stop, SourceReaderMetricGroup metrics) {
+  KafkaReader(
+      Topics topics, @Nullable Map<TopicPartition, Long> stop, SourceReaderMetricGroup metrics) {
     this.topics = topics;
     this.stop = stop;
     consumer = topics.consumer();
     ends = new EndWatcher(topics.admin());
     this.metrics = metrics;
-metrics.setPendingRecordsGauge(() -> lag);
+    metrics.setPendingRecordsGauge(() -> lag);
   }
 
   @Override
@@ -84,8 +85,10 @@ metrics.setPendingRecordsGauge(() -> lag);
     ConsumerRecords<byte[], byte[]> polled = positions.isEmpty() ? ConsumerRecords.empty() : poll();
     emit(polled, output);
     if (polled.isEmpty() && lag == 0) {
-      // Waiting inside a poll would count as busy time, which an autoscaler answers with more tasks.
-      available = new CompletableFuture<Void>().completeOnTimeout(null, IDLE_MILLIS, TimeUnit.MILLISECONDS);
+      // Waiting inside a poll would count as busy time, which an autoscaler answers with more
+      // tasks.
+      available =
+          new CompletableFuture<Void>().completeOnTimeout(null, IDLE_MILLIS, TimeUnit.MILLISECONDS);
       return InputStatus.NOTHING_AVAILABLE;
     }
     return InputStatus.MORE_AVAILABLE;
@@ -102,7 +105,8 @@ metrics.setPendingRecordsGauge(() -> lag);
       throw Failures.forFlink(gap(e.offsetOutOfRangePartitions()));
     } catch (InterruptException e) {
       throw e;
-    } catch (KafkaException e) { throw Failures.forFlink(topics.failure(e));
+    } catch (KafkaException e) {
+      throw Failures.forFlink(topics.failure(e));
     }
   }
 
@@ -111,9 +115,12 @@ metrics.setPendingRecordsGauge(() -> lag);
       List<ConsumerRecord<byte[], byte[]>> records = polled.records(partition);
       long limit = stopOf(partition);
       boolean passesStop = records.get(records.size() - 1).offset() >= limit;
-      List<ConsumerRecord<byte[], byte[]>> wanted = passesStop ? records.stream().filter(record -> record.offset() < limit).toList() : records;
-metrics.getIOMetricGroup().getNumRecordsInCounter().inc(wanted.size());
-output.collect(new Polled.Records(partition, wanted));
+      List<ConsumerRecord<byte[], byte[]>> wanted =
+          passesStop
+              ? records.stream().filter(record -> record.offset() < limit).toList()
+              : records;
+      metrics.getIOMetricGroup().getNumRecordsInCounter().inc(wanted.size());
+      output.collect(new Polled.Records(partition, wanted));
     }
     // These also pass over transaction markers and aborted records.
     polled
@@ -158,12 +165,15 @@ output.collect(new Polled.Records(partition, wanted));
     splits.forEach(split -> positions.put(split.partition(), split.offset()));
     consumer.assign(positions.keySet());
     for (PartitionSplit split : splits) {
-TopicPartition partition = split.partition();
-consumer.seek(partition, split.offset());
-// Under the name that the operator's autoscaler counts partitions by.
-metrics.addGroup("KafkaSourceReader").addGroup("topic", partition.topic()).addGroup("partition", String.valueOf(partition.partition()))
- .gauge("currentOffset", () -> positions.get(partition));
-}
+      TopicPartition partition = split.partition();
+      consumer.seek(partition, split.offset());
+      // Under the name that the operator's autoscaler counts partitions by.
+      metrics
+          .addGroup("KafkaSourceReader")
+          .addGroup("topic", partition.topic())
+          .addGroup("partition", String.valueOf(partition.partition()))
+          .gauge("currentOffset", () -> positions.get(partition));
+    }
   }
 
   @Override

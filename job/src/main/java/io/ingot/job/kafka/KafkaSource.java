@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  *     their beginning
  * @param stop null to read on for ever; a partition that it does not name stops where it stands
  */
-public record KafkaSource(Topics topics, Map<TopicPartition, Long> start, @Nullable Map<TopicPartition, Long> stop)
+public record KafkaSource(
+    Topics topics, Map<TopicPartition, Long> start, @Nullable Map<TopicPartition, Long> stop)
     implements Source<Polled, PartitionSplit, PartitionSplit[]> {
 
   @Override

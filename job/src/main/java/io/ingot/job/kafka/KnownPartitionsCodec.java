@@ -1,9 +1,9 @@
 package io.ingot.job.kafka;
 
-import java.util.ArrayList;
-import java.util.List;
 import io.ingot.state.Codec;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 
@@ -29,6 +29,9 @@ public final class KnownPartitionsCodec extends Codec<PartitionSplit[]> {
   @Override
   public PartitionSplit[] read(int writtenBy, DataInputView in) throws IOException {
     List<PartitionSplit> splits = new ArrayList<>();
- for (int left = in.readInt(); left > 0; left--) { splits.add(new PartitionSplitCodec().read(writtenBy, in)); }
- return splits.toArray(PartitionSplit[]::new); }
+    for (int left = in.readInt(); left > 0; left--) {
+      splits.add(new PartitionSplitCodec().read(writtenBy, in));
+    }
+    return splits.toArray(PartitionSplit[]::new);
+  }
 }

@@ -32,10 +32,11 @@ public final class PolledCodec extends Codec<Polled> {
     PartitionSplitCodec splits = new PartitionSplitCodec();
     out.writeBoolean(polled instanceof Polled.Status);
     if (polled instanceof Polled.Status status) {
-      out.writeInt(status.positions().size()); for (Map.Entry<TopicPartition, Long> entry : status.positions().entrySet()) {
+      out.writeInt(status.positions().size());
+      for (Map.Entry<TopicPartition, Long> entry : status.positions().entrySet()) {
         splits.write(new PartitionSplit(entry.getKey(), entry.getValue()), out);
         out.writeLong(status.readUpTo().getOrDefault(entry.getKey(), Long.MIN_VALUE));
-out.writeBoolean(status.finished().contains(entry.getKey()));
+        out.writeBoolean(status.finished().contains(entry.getKey()));
       }
       out.writeLong(status.lag());
       return;
@@ -60,12 +61,12 @@ out.writeBoolean(status.finished().contains(entry.getKey()));
     PartitionSplitCodec splits = new PartitionSplitCodec();
     if (in.readBoolean()) {
       Map<TopicPartition, Long> positions = new HashMap<>();
-Map<TopicPartition, Long> readUpTo = new HashMap<>();
+      Map<TopicPartition, Long> readUpTo = new HashMap<>();
       Set<TopicPartition> finished = new HashSet<>();
       for (int left = in.readInt(); left > 0; left--) {
         PartitionSplit entry = splits.read(writtenBy, in);
         positions.put(entry.partition(), entry.offset());
-readUpTo.put(entry.partition(), in.readLong());
+        readUpTo.put(entry.partition(), in.readLong());
         if (in.readBoolean()) {
           finished.add(entry.partition());
         }

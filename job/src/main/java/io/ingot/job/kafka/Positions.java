@@ -14,7 +14,11 @@ import org.apache.kafka.common.TopicPartition;
 public record Positions(Location folder) implements Serializable {
 
   /** A job that is restored from an earlier checkpoint stops earlier, and says so again. */
-  public void write(Map<TopicPartition, Long> offsets) throws IOException { for (Map.Entry<TopicPartition, Long> offset : offsets.entrySet()) { StoredJson.write(folder.child(offset.getKey() + ".json"), "position", offset.getValue()); } }
+  public void write(Map<TopicPartition, Long> offsets) throws IOException {
+    for (Map.Entry<TopicPartition, Long> offset : offsets.entrySet()) {
+      StoredJson.write(folder.child(offset.getKey() + ".json"), "position", offset.getValue());
+    }
+  }
 
   public Map<TopicPartition, Long> read() throws IOException {
     Map<TopicPartition, Long> offsets = new HashMap<>();

@@ -1,8 +1,5 @@
 package io.ingot.job.kafka;
 
-import java.util.function.Consumer;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.OffsetAndTimestamp;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
@@ -19,12 +16,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.ExecutionException;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndTimestamp;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
@@ -144,19 +144,31 @@ public record Topics(String name, boolean isPattern, Map<String, Secret> propert
   }
 
   /** Hands over about so many of the latest records, and returns how many the topics hold. */
-public long readLatest(int count, Consumer<ConsumerRecord<byte[], byte[]>> taker) {
-Map<TopicPartition, Long> first = offsets(true);
-Map<TopicPartition, Long> ends = offsets(false);
-try (KafkaConsumer<byte[], byte[]> consumer = consumer()) {
-consumer.assign(ends.keySet());
-ends.forEach((partition, end) -> consumer.seek(partition, Math.max(first.getOrDefault(partition, 0L), end - count / ends.size() - 1)));
-Instant deadline = Instant.now().plusSeconds(30);
-while (Instant.now().isBefore(deadline) && ends.entrySet().stream().anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
-consumer.poll(Duration.ofMillis(100)).forEach(taker); }
-} catch (KafkaException e) { throw failure(e); }
-return ends.entrySet().stream().mapToLong(end -> end.getValue() - first.getOrDefault(end.getKey(), 0L)).sum(); }
+  public long readLatest(int count, Consumer<ConsumerRecord<byte[], byte[]>> taker) {
+    Map<TopicPartition, Long> first = offsets(true);
+    Map<TopicPartition, Long> ends = offsets(false);
+    try (KafkaConsumer<byte[], byte[]> consumer = consumer()) {
+      consumer.assign(ends.keySet());
+      ends.forEach(
+          (partition, end) ->
+              consumer.seek(
+                  partition,
+                  Math.max(first.getOrDefault(partition, 0L), end - count / ends.size() - 1)));
+      Instant deadline = Instant.now().plusSeconds(30);
+      while (Instant.now().isBefore(deadline)
+          && ends.entrySet().stream()
+              .anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
+        consumer.poll(Duration.ofMillis(100)).forEach(taker);
+      }
+    } catch (KafkaException e) {
+      throw failure(e);
+    }
+    return ends.entrySet().stream()
+        .mapToLong(end -> end.getValue() - first.getOrDefault(end.getKey(), 0L))
+        .sum();
+  }
 
-/** Fails unless every record from a time on is still there, up to some offsets. */
+  /** Fails unless every record from a time on is still there, up to some offsets. */
   public void checkRetained(long since, Map<TopicPartition, Long> ends) {
     Admin admin = admin();
     try (KafkaConsumer<byte[], byte[]> consumer = consumer()) {

@@ -1,23 +1,23 @@
 package io.ingot.job.message;
 
-import org.apache.avro.Schema;
-import org.apache.avro.NameValidator;
-import org.apache.avro.AvroRuntimeException;
-import io.ingot.job.parse.AvroFields;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.ingot.core.Messages;
 import io.ingot.core.field.BadValueException;
-import java.nio.ByteBuffer;
-import java.io.EOFException;
-import java.util.HashMap;
-import java.io.IOException;
+import io.ingot.job.parse.AvroFields;
 import io.ingot.job.parse.InputFields;
 import io.ingot.job.parse.InputFormat;
-import com.fasterxml.jackson.databind.JsonNode;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.ingot.core.Messages;
-import org.jspecify.annotations.Nullable;
+import org.apache.avro.AvroRuntimeException;
+import org.apache.avro.NameValidator;
+import org.apache.avro.Schema;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
+import org.jspecify.annotations.Nullable;
 
 /** Avro records, bare or after the id of their schema. */
 final class AvroMessages extends MessageParser {
@@ -34,13 +34,18 @@ final class AvroMessages extends MessageParser {
 
   @Override
   void decode(ByteBuffer message) throws BadValueException {
-    int id = format.schemas().containsKey(InputFormat.Avro.NO_ID) ? InputFormat.Avro.NO_ID : schemaId(message, registry == null ? 1 : 0);
+    int id =
+        format.schemas().containsKey(InputFormat.Avro.NO_ID)
+            ? InputFormat.Avro.NO_ID
+            : schemaId(message, registry == null ? 1 : 0);
     AvroFields fields = byId.get(id);
     if (fields == null) {
       fields = fieldsOf(id);
       byId.put(id, fields);
     }
-    decoder = DecoderFactory.get().binaryDecoder(message.array(), message.position(), message.remaining(), decoder);
+    decoder =
+        DecoderFactory.get()
+            .binaryDecoder(message.array(), message.position(), message.remaining(), decoder);
     BadValueException flaw;
     try {
       flaw = fields.read(decoder);
@@ -49,7 +54,9 @@ final class AvroMessages extends MessageParser {
         throw new IOException("bytes are left over");
       }
     } catch (IOException | RuntimeException e) {
-      throw new BadValueException("the record does not fit its Avro schema: " + (e instanceof EOFException ? "it ends too early" : Messages.cause(e)));
+      throw new BadValueException(
+          "the record does not fit its Avro schema: "
+              + (e instanceof EOFException ? "it ends too early" : Messages.cause(e)));
     }
     if (flaw != null) {
       throw flaw;
@@ -57,13 +64,20 @@ final class AvroMessages extends MessageParser {
   }
 
   private AvroFields fieldsOf(int id) throws BadValueException {
-    String schema = registry == null ? format.schemas().get(id) : registry.byId(id, "AVRO").path("schema").asText();
+    String schema =
+        registry == null
+            ? format.schemas().get(id)
+            : registry.byId(id, "AVRO").path("schema").asText();
     if (schema == null) {
       throw new BadValueException("the spec has no schema with the id " + id);
     }
     try {
-      Schema.Parser parser = new Schema.Parser(NameValidator.NO_VALIDATION).setValidateDefaults(false);
-      for (JsonNode referenced : registry == null ? List.<JsonNode>of() : registry.references(registry.byId(id, "AVRO")).values()) {
+      Schema.Parser parser =
+          new Schema.Parser(NameValidator.NO_VALIDATION).setValidateDefaults(false);
+      for (JsonNode referenced :
+          registry == null
+              ? List.<JsonNode>of()
+              : registry.references(registry.byId(id, "AVRO")).values()) {
         parser.parse(referenced.path("schema").asText());
       }
       return new AvroFields(parser.parse(schema), format, roots);

@@ -1,17 +1,17 @@
 package io.ingot.job.message;
 
-import java.nio.charset.Charset;
-import java.nio.charset.CharacterCodingException;
-import io.ingot.job.parse.InputFields;
-import io.ingot.job.parse.InputFormat;
-import io.ingot.job.parse.KafkaColumns;
-import io.ingot.job.parse.RecordParser;
 import io.ingot.core.Messages;
 import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
 import io.ingot.core.row.RowEncoder;
+import io.ingot.job.parse.InputFields;
+import io.ingot.job.parse.InputFormat;
+import io.ingot.job.parse.KafkaColumns;
+import io.ingot.job.parse.RecordParser;
 import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -33,8 +33,10 @@ final class KafkaFields {
     InputFormat format = columns.keyFormat();
     keyParser = format == null ? null : KafkaRecords.parser(format, keyFields, false);
     if (keyParser != null) {
-      keyParser.fields().discover(
-          name -> inKey.size() < RowEncoder.MOST_DISCOVERED, (name, field) -> inKey.add(field));
+      keyParser
+          .fields()
+          .discover(
+              name -> inKey.size() < RowEncoder.MOST_DISCOVERED, (name, field) -> inKey.add(field));
       keyParser.begin(new byte[0], "a key");
     }
   }

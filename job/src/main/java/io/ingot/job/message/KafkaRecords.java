@@ -1,22 +1,24 @@
 package io.ingot.job.message;
 
-import java.util.Arrays;
-import io.ingot.core.field.BadValueException;
-import java.util.Base64;
-import io.ingot.core.bytes.ByteSink;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import io.ingot.job.source.Framing;
-import java.io.IOException;
+import static java.util.Objects.requireNonNull;
+
 import io.ingot.core.IngotException;
+import io.ingot.core.audit.Reject;
+import io.ingot.core.bytes.ByteSink;
+import io.ingot.core.field.BadValueException;
 import io.ingot.job.parse.InputFields;
 import io.ingot.job.parse.InputFormat;
-import org.jspecify.annotations.Nullable;
 import io.ingot.job.parse.ReadSpec;
 import io.ingot.job.parse.RecordParser;
 import io.ingot.job.parse.Records;
-import io.ingot.core.audit.Reject;
 import io.ingot.job.parse.RowReader;
-import static java.util.Objects.requireNonNull;
+import io.ingot.job.source.Framing;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Base64;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+
 /** Reads Kafka's records. One of text may hold several rows. */
 public final class KafkaRecords implements Records<ConsumerRecord<byte[], byte[]>>, RowReader.Row {
   private final RecordParser parser;
@@ -41,10 +43,15 @@ public final class KafkaRecords implements Records<ConsumerRecord<byte[], byte[]
     if (format instanceof InputFormat.Avro avro) {
       return new AvroMessages(avro, fields);
     }
-    return format instanceof InputFormat.Protobuf protobuf ? new ProtobufMessages(protobuf, fields) : RecordParser.of((InputFormat.Text) format, fields, skipsEmptyRows);
+    return format instanceof InputFormat.Protobuf protobuf
+        ? new ProtobufMessages(protobuf, fields)
+        : RecordParser.of((InputFormat.Text) format, fields, skipsEmptyRows);
   }
 
-  @Override public RowReader rows() { return rows; }
+  @Override
+  public RowReader rows() {
+    return rows;
+  }
 
   /** A record without a value marks a deletion, and is no row. */
   @Override
@@ -60,7 +67,9 @@ public final class KafkaRecords implements Records<ConsumerRecord<byte[], byte[]
     }
   }
 
-  private boolean isOversized() { return record.value().length > Framing.MOST_RECORD_BYTES; }
+  private boolean isOversized() {
+    return record.value().length > Framing.MOST_RECORD_BYTES;
+  }
 
   @Override
   public boolean fill() throws BadValueException {
@@ -90,6 +99,12 @@ public final class KafkaRecords implements Records<ConsumerRecord<byte[], byte[]
   @Override
   public Reject reject(String reason, boolean kept) {
     byte[] shown = isText ? framed.array() : Base64.getEncoder().encode(framed.toByteArray());
-    return new Reject(record.topic(), record.partition(), record.offset(), reason, kept, RecordParser.text(shown, at, isText ? end : shown.length));
+    return new Reject(
+        record.topic(),
+        record.partition(),
+        record.offset(),
+        reason,
+        kept,
+        RecordParser.text(shown, at, isText ? end : shown.length));
   }
 }

@@ -1,13 +1,14 @@
 package io.ingot.job.message;
 
-import io.ingot.core.field.BadValueException;
-import java.nio.ByteBuffer;
 import io.ingot.core.bytes.ByteSink;
+import io.ingot.core.field.BadValueException;
 import io.ingot.job.parse.Flattener;
 import io.ingot.job.parse.InputFields;
 import io.ingot.job.parse.InputFormat;
 import io.ingot.job.parse.RecordFields;
 import io.ingot.job.parse.RecordParser;
+import java.nio.ByteBuffer;
+
 /** A format in which one Kafka record is one row of typed values. */
 abstract class MessageParser extends RecordParser {
   private static final int ID_BYTES = 1 + Integer.BYTES;
@@ -25,12 +26,16 @@ abstract class MessageParser extends RecordParser {
   /** Reads the byte that marks a message's framing, and its schema's id. */
   static int schemaId(ByteBuffer message, int marker) throws BadValueException {
     if (message.remaining() < ID_BYTES || message.get() != marker) {
-      throw new BadValueException("the record does not start with the byte " + marker + " and a schema's id");
+      throw new BadValueException(
+          "the record does not start with the byte " + marker + " and a schema's id");
     }
     return message.getInt();
   }
 
-  @Override public final RecordFields fields() { return flattener; }
+  @Override
+  public final RecordFields fields() {
+    return flattener;
+  }
 
   @Override
   public final void frame(byte[] value, ByteSink out) {

@@ -1,30 +1,32 @@
 package io.ingot.job.message;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import io.ingot.core.field.BadValueException;
-import java.util.Base64;
 import io.ingot.core.DruidJson;
-import java.time.Duration;
-import java.util.HashSet;
+import io.ingot.core.IngotException;
+import io.ingot.core.Messages;
+import io.ingot.core.field.BadValueException;
+import io.ingot.job.parse.InputFormat;
+import java.io.IOException;
+import java.net.URI;
+import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.io.IOException;
-import io.ingot.core.IngotException;
-import io.ingot.job.parse.InputFormat;
-import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import io.ingot.core.Messages;
 import java.util.Set;
-import java.net.URI;
-import java.net.URLEncoder;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
+
 /**
- * Asks a registry with Confluent's API for schemas. Only its word that an id does not exist makes a record bad: any other
- * failure stops the job, so that no good record is set aside.
+ * Asks a registry with Confluent's API for schemas. Only its word that an id does not exist makes a
+ * record bad: any other failure stops the job, so that no good record is set aside.
  */
 final class SchemaRegistry {
   private static final Duration TIMEOUT = Duration.ofSeconds(30);
@@ -32,13 +34,19 @@ final class SchemaRegistry {
   private static final int MOST_REFERENCES = 1000;
 
   private final InputFormat.Registry settings;
-  private final HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(TIMEOUT).build();
+  private final HttpClient http =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(TIMEOUT).build();
 
-  /** Unknown ids too, or a run of damaged records would cost a request each. They may yet be registered, so they are soon asked again. */
+  /**
+   * Unknown ids too, or a run of damaged records would cost a request each. They may yet be
+   * registered, so they are soon asked again.
+   */
   private final Cache<String, JsonNode> answers =
       CacheBuilder.newBuilder().maximumSize(10_000).expireAfterWrite(Duration.ofSeconds(1)).build();
 
-  SchemaRegistry(InputFormat.Registry settings) { this.settings = settings; }
+  SchemaRegistry(InputFormat.Registry settings) {
+    this.settings = settings;
+  }
 
   JsonNode byId(int id, String type) throws BadValueException {
     JsonNode schema = get("/schemas/ids/" + id, type);
@@ -61,15 +69,23 @@ final class SchemaRegistry {
     for (JsonNode reference : schema.path("references")) {
       String name = reference.path("name").asText();
       if (asked.size() < MOST_REFERENCES && asked.add(name)) {
-        JsonNode referenced = get("/subjects/" + URLEncoder.encode(reference.path("subject").asText(), UTF_8).replace("+", "%20")
-            + "/versions/" + reference.path("version").asInt(), typeOf(schema));
+        JsonNode referenced =
+            get(
+                "/subjects/"
+                    + URLEncoder.encode(reference.path("subject").asText(), UTF_8)
+                        .replace("+", "%20")
+                    + "/versions/"
+                    + reference.path("version").asInt(),
+                typeOf(schema));
         addReferences(referenced, found, asked);
         found.put(name, referenced);
       }
     }
   }
 
-  private static String typeOf(JsonNode schema) { return schema.path("schemaType").asText("AVRO"); }
+  private static String typeOf(JsonNode schema) {
+    return schema.path("schemaType").asText("AVRO");
+  }
 
   private JsonNode get(String path, String type) {
     String query = path + (type.equals("PROTOBUF") ? "?format=serialized" : "");
@@ -84,7 +100,14 @@ final class SchemaRegistry {
       }
     }
     if (answer == null) {
-      throw new IngotException("cannot get " + path + " from the schema registry at " + String.join(", ", settings.urls()) + ": " + Messages.cause(requireNonNull(failure)), failure);
+      throw new IngotException(
+          "cannot get "
+              + path
+              + " from the schema registry at "
+              + String.join(", ", settings.urls())
+              + ": "
+              + Messages.cause(requireNonNull(failure)),
+          failure);
     }
     return answer;
   }
@@ -94,17 +117,26 @@ final class SchemaRegistry {
     try {
       settings.headers().forEach((name, value) -> request.header(name, value.reveal()));
       if (settings.login() != null) {
-        request.header("Authorization", "Basic " + Base64.getEncoder().encodeToString(settings.login().reveal().getBytes(UTF_8)));
+        request.header(
+            "Authorization",
+            "Basic "
+                + Base64.getEncoder().encodeToString(settings.login().reveal().getBytes(UTF_8)));
       }
     } catch (IllegalArgumentException e) {
-      throw new IOException("one of its headers is not allowed in HTTP"); // Java's message would quote it
+      throw new IOException(
+          "one of its headers is not allowed in HTTP"); // Java's message would quote it
     } catch (IngotException e) {
       throw new IOException(e);
     }
     try {
-      HttpResponse<byte[]> response = http.send(request.build(), HttpResponse.BodyHandlers.ofByteArray());
-      JsonNode body = response.statusCode() == 200 || response.statusCode() == 404 ? DruidJson.mapper().readTree(response.body()) : null;
-      if (body == null || !(body.has("schema") || body.path("error_code").asInt() == SCHEMA_NOT_FOUND)) {
+      HttpResponse<byte[]> response =
+          http.send(request.build(), HttpResponse.BodyHandlers.ofByteArray());
+      JsonNode body =
+          response.statusCode() == 200 || response.statusCode() == 404
+              ? DruidJson.mapper().readTree(response.body())
+              : null;
+      if (body == null
+          || !(body.has("schema") || body.path("error_code").asInt() == SCHEMA_NOT_FOUND)) {
         throw new IOException("it answers with status " + response.statusCode() + " and no schema");
       }
       return body;

@@ -1,9 +1,9 @@
 package io.ingot.job.operator;
 
-import org.jspecify.annotations.Nullable;
 import io.ingot.sink.storage.Location;
 import java.io.Serializable;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where a run's audit writes.

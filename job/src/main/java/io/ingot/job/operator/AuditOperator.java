@@ -1,6 +1,5 @@
 package io.ingot.job.operator;
 
-import io.ingot.sink.Failures;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.audit.ParserNote;
@@ -8,6 +7,7 @@ import io.ingot.core.audit.Reject;
 import io.ingot.core.audit.Tally;
 import io.ingot.core.partition.WindowSummary;
 import io.ingot.job.parse.ReadSpec;
+import io.ingot.sink.Failures;
 import io.ingot.sink.storage.Location;
 import io.ingot.state.TallyCodec;
 import java.io.IOException;
@@ -131,7 +131,8 @@ public final class AuditOperator extends AbstractStreamOperator<WindowSummary>
   @Override
   public void processWatermark(Watermark watermark) throws Exception {
     if (watermark.equals(Watermark.MAX_WATERMARK)) {
-      Failures.guard(this::closeBooks); }
+      Failures.guard(this::closeBooks);
+    }
     super.processWatermark(watermark);
   }
 
@@ -154,7 +155,9 @@ public final class AuditOperator extends AbstractStreamOperator<WindowSummary>
     List<String> finished = new ArrayList<>();
     rejectsFiles.get().forEach(finished::add);
     try {
-      if (files.books() != null) { Books.of(tally, finished).writeTo(files.books()); }
+      if (files.books() != null) {
+        Books.of(tally, finished).writeTo(files.books());
+      }
     } catch (IOException e) {
       throw new IngotException("cannot write " + files.books() + ": " + Messages.cause(e), e);
     }

@@ -1,27 +1,30 @@
 package io.ingot.job.operator;
 
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import io.ingot.sink.dictionary.DictionaryLock;
+import io.ingot.core.partition.SlotBlock;
 import io.ingot.sink.Failures;
+import io.ingot.sink.dictionary.DictionaryLock;
 import io.ingot.sink.dictionary.Growth;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
-import java.util.Map;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
-import io.ingot.core.partition.SlotBlock;
 import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+
 /**
- * Commits what the dictionaries have gained before it lets a barrier or the end of the input pass. It emits nothing, but the
- * rollup reads its output: so no checkpoint completes, and no batch commits, with ids that a dictionary lacks.
- * It runs at parallelism 1, and holds the locks while it runs.
+ * Commits what the dictionaries have gained before it lets a barrier or the end of the input pass.
+ * It emits nothing, but the rollup reads its output: so no checkpoint completes, and no batch
+ * commits, with ids that a dictionary lacks. It runs at parallelism 1, and holds the locks while it
+ * runs.
  */
-public final class DictionaryCommitter extends AbstractStreamOperator<SlotBlock> implements OneInputStreamOperator<Growth, SlotBlock> {
+public final class DictionaryCommitter extends AbstractStreamOperator<SlotBlock>
+    implements OneInputStreamOperator<Growth, SlotBlock> {
   private static final long serialVersionUID = 1L;
 
   private final List<DictionaryLock> locks;
@@ -33,13 +36,20 @@ public final class DictionaryCommitter extends AbstractStreamOperator<SlotBlock>
 
   private transient ListState<long[]> saved;
 
-  public DictionaryCommitter(List<DictionaryLock> locks) { this.locks = locks; }
+  public DictionaryCommitter(List<DictionaryLock> locks) {
+    this.locks = locks;
+  }
 
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
     super.initializeState(context);
     waiting = new ArrayList<>();
-    saved = context.getOperatorStateStore().getListState(new ListStateDescriptor<>("versions", PrimitiveArrayTypeInfo.LONG_PRIMITIVE_ARRAY_TYPE_INFO));
+    saved =
+        context
+            .getOperatorStateStore()
+            .getListState(
+                new ListStateDescriptor<>(
+                    "versions", PrimitiveArrayTypeInfo.LONG_PRIMITIVE_ARRAY_TYPE_INFO));
     reached = new long[locks.size()];
     saved.get().forEach(versions -> reached = versions.clone());
     Failures.guard(this::takeLocks);
@@ -50,24 +60,39 @@ public final class DictionaryCommitter extends AbstractStreamOperator<SlotBlock>
       locks.get(i).acquire();
       long latest = locks.get(i).store().latest().number();
       if (latest < reached[i]) {
-        throw locks.get(i).store().broken("is at version " + latest + ", older than this job's state, which needs " + reached[i]);
+        throw locks
+            .get(i)
+            .store()
+            .broken(
+                "is at version "
+                    + latest
+                    + ", older than this job's state, which needs "
+                    + reached[i]);
       }
       reached[i] = latest;
     }
   }
 
-  @Override public void processElement(StreamRecord<Growth> growth) { waiting.add(growth.getValue()); }
+  @Override
+  public void processElement(StreamRecord<Growth> growth) {
+    waiting.add(growth.getValue());
+  }
 
-  @Override public void prepareSnapshotPreBarrier(long checkpoint) throws Exception { finish(); }
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpoint) throws Exception {
+    finish();
+  }
 
   @Override
   public void finish() throws Exception {
-    for (Map.Entry<Integer, List<Growth>> changes : waiting.stream().collect(Collectors.groupingBy(Growth::dictionary)).entrySet()) {
+    for (Map.Entry<Integer, List<Growth>> changes :
+        waiting.stream().collect(Collectors.groupingBy(Growth::dictionary)).entrySet()) {
       DictionaryLock lock = locks.get(changes.getKey());
-      Failures.guard(() -> {
-        lock.acquire();
-        reached[changes.getKey()] = lock.store().commit(changes.getValue()).number();
-      });
+      Failures.guard(
+          () -> {
+            lock.acquire();
+            reached[changes.getKey()] = lock.store().commit(changes.getValue()).number();
+          });
     }
     waiting.clear();
     saved.update(List.of(reached.clone()));

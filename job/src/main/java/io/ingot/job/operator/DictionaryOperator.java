@@ -1,38 +1,42 @@
 package io.ingot.job.operator;
 
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import java.util.ArrayList;
-import io.ingot.sink.dictionary.DictionaryPartition;
-import io.ingot.sink.dictionary.DictionaryStore;
-import io.ingot.sink.dictionary.DictionaryVersion;
-import io.ingot.sink.Failures;
-import io.ingot.sink.dictionary.Growth;
-import java.util.HashMap;
-import java.io.IOException;
+import static java.util.Objects.requireNonNull;
+
+import io.ingot.core.partition.SlotBlock;
 import io.ingot.core.row.IdRequests;
-import java.util.List;
-import java.util.Map;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
-import org.apache.flink.util.OutputTag;
-import java.nio.file.Path;
 import io.ingot.core.row.Rows;
 import io.ingot.core.schema.Schema;
 import io.ingot.core.scratch.Scratch;
-import io.ingot.core.partition.SlotBlock;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import io.ingot.sink.TaskManagerSlots;
-import io.ingot.sink.dictionary.ValuesFile;
-import org.apache.flink.streaming.api.watermark.Watermark;
 import io.ingot.core.time.Window;
-import static java.util.Objects.requireNonNull;
+import io.ingot.sink.Failures;
+import io.ingot.sink.TaskManagerSlots;
+import io.ingot.sink.dictionary.DictionaryPartition;
+import io.ingot.sink.dictionary.DictionaryStore;
+import io.ingot.sink.dictionary.DictionaryVersion;
+import io.ingot.sink.dictionary.Growth;
+import io.ingot.sink.dictionary.ValuesFile;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.IOUtils;
+import org.apache.flink.util.OutputTag;
+
 /**
- * Answers requests for ids, for the partitions that its keys give it. It has no state: before each barrier it writes its new
- * values to deep storage, for {@link DictionaryCommitter}, and after a restart it reads what was committed. Ids that a
- * crash leaves without rows do no harm.
+ * Answers requests for ids, for the partitions that its keys give it. It has no state: before each
+ * barrier it writes its new values to deep storage, for {@link DictionaryCommitter}, and after a
+ * restart it reads what was committed. Ids that a crash leaves without rows do no harm.
  */
-public final class DictionaryOperator extends AbstractStreamOperator<SlotBlock> implements OneInputStreamOperator<SlotBlock, SlotBlock> {
-  public static final OutputTag<Growth> GROWTH = new OutputTag<>("growth", new GrowthCodec().typeInfo());
+public final class DictionaryOperator extends AbstractStreamOperator<SlotBlock>
+    implements OneInputStreamOperator<SlotBlock, SlotBlock> {
+  public static final OutputTag<Growth> GROWTH =
+      new OutputTag<>("growth", new GrowthCodec().typeInfo());
 
   private static final long serialVersionUID = 1L;
 
@@ -65,9 +69,14 @@ public final class DictionaryOperator extends AbstractStreamOperator<SlotBlock> 
     windows = new ArrayList<>();
     tags = new HashMap<>();
     firstFiringTime = Long.MAX_VALUE;
-    answers = new SlotBuffers(schema, tuning, windows::get, block -> output.collect(new StreamRecord<>(block)));
-    scratch = new Scratch(tuning.sink().sortedInput() ? tuning.memory().builder() : tuning.memory().rollup(),
-        Path.of(getContainingTask().getEnvironment().getTaskManagerInfo().getTmpDirectories()[0]));
+    answers =
+        new SlotBuffers(
+            schema, tuning, windows::get, block -> output.collect(new StreamRecord<>(block)));
+    scratch =
+        new Scratch(
+            tuning.sink().sortedInput() ? tuning.memory().builder() : tuning.memory().rollup(),
+            Path.of(
+                getContainingTask().getEnvironment().getTaskManagerInfo().getTmpDirectories()[0]));
     versions = new HashMap<>();
     partitions = new HashMap<>();
     files = new HashMap<>();
@@ -75,18 +84,23 @@ public final class DictionaryOperator extends AbstractStreamOperator<SlotBlock> 
   }
 
   @Override
-  public void processElement(StreamRecord<SlotBlock> record) throws Exception { Failures.guard(() -> answer(record.getValue())); }
+  public void processElement(StreamRecord<SlotBlock> record) throws Exception {
+    Failures.guard(() -> answer(record.getValue()));
+  }
 
   private void answer(SlotBlock asked) throws IOException {
     DictionaryPartition partition = partition(asked.slot());
     if (answers.isCrowded(windows.size())) {
       flushAnswers();
     }
-    int tag = tags.computeIfAbsent(asked.window(), window -> {
-      windows.add(window);
-      firstFiringTime = Math.min(firstFiringTime, window.firingTime());
-      return windows.size() - 1;
-    });
+    int tag =
+        tags.computeIfAbsent(
+            asked.window(),
+            window -> {
+              windows.add(window);
+              firstFiringTime = Math.min(firstFiringTime, window.firingTime());
+              return windows.size() - 1;
+            });
     byte[] bytes = asked.block().bytes();
     for (int row = 0, end; row < asked.block().length(); row = end) {
       end = row + Rows.length(bytes, row);
@@ -108,7 +122,12 @@ public final class DictionaryOperator extends AbstractStreamOperator<SlotBlock> 
       if (!versions.containsKey(dictionary)) {
         versions.put(dictionary, stores.get(dictionary).latest());
       }
-      partition = new DictionaryPartition(stores.get(dictionary), requireNonNull(versions.get(dictionary)), slot % IdRequests.PARTITIONS, scratch);
+      partition =
+          new DictionaryPartition(
+              stores.get(dictionary),
+              requireNonNull(versions.get(dictionary)),
+              slot % IdRequests.PARTITIONS,
+              scratch);
       partitions.put(slot, partition);
     }
     return partition;
@@ -141,7 +160,10 @@ public final class DictionaryOperator extends AbstractStreamOperator<SlotBlock> 
     super.processWatermark(watermark);
   }
 
-  @Override public void prepareSnapshotPreBarrier(long checkpoint) throws IOException { finish(); }
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpoint) throws IOException {
+    finish();
+  }
 
   @Override
   public void finish() throws IOException {

@@ -1,21 +1,23 @@
 package io.ingot.job.operator;
 
-import org.apache.kafka.clients.consumer.ConsumerRecord;
+import static java.util.Objects.requireNonNull;
+
+import io.ingot.job.kafka.Polled;
+import io.ingot.job.kafka.Positions;
 import io.ingot.job.message.KafkaRecords;
+import io.ingot.job.parse.ReadSpec;
 import io.ingot.job.parse.Records;
+import io.ingot.job.parse.RowReader;
 import java.util.HashMap;
 import java.util.Map;
-import io.ingot.job.kafka.Positions;
-import org.apache.kafka.common.TopicPartition;
-import static java.util.Objects.requireNonNull;
-import io.ingot.job.kafka.Polled;
-import io.ingot.job.parse.ReadSpec;
-import io.ingot.job.parse.RowReader;
 import org.apache.flink.api.common.accumulators.LongMinimum;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** Parses Kafka's records.  */
-public final class KafkaParseOperator extends ParseOperator<Polled, ConsumerRecord<byte[], byte[]>> {
+/** Parses Kafka's records. */
+public final class KafkaParseOperator
+    extends ParseOperator<Polled, ConsumerRecord<byte[], byte[]>> {
   /** The accumulator that counts the records read. */
   public static final String RECORDS_READ = "ingot.records-read";
 
@@ -27,41 +29,49 @@ public final class KafkaParseOperator extends ParseOperator<Polled, ConsumerReco
 
   private static final long serialVersionUID = 1L;
 
-  
-  
-private final @Nullable Positions stoppedAt;
+  private final @Nullable Positions stoppedAt;
 
-/** The next offsets, once the reader has told them. */
-private transient @Nullable Map<TopicPartition, Long> positions;
+  /** The next offsets, once the reader has told them. */
+  private transient @Nullable Map<TopicPartition, Long> positions;
 
-  
-
-  
   private transient LongMinimum shownWatermark;
 
   /** Without rules of time, it reads a topic as it would files. */
-  public KafkaParseOperator(ReadSpec spec, Tuning tuning, @Nullable StreamTime rules, @Nullable Positions stoppedAt) {
+  public KafkaParseOperator(
+      ReadSpec spec, Tuning tuning, @Nullable StreamTime rules, @Nullable Positions stoppedAt) {
     super(spec, tuning, rules);
-this.stoppedAt = stoppedAt;
+    this.stoppedAt = stoppedAt;
   }
 
-  @Override public void open() throws Exception { super.open(); shownWatermark = new LongMinimum(); getRuntimeContext().addAccumulator(WATERMARK, shownWatermark); }
+  @Override
+  public void open() throws Exception {
+    super.open();
+    shownWatermark = new LongMinimum();
+    getRuntimeContext().addAccumulator(WATERMARK, shownWatermark);
+  }
 
-@Override Records<ConsumerRecord<byte[], byte[]>> open(ReadSpec spec, RowReader.Output rows) { return new KafkaRecords(spec, rows); }
+  @Override
+  Records<ConsumerRecord<byte[], byte[]>> open(ReadSpec spec, RowReader.Output rows) {
+    return new KafkaRecords(spec, rows);
+  }
 
-@Override void read(Polled polled, Records<ConsumerRecord<byte[], byte[]>> reader) throws Exception {
-StreamClock clock = clock();
+  @Override
+  void read(Polled polled, Records<ConsumerRecord<byte[], byte[]>> reader) throws Exception {
+    StreamClock clock = clock();
     if (polled instanceof Polled.Records records) {
       if (clock != null) {
         clock.begin(records.partition());
       }
       records.records().forEach(reader::read);
-if (positions != null && !records.records().isEmpty()) { positions.put(records.partition(), records.records().get(records.records().size() - 1).offset() + 1); }
+      if (positions != null && !records.records().isEmpty()) {
+        positions.put(
+            records.partition(), records.records().get(records.records().size() - 1).offset() + 1);
+      }
       getRuntimeContext().getLongCounter(RECORDS_READ).add((long) records.records().size());
     } else if (clock != null) {
       Polled.Status status = (Polled.Status) polled;
       positions = new HashMap<>(status.positions());
-advance(status);
+      advance(status);
       shownWatermark.resetLocal();
       shownWatermark.add(clock.watermark());
       getRuntimeContext().getLongCounter(LAG).resetLocal();
@@ -70,9 +80,12 @@ advance(status);
   }
 
   /** Here and not in the reader, which never learns of {@code flink stop --drain}. */
-@Override public void finish() throws Exception {
-if (stoppedAt != null) { stoppedAt.write(requireNonNull(positions, "the job was drained before it had started to read")); }
-super.finish();
-}
-
+  @Override
+  public void finish() throws Exception {
+    if (stoppedAt != null) {
+      stoppedAt.write(
+          requireNonNull(positions, "the job was drained before it had started to read"));
+    }
+    super.finish();
+  }
 }

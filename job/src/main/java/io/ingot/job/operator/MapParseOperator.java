@@ -1,16 +1,20 @@
 package io.ingot.job.operator;
 
-import java.util.Map;
-import org.apache.flink.api.common.functions.MapFunction;
-import io.ingot.job.parse.MapRecords;
-import org.jspecify.annotations.Nullable;
 import io.ingot.job.kafka.Polled;
+import io.ingot.job.parse.MapRecords;
 import io.ingot.job.parse.ReadSpec;
 import io.ingot.job.parse.Records;
 import io.ingot.job.parse.RowReader;
+import java.util.Map;
 import java.util.Set;
+import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.kafka.common.TopicPartition;
-/** Takes the records of another Flink job. In a stream it keeps its own event time, as if they were one partition of a topic. */
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes the records of another Flink job. In a stream it keeps its own event time, as if they were
+ * one partition of a topic.
+ */
 public final class MapParseOperator<T> extends ParseOperator<T, Map<String, ?>> {
   private static final long serialVersionUID = 1L;
   private static final long TICK_MILLIS = 250;
@@ -19,7 +23,11 @@ public final class MapParseOperator<T> extends ParseOperator<T, Map<String, ?>> 
   private final MapFunction<T, Map<String, ?>> toFields;
 
   /** Without rules of time, the input is read as files are. */
-  public MapParseOperator(ReadSpec spec, Tuning tuning, @Nullable StreamTime rules, MapFunction<T, Map<String, ?>> toFields) {
+  public MapParseOperator(
+      ReadSpec spec,
+      Tuning tuning,
+      @Nullable StreamTime rules,
+      MapFunction<T, Map<String, ?>> toFields) {
     super(spec, tuning, rules);
     this.toFields = toFields;
   }
@@ -28,14 +36,20 @@ public final class MapParseOperator<T> extends ParseOperator<T, Map<String, ?>> 
   public void open() throws Exception {
     super.open();
     if (clock() != null) {
-      getProcessingTimeService().scheduleWithFixedDelay(
-          now -> advance(new Polled.Status(Map.of(), Map.of(ONLY, now), Set.of(), 0)), TICK_MILLIS, TICK_MILLIS);
+      getProcessingTimeService()
+          .scheduleWithFixedDelay(
+              now -> advance(new Polled.Status(Map.of(), Map.of(ONLY, now), Set.of(), 0)),
+              TICK_MILLIS,
+              TICK_MILLIS);
     }
   }
 
   @Override
   Records<Map<String, ?>> open(ReadSpec spec, RowReader.Output rows) {
-    return new MapRecords(spec, rows, getOperatorName() + " " + getRuntimeContext().getTaskInfo().getIndexOfThisSubtask());
+    return new MapRecords(
+        spec,
+        rows,
+        getOperatorName() + " " + getRuntimeContext().getTaskInfo().getIndexOfThisSubtask());
   }
 
   @Override

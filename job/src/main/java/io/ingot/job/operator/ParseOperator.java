@@ -1,47 +1,49 @@
 package io.ingot.job.operator;
 
-import io.ingot.core.field.DistinctValues;
-import io.ingot.state.SlotBlockCodec;
-import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
-import com.google.common.base.CaseFormat;
-import org.apache.flink.runtime.execution.CancelTaskException;
-import java.util.List;
-import org.apache.flink.api.common.state.ListState;
-import org.apache.flink.api.common.state.ListStateDescriptor;
-import org.jspecify.annotations.Nullable;
-import io.ingot.job.kafka.Polled;
-import io.ingot.job.parse.Records;
-import org.apache.flink.runtime.state.StateInitializationContext;
-import org.apache.flink.runtime.state.StateSnapshotContext;
 import static java.util.Objects.requireNonNull;
-import io.ingot.sink.Failures;
-import io.ingot.sink.TaskManagerSlots;
+
+import com.google.common.base.CaseFormat;
 import io.ingot.core.audit.ParserNote;
 import io.ingot.core.audit.Reject;
 import io.ingot.core.audit.Tally;
+import io.ingot.core.field.DistinctValues;
 import io.ingot.core.partition.SlotBlock;
 import io.ingot.core.partition.Summarizer;
 import io.ingot.core.time.Window;
+import io.ingot.job.kafka.Polled;
 import io.ingot.job.parse.ReadSpec;
+import io.ingot.job.parse.Records;
 import io.ingot.job.parse.RowReader;
+import io.ingot.sink.Failures;
+import io.ingot.sink.TaskManagerSlots;
 import io.ingot.state.ParserNoteCodec;
+import io.ingot.state.SlotBlockCodec;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.flink.api.common.accumulators.LongCounter;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.runtime.execution.CancelTaskException;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 import org.apache.flink.util.OutputTag;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Parses input, combines equal keys, and emits blocks by window and slot. Summaries, rejects and
  * tallies go to a side output. It keeps no rows in state: all that it holds is emitted before each
- * checkpoint barrier, and before any watermark that closes one of its windows. In a stream it alone controls event time: see {@link StreamClock}.
+ * checkpoint barrier, and before any watermark that closes one of its windows. In a stream it alone
+ * controls event time: see {@link StreamClock}.
  */
 public abstract class ParseOperator<T, R> extends AbstractStreamOperator<SlotBlock>
     implements OneInputStreamOperator<T, SlotBlock> {
@@ -49,27 +51,27 @@ public abstract class ParseOperator<T, R> extends AbstractStreamOperator<SlotBlo
       new OutputTag<>("notes", new ParserNoteCodec().typeInfo());
 
   /** Blocks of {@link IdRequests}. */
-public static final OutputTag<SlotBlock> REQUESTS = new OutputTag<>("requests", new SlotBlockCodec().typeInfo());
+  public static final OutputTag<SlotBlock> REQUESTS =
+      new OutputTag<>("requests", new SlotBlockCodec().typeInfo());
 
-/** The accumulator that counts the bytes of rows that were emitted. */
+  /** The accumulator that counts the bytes of rows that were emitted. */
   public static final String BYTES_EMITTED = "ingot.bytes-parsed";
 
   private static final long serialVersionUID = 1L;
-  
 
   private final ReadSpec spec;
   private final Tuning tuning;
-private final @Nullable StreamTime rules;
+  private final @Nullable StreamTime rules;
   private transient Records<R> records;
   private transient Summarizer summarizer;
   private transient SlotBuffers blocks;
-private transient @Nullable RequestBuffers requests;
+  private transient @Nullable RequestBuffers requests;
   private transient LongCounter bytesEmitted;
   private transient Map<Tally.Outcome, Counter> outcomes;
   private transient Counter rowsRead;
-private transient long emittedWatermark;
+  private transient long emittedWatermark;
 
-    /** The parallelism, then the watermark. */
+  /** The parallelism, then the watermark. */
   private transient ListState<long[]> savedWatermark;
 
   private transient @Nullable StreamClock clock;
@@ -85,9 +87,11 @@ private transient long emittedWatermark;
 
   abstract void read(T input, Records<R> records) throws Exception;
 
-  final @Nullable StreamClock clock() { return clock; }
+  final @Nullable StreamClock clock() {
+    return clock;
+  }
 
-/**
+  /**
    * The watermark is restored so that late rows go on being gathered. After a rescale it would be
    * that of other partitions, so it starts over: late rows then open their old windows again for a
    * moment. Union state would avoid that, but fails every checkpoint once one reader has finished.
@@ -114,24 +118,27 @@ private transient long emittedWatermark;
         .gauge("watermark", () -> clock == null ? Long.MIN_VALUE : clock.watermark());
   }
 
-  
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
     super.snapshotState(context);
-    savedWatermark.update(clock == null ? List.of() : List.of(new long[] {parallelism(), clock.watermark()}));
+    savedWatermark.update(
+        clock == null ? List.of() : List.of(new long[] {parallelism(), clock.watermark()}));
   }
 
-  private int parallelism() { return getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks(); }
+  private int parallelism() {
+    return getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks();
+  }
 
-@Override
+  @Override
   public void open() throws Exception {
     super.open();
     TaskManagerSlots.note(getRuntimeContext());
-emittedWatermark = Long.MIN_VALUE;
+    emittedWatermark = Long.MIN_VALUE;
     bytesEmitted = getRuntimeContext().getLongCounter(BYTES_EMITTED);
     MetricGroup metrics = getMetricGroup().addGroup("ingot");
     rowsRead = metrics.counter("rowsRead");
-outcomes = Arrays.stream(Tally.Outcome.values())
+    outcomes =
+        Arrays.stream(Tally.Outcome.values())
             .collect(
                 Collectors.toMap(
                     outcome -> outcome,
@@ -139,16 +146,24 @@ outcomes = Arrays.stream(Tally.Outcome.values())
                         metrics.counter(
                             "rows"
                                 + CaseFormat.UPPER_UNDERSCORE.to(
-                                    CaseFormat.UPPER_CAMEL,
-                                    outcome.name()))));
+                                    CaseFormat.UPPER_CAMEL, outcome.name()))));
     summarizer =
         new Summarizer(
             spec.schema(),
             spec.partitioning(),
             getRuntimeContext().getTaskInfo().getIndexOfThisSubtask());
     blocks = new SlotBuffers(spec.schema(), tuning, summarizer::window, this::emit);
-requests = spec.schema().dictionaries().isEmpty() ? null : new RequestBuffers(spec.schema(), tuning, summarizer, block -> output.collect(REQUESTS, new StreamRecord<>(block)));
-    records = open(spec,
+    requests =
+        spec.schema().dictionaries().isEmpty()
+            ? null
+            : new RequestBuffers(
+                spec.schema(),
+                tuning,
+                summarizer,
+                block -> output.collect(REQUESTS, new StreamRecord<>(block)));
+    records =
+        open(
+            spec,
             new RowReader.Output() {
               @Override
               public boolean accepts(long time) {
@@ -156,56 +171,71 @@ requests = spec.schema().dictionaries().isEmpty() ? null : new RequestBuffers(sp
               }
 
               @Override
-              public void row(Window bucket, long time, byte[] row, long keyHash, DistinctValues distinct) {
+              public void row(
+                  Window bucket, long time, byte[] row, long keyHash, DistinctValues distinct) {
                 int tag = summarizer.tag(clock == null ? bucket : clock.place(bucket, time));
                 summarizer.add(tag, row, keyHash, blocks.add(tag, row));
-if (requests != null) { requests.add(tag, row, keyHash, distinct); }
+                if (requests != null) {
+                  requests.add(tag, row, keyHash, distinct);
+                }
               }
 
               @Override
               public void reject(Reject reject) {
-                note(new ParserNote.OfReject(reject)); }
+                note(new ParserNote.OfReject(reject));
+              }
 
-@Override public boolean proceed(long storedBytes) {
-if (Thread.currentThread().isInterrupted()) { throw new CancelTaskException(); }
-getRuntimeContext().getLongCounter(FileParseOperator.BYTES_READ).add(storedBytes);
-flushIfFull();
-return true; }
+              @Override
+              public boolean proceed(long storedBytes) {
+                if (Thread.currentThread().isInterrupted()) {
+                  throw new CancelTaskException();
+                }
+                getRuntimeContext().getLongCounter(FileParseOperator.BYTES_READ).add(storedBytes);
+                flushIfFull();
+                return true;
+              }
             });
   }
 
   @Override
   public void processElement(StreamRecord<T> input) throws Exception {
     Failures.guard(() -> read(input.getValue(), records));
-flushIfFull(); }
+    flushIfFull();
+  }
 
-private void flushIfFull() {
-    if (summarizer.bytes() > tuning.memory().blocks()
-        || blocks.isCrowded(summarizer.windows())) {
+  private void flushIfFull() {
+    if (summarizer.bytes() > tuning.memory().blocks() || blocks.isCrowded(summarizer.windows())) {
       flush();
     }
   }
 
-  private void emit(SlotBlock block) { output.collect(new StreamRecord<>(block)); bytesEmitted.add(block.block().length()); }
+  private void emit(SlotBlock block) {
+    output.collect(new StreamRecord<>(block));
+    bytesEmitted.add(block.block().length());
+  }
 
-private void note(ParserNote note) {
+  private void note(ParserNote note) {
     output.collect(NOTES, new StreamRecord<>(note));
   }
 
   private void flush() {
     blocks.flush();
-if (requests != null) { requests.flush(); }
+    if (requests != null) {
+      requests.flush();
+    }
     summarizer.drain(summary -> note(new ParserNote.OfSummary(summary)));
     Tally tally = records.rows().takeTally();
     rowsRead.inc(tally.read());
-outcomes.forEach((outcome, counter) -> counter.inc(tally.count(outcome)));
+    outcomes.forEach((outcome, counter) -> counter.inc(tally.count(outcome)));
     note(new ParserNote.OfTally(tally));
   }
 
   /** Moves event time on, as far as the input allows. */
-final void advance(Polled.Status status) throws Exception { advanceTo(requireNonNull(clock).advance(status)); }
+  final void advance(Polled.Status status) throws Exception {
+    advanceTo(requireNonNull(clock).advance(status));
+  }
 
-private void advanceTo(long watermark) throws Exception {
+  private void advanceTo(long watermark) throws Exception {
     if (watermark > emittedWatermark) {
       if (summarizer.firstFiringTime() <= watermark) {
         flush();
@@ -236,5 +266,11 @@ private void advanceTo(long watermark) throws Exception {
     advanceTo(Long.MAX_VALUE);
   }
 
-@Override public void close() throws Exception { if (records != null) { records.close(); } super.close(); }
+  @Override
+  public void close() throws Exception {
+    if (records != null) {
+      records.close();
+    }
+    super.close();
+  }
 }

@@ -27,7 +27,8 @@ final class RejectsFile {
     json.writeStartObject();
     if (reject.partition() < 0) {
       json.writeStringField("file", reject.source());
-      json.writeNumberField(reject.partition() == Reject.IN_FILE ? "line" : "rowNumber", reject.place());
+      json.writeNumberField(
+          reject.partition() == Reject.IN_FILE ? "line" : "rowNumber", reject.place());
     } else {
       json.writeStringField("topic", reject.source());
       json.writeNumberField("partition", reject.partition());

@@ -1,15 +1,18 @@
 package io.ingot.job.operator;
 
-import io.ingot.core.row.BlockBuffers;
-import java.util.function.Consumer;
-import io.ingot.core.field.DistinctValues;
-import io.ingot.core.row.IdRequests;
 import io.ingot.core.bytes.KeyHash;
-import java.util.List;
-import io.ingot.core.schema.Schema;
+import io.ingot.core.field.DistinctValues;
 import io.ingot.core.partition.SlotBlock;
 import io.ingot.core.partition.Summarizer;
-/** Gathers a parser's requests for ids into blocks. A block's slot is its dictionary and partition. */
+import io.ingot.core.row.BlockBuffers;
+import io.ingot.core.row.IdRequests;
+import io.ingot.core.schema.Schema;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * Gathers a parser's requests for ids into blocks. A block's slot is its dictionary and partition.
+ */
 final class RequestBuffers implements DistinctValues.Taker {
   private final IdRequests requests;
   private final Summarizer summarizer;
@@ -24,10 +27,21 @@ final class RequestBuffers implements DistinctValues.Taker {
     this.summarizer = summarizer;
     requests = new IdRequests(schema);
     List<String> dictionaries = schema.dictionaries();
-    dictionaryOfMetric = schema.metrics().stream().mapToInt(metric -> metric.dictionary() == null ? -1 : dictionaries.indexOf(metric.dictionary())).toArray();
+    dictionaryOfMetric =
+        schema.metrics().stream()
+            .mapToInt(
+                metric ->
+                    metric.dictionary() == null ? -1 : dictionaries.indexOf(metric.dictionary()))
+            .toArray();
     slots = dictionaries.size() * IdRequests.PARTITIONS;
-    blocks = new BlockBuffers(tuning.blockBytes(), tuning.memory().blocks(),
-        (destination, block) -> output.accept(new SlotBlock(summarizer.window(destination / slots), destination % slots, block)));
+    blocks =
+        new BlockBuffers(
+            tuning.blockBytes(),
+            tuning.memory().blocks(),
+            (destination, block) ->
+                output.accept(
+                    new SlotBlock(
+                        summarizer.window(destination / slots), destination % slots, block)));
   }
 
   void add(int windowTag, byte[] encoded, long hash, DistinctValues values) {
@@ -40,10 +54,14 @@ final class RequestBuffers implements DistinctValues.Taker {
 
   @Override
   public void take(int metric, byte[] bytes, int from, int length) {
-    int slot = dictionaryOfMetric[metric] * IdRequests.PARTITIONS + requests.partitionOf(bytes, from, length);
+    int slot =
+        dictionaryOfMetric[metric] * IdRequests.PARTITIONS
+            + requests.partitionOf(bytes, from, length);
     blocks.add(tag * slots + slot, requests.request(row, metric, bytes, from, length), 0);
     summarizer.addId(tag, keyHash + KeyHash.of(bytes, from, length) + metric);
   }
 
-  void flush() { blocks.flush(); }
+  void flush() {
+    blocks.flush();
+  }
 }

@@ -1,6 +1,5 @@
 package io.ingot.job.operator;
 
-import io.ingot.sink.TaskManagerSlots;
 import static java.util.Objects.requireNonNull;
 
 import io.ingot.core.partition.ShardBlock;
@@ -16,6 +15,7 @@ import io.ingot.core.row.Rows;
 import io.ingot.core.schema.Schema;
 import io.ingot.core.time.Window;
 import io.ingot.sink.Target;
+import io.ingot.sink.TaskManagerSlots;
 import io.ingot.sink.WaitingBlocks;
 import io.ingot.state.ShardPlanCodec;
 import io.ingot.state.SlotBlockCodec;
@@ -61,7 +61,7 @@ public final class RollupFunction
       new MapStateDescriptor<>(
           "plans", new WindowCodec().typeInfo(), new ShardPlanCodec().typeInfo());
   private final int tableNumber;
-private final Schema schema;
+  private final Schema schema;
   private final Target target;
   private final Tuning tuning;
   private transient WaitingBlocks<SlotBlock> waiting;
@@ -73,7 +73,8 @@ private final Schema schema;
   private transient long eventsOut;
   private transient long rowsOut;
 
-  public RollupFunction(int tableNumber, Schema schema, Target target, Tuning tuning) { this.tableNumber = tableNumber;
+  public RollupFunction(int tableNumber, Schema schema, Target target, Tuning tuning) {
+    this.tableNumber = tableNumber;
     this.schema = schema;
     this.target = target;
     this.tuning = tuning;
@@ -86,7 +87,7 @@ private final Schema schema;
   @Override
   public void open(OpenContext context) {
     TaskManagerSlots.note(getRuntimeContext());
-waiting = new WaitingBlocks<>(getRuntimeContext(), new SlotBlockCodec());
+    waiting = new WaitingBlocks<>(getRuntimeContext(), new SlotBlockCodec());
     table = new RollupTable(schema);
     router = target.router();
     bytesMerged = getRuntimeContext().getLongCounter(BYTES_MERGED);

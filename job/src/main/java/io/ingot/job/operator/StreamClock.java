@@ -1,12 +1,12 @@
 package io.ingot.job.operator;
 
-import java.util.function.LongSupplier;
 import io.ingot.core.time.BucketFinder;
 import io.ingot.core.time.Bucketing;
 import io.ingot.core.time.Window;
 import io.ingot.job.kafka.Polled;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.LongSupplier;
 import org.apache.kafka.common.TopicPartition;
 
 /**
@@ -42,11 +42,7 @@ final class StreamClock {
     }
   }
 
-  StreamClock(
-      StreamTime rules,
-      Bucketing bucketing,
-      long watermark,
-      LongSupplier wallClock) {
+  StreamClock(StreamTime rules, Bucketing bucketing, long watermark, LongSupplier wallClock) {
     this.rules = rules;
     this.buckets = new BucketFinder(bucketing);
     this.watermark = watermark;

@@ -1,7 +1,7 @@
 package io.ingot.job.operator;
 
-import io.ingot.core.Nearest;
 import io.ingot.core.Messages;
+import io.ingot.core.Nearest;
 import io.ingot.core.audit.Reject;
 import io.ingot.core.audit.Tally;
 import io.ingot.core.time.Bucketing;
@@ -22,13 +22,20 @@ public final class TallyText {
   public static List<String> warnings(Tally tally) {
     List<String> warnings = new ArrayList<>(tally.warnings());
     for (String name : unmatched(tally)) {
-        warnings.add(
-            "no row has the field "
-                + Messages.quote(name)
-                + Nearest.hint("field in the input", name, tally.seenFields())); } return warnings; }
+      warnings.add(
+          "no row has the field "
+              + Messages.quote(name)
+              + Nearest.hint("field in the input", name, tally.seenFields()));
+    }
+    return warnings;
+  }
 
-/** The fields that the spec reads and no row has. */
-public static List<String> unmatched(Tally tally) { return tally.wantedFields().stream().filter(name -> !tally.seenFields().contains(name) && !tally.seenFields().isEmpty()).toList(); }
+  /** The fields that the spec reads and no row has. */
+  public static List<String> unmatched(Tally tally) {
+    return tally.wantedFields().stream()
+        .filter(name -> !tally.seenFields().contains(name) && !tally.seenFields().isEmpty())
+        .toList();
+  }
 
   public static String noRowSurvived(Tally tally, Bucketing bucketing, @Nullable Reject example) {
     List<String> lines = new ArrayList<>();

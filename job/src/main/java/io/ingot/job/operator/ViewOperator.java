@@ -1,32 +1,36 @@
 package io.ingot.job.operator;
 
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import io.ingot.core.row.Block;
-import io.ingot.core.time.BucketFinder;
-import io.ingot.core.bytes.Cells;
+import static java.util.Objects.requireNonNull;
+
 import io.ingot.core.aggregate.DistinctAggregator;
-import java.util.stream.IntStream;
+import io.ingot.core.bytes.Cells;
 import io.ingot.core.bytes.KeyHash;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
-import org.apache.flink.util.OutputTag;
 import io.ingot.core.partition.RowDeriver;
-import io.ingot.core.row.Rows;
-import io.ingot.core.schema.Schema;
 import io.ingot.core.partition.ShardBlock;
 import io.ingot.core.partition.SlotBlock;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import io.ingot.core.partition.Summarizer;
-import org.apache.flink.streaming.api.watermark.Watermark;
-import io.ingot.core.time.Window;
 import io.ingot.core.partition.WindowSummary;
+import io.ingot.core.row.Block;
+import io.ingot.core.row.Rows;
+import io.ingot.core.schema.Schema;
+import io.ingot.core.time.BucketFinder;
+import io.ingot.core.time.Window;
 import io.ingot.state.WindowSummaryCodec;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.IntStream;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.OutputTag;
+
 /**
- * Makes a view's rows from the base's rolled-up ones, as the parser makes those from the input. In a stream a view's window
- * closes with the base's, so the two never differ by more than one commit.
+ * Makes a view's rows from the base's rolled-up ones, as the parser makes those from the input. In
+ * a stream a view's window closes with the base's, so the two never differ by more than one commit.
  */
-public final class ViewOperator extends AbstractStreamOperator<SlotBlock> implements OneInputStreamOperator<ShardBlock, SlotBlock> {
-  public static final OutputTag<WindowSummary> SUMMARIES = new OutputTag<>("summaries", new WindowSummaryCodec().typeInfo());
+public final class ViewOperator extends AbstractStreamOperator<SlotBlock>
+    implements OneInputStreamOperator<ShardBlock, SlotBlock> {
+  public static final OutputTag<WindowSummary> SUMMARIES =
+      new OutputTag<>("summaries", new WindowSummaryCodec().typeInfo());
 
   private static final long serialVersionUID = 1L;
 
@@ -55,15 +59,22 @@ public final class ViewOperator extends AbstractStreamOperator<SlotBlock> implem
     deriver = new RowDeriver(base, view.rows());
     buckets = new BucketFinder(view.bucketing());
     summarizer = new Summarizer(schema, view.partitioning(), 0);
-    blocks = new SlotBuffers(schema, tuning, summarizer::window, block -> output.collect(new StreamRecord<>(block)));
-    distinctMetrics = IntStream.range(0, schema.metrics().size()).filter(i -> schema.metrics().get(i).dictionary() != null).toArray();
+    blocks =
+        new SlotBuffers(
+            schema, tuning, summarizer::window, block -> output.collect(new StreamRecord<>(block)));
+    distinctMetrics =
+        IntStream.range(0, schema.metrics().size())
+            .filter(i -> schema.metrics().get(i).dictionary() != null)
+            .toArray();
   }
 
   @Override
   public void processElement(StreamRecord<ShardBlock> record) {
     Window from = record.getValue().shard().window();
     Window bucket = requireNonNull(buckets.windowOf(from.start()));
-    int tag = summarizer.tag(ofStream ? new Window(bucket.start(), bucket.end(), from.firingTime()) : bucket);
+    int tag =
+        summarizer.tag(
+            ofStream ? new Window(bucket.start(), bucket.end(), from.firingTime()) : bucket);
     Block block = record.getValue().block();
     byte[] bytes = block.bytes();
     for (int row = 0; row < block.length(); row += Rows.length(bytes, row)) {
@@ -85,7 +96,8 @@ public final class ViewOperator extends AbstractStreamOperator<SlotBlock> implem
     for (int i = 0; i < metric; i++) {
       cell = Cells.skip(row, cell);
     }
-    DistinctAggregator.forEachId(row, cell, id -> summarizer.addId(tag, keyHash + KeyHash.mix(id) + metric));
+    DistinctAggregator.forEachId(
+        row, cell, id -> summarizer.addId(tag, keyHash + KeyHash.mix(id) + metric));
   }
 
   private void flush() {
@@ -101,5 +113,8 @@ public final class ViewOperator extends AbstractStreamOperator<SlotBlock> implem
     super.processWatermark(watermark);
   }
 
-  @Override public void prepareSnapshotPreBarrier(long checkpoint) { flush(); }
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpoint) {
+    flush();
+  }
 }

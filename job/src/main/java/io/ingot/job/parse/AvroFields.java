@@ -1,31 +1,33 @@
 package io.ingot.job.parse;
 
-import io.ingot.core.field.BinaryValues;
-import org.apache.avro.NameValidator;
-import org.apache.avro.util.Utf8;
-import java.util.ArrayList;
-import java.util.Arrays;
-import io.ingot.core.field.BadValueException;
-import java.nio.ByteBuffer;
+import io.ingot.core.Messages;
 import io.ingot.core.bytes.ByteSink;
-import java.util.Collections;
+import io.ingot.core.field.BadValueException;
+import io.ingot.core.field.BinaryValues;
 import io.ingot.core.field.Field;
 import io.ingot.job.source.Framing;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.ingot.core.Messages;
-import org.jspecify.annotations.Nullable;
 import java.util.concurrent.TimeUnit;
 import org.apache.avro.LogicalType;
 import org.apache.avro.LogicalTypes;
+import org.apache.avro.NameValidator;
 import org.apache.avro.Schema;
 import org.apache.avro.io.Decoder;
 import org.apache.avro.io.DecoderFactory;
 import org.apache.avro.io.ResolvingDecoder;
+import org.apache.avro.util.Utf8;
+import org.jspecify.annotations.Nullable;
 
-/** Reads the Avro records of one schema straight into fields, and skips those that nothing reads. */
+/**
+ * Reads the Avro records of one schema straight into fields, and skips those that nothing reads.
+ */
 public final class AvroFields {
   /** A few bytes can announce any number of elements that take none, such as nulls. */
   private static final int MOST_ELEMENTS = Framing.MOST_RECORD_BYTES;
@@ -44,10 +46,16 @@ public final class AvroFields {
     this.format = format;
     schema = format.readerSchema() == null ? written : parse(format.readerSchema());
     if (schema.getType() != Schema.Type.RECORD) {
-      throw new IOException("its schema is " + schema.getType().getName() + ", and rows must be records");
+      throw new IOException(
+          "its schema is " + schema.getType().getName() + ", and rows must be records");
     }
-    resolving = format.readerSchema() == null ? null : DecoderFactory.get().resolvingDecoder(Schema.applyAliases(written, schema), schema, null);
-    fields = schema.getFields().stream().map(field -> input.offer(field.name())).toArray(Field[]::new);
+    resolving =
+        format.readerSchema() == null
+            ? null
+            : DecoderFactory.get()
+                .resolvingDecoder(Schema.applyAliases(written, schema), schema, null);
+    fields =
+        schema.getFields().stream().map(field -> input.offer(field.name())).toArray(Field[]::new);
   }
 
   /** As leniently as Avro reads the schema in a file. */
@@ -72,7 +80,9 @@ public final class AvroFields {
   }
 
   private static List<Schema.Field> fieldsOf(Schema record, Decoder in) throws IOException {
-    return in instanceof ResolvingDecoder resolved ? Arrays.asList(resolved.readFieldOrder()) : record.getFields();
+    return in instanceof ResolvingDecoder resolved
+        ? Arrays.asList(resolved.readFieldOrder())
+        : record.getFields();
   }
 
   @SuppressWarnings("ReferenceEquality")
@@ -94,7 +104,9 @@ public final class AvroFields {
         case ENUM -> into.set(type.getEnumSymbols().get(in.readEnum()));
         case STRING, BYTES, FIXED -> readBytes(type, in, into);
         case UNION -> readUnion(type, in, into, depth);
-        default -> into.set(readNested(type, in, into == unread ? unread : new Field(into.name()), depth + 1));
+        default ->
+            into.set(
+                readNested(type, in, into == unread ? unread : new Field(into.name()), depth + 1));
       }
     } catch (BadValueException e) {
       flaw = into == unread ? flaw : e;
@@ -106,12 +118,14 @@ public final class AvroFields {
       case "date" -> into.setTime(TimeUnit.DAYS.toMillis(value));
       case "timestamp-millis", "local-timestamp-millis" -> into.setTime(value);
       case "timestamp-micros", "local-timestamp-micros" -> into.setTime(Math.floorDiv(value, 1000));
-      case "timestamp-nanos", "local-timestamp-nanos" -> into.setTime(Math.floorDiv(value, 1_000_000));
+      case "timestamp-nanos", "local-timestamp-nanos" ->
+          into.setTime(Math.floorDiv(value, 1_000_000));
       default -> into.setLong(value);
     }
   }
 
-  private void readBytes(Schema type, Decoder in, Field into) throws IOException, BadValueException {
+  private void readBytes(Schema type, Decoder in, Field into)
+      throws IOException, BadValueException {
     if (type.getType() == Schema.Type.FIXED) {
       if (type.getFixedSize() > Framing.MOST_RECORD_BYTES) {
         throw new IOException("a fixed value is longer than a row may be");
@@ -128,18 +142,29 @@ public final class AvroFields {
     int length = buffer.remaining();
     texts.write(buffer.array(), buffer.position(), length);
     if (type.getLogicalType() instanceof LogicalTypes.Decimal decimal) {
-      BinaryValues.setDecimal(into, Arrays.copyOfRange(texts.array(), start, texts.size()), decimal.getScale());
-    } else if (type.getType() == Schema.Type.FIXED && length == 16 && "uuid".equals(type.getProp("logicalType"))) {
+      BinaryValues.setDecimal(
+          into, Arrays.copyOfRange(texts.array(), start, texts.size()), decimal.getScale());
+    } else if (type.getType() == Schema.Type.FIXED
+        && length == 16
+        && "uuid".equals(type.getProp("logicalType"))) {
       into.set(BinaryValues.uuid(buffer.array()));
     } else {
-      BinaryValues.setBytes(into, texts.array(), start, length, format.binaryAsString() || type.getType() == Schema.Type.STRING);
+      BinaryValues.setBytes(
+          into,
+          texts.array(),
+          start,
+          length,
+          format.binaryAsString() || type.getType() == Schema.Type.STRING);
     }
   }
 
-  private void readUnion(Schema union, Decoder in, Field into, int depth) throws IOException, BadValueException {
+  private void readUnion(Schema union, Decoder in, Field into, int depth)
+      throws IOException, BadValueException {
     Schema member = union.getTypes().get(in.readIndex());
     read(member, in, into, depth);
-    if (format.unionsByType() && !into.isNull() && union.getTypes().size() > (union.isNullable() ? 2 : 1)) {
+    if (format.unionsByType()
+        && !into.isNull()
+        && union.getTypes().size() > (union.isNullable() ? 2 : 1)) {
       into.set(Collections.singletonMap(member.getName(), into.toObject()));
     }
   }
@@ -154,7 +179,9 @@ public final class AvroFields {
       }
       return map;
     } else if (type.getType() == Schema.Type.MAP) {
-      for (long left = count(in.readMapStart()); left > 0; left = left > 1 ? left - 1 : count(in.mapNext())) {
+      for (long left = count(in.readMapStart());
+          left > 0;
+          left = left > 1 ? left - 1 : count(in.mapNext())) {
         String key = in.readString();
         read(type.getValueType(), in, element, depth);
         map.put(key, element.toObject());
@@ -162,7 +189,9 @@ public final class AvroFields {
       return map;
     }
     List<@Nullable Object> list = new ArrayList<>();
-    for (long left = count(in.readArrayStart()); left > 0; left = left > 1 ? left - 1 : count(in.arrayNext())) {
+    for (long left = count(in.readArrayStart());
+        left > 0;
+        left = left > 1 ? left - 1 : count(in.arrayNext())) {
       read(type.getElementType(), in, element, depth);
       list.add(element.toObject());
     }

@@ -50,13 +50,13 @@ final class DelimitedText extends RecordParser {
     listDelimiter = format.listDelimiter().getBytes(UTF_8);
   }
 
-  @Override public RecordFields fields() {
+  @Override
+  public RecordFields fields() {
     return fields;
   }
 
-  
-
-  @Override public void begin(byte[] given, Object name) {
+  @Override
+  public void begin(byte[] given, Object name) {
     if (Arrays.equals(header, given)) {
       return;
     }
@@ -91,7 +91,8 @@ final class DelimitedText extends RecordParser {
     return names;
   }
 
-  @Override public boolean parse(byte[] bytes, int from, int to) throws BadValueException {
+  @Override
+  public boolean parse(byte[] bytes, int from, int to) throws BadValueException {
     if (parsePlain(bytes, from)) {
       return true;
     }
@@ -129,11 +130,15 @@ final class DelimitedText extends RecordParser {
   }
 
   /**
-   * Reads the usual row in one pass: one that starts with a letter or digit, and has no quotes and no control characters but its
-   * delimiters and its line end. For any other it returns false, having set only fields that a full reading sets too.
+   * Reads the usual row in one pass: one that starts with a letter or digit, and has no quotes and
+   * no control characters but its delimiters and its line end. For any other it returns false,
+   * having set only fields that a full reading sets too.
    */
   private boolean parsePlain(byte[] bytes, int from) throws BadValueException {
-    if (bytes[from] < '0' || bytes[from] == delimiter[0] || delimiter.length > 1 || delimiter[0] < 0
+    if (bytes[from] < '0'
+        || bytes[from] == delimiter[0]
+        || delimiter.length > 1
+        || delimiter[0] < 0
         || (headerLength > 0 && bytes[from] == requireNonNull(header)[0])) {
       return false;
     }
@@ -173,7 +178,12 @@ final class DelimitedText extends RecordParser {
   private static int nextStop(byte[] bytes, int from, int separator, int listStart) {
     for (int at = from; ; at += Long.BYTES) {
       long word = Bytes.getLong(bytes, at);
-      long stops = Bytes.matches(word, separator) | Bytes.matches(word, listStart) | Bytes.matches(word, '"') | Bytes.below(word, ' ') | word & Bytes.HIGH_BITS;
+      long stops =
+          Bytes.matches(word, separator)
+              | Bytes.matches(word, listStart)
+              | Bytes.matches(word, '"')
+              | Bytes.below(word, ' ')
+              | word & Bytes.HIGH_BITS;
       if (stops != 0) {
         return at + Bytes.first(stops);
       }

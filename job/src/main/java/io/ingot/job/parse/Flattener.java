@@ -1,7 +1,5 @@
 package io.ingot.job.parse;
 
-import java.util.function.BiConsumer;
-import java.util.function.Predicate;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.ingot.core.DruidJson;
 import io.ingot.core.Messages;
@@ -12,13 +10,15 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.apache.druid.java.util.common.parsers.JSONFlattenerMaker;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Adds a {@code flattenSpec}'s fields to a record's own. Plain paths follow keys through the
- * values that the parser has read. JSONPath and jq expressions run in Druid, on a tree of the row.
+ * Adds a {@code flattenSpec}'s fields to a record's own. Plain paths follow keys through the values
+ * that the parser has read. JSONPath and jq expressions run in Druid, on a tree of the row.
  */
 public final class Flattener implements RecordFields {
   private final Map<String, InputFormat.FlatField> definitions = new HashMap<>();
@@ -26,29 +26,53 @@ public final class Flattener implements RecordFields {
   private final Map<String, Field> made = new HashMap<>();
   private final List<Step> steps = new ArrayList<>();
   private final InputFormat.Flattening spec;
-private boolean needsTree;
+  private boolean needsTree;
 
   private record Step(Field field, Function<@Nullable JsonNode, @Nullable Object> value) {}
 
-  Flattener(InputFormat.Flattening spec, InputFields roots) { this.roots = roots; this.spec = spec; spec.fields().forEach(field -> definitions.put(field.name(), field)); }
+  Flattener(InputFormat.Flattening spec, InputFields roots) {
+    this.roots = roots;
+    this.spec = spec;
+    spec.fields().forEach(field -> definitions.put(field.name(), field));
+  }
 
-/** For a format without text, whose tree is made of the top-level fields that some expression may read. */
-public static Flattener ofValues(InputFormat.Flattening spec, InputFields roots) {
-roots.onNewName(name -> {
-if (spec.fields().stream().anyMatch(field -> mayRead(field, name))) { roots.field(name); } });
-return new Flattener(spec, roots); }
+  /**
+   * For a format without text, whose tree is made of the top-level fields that some expression may
+   * read.
+   */
+  public static Flattener ofValues(InputFormat.Flattening spec, InputFields roots) {
+    roots.onNewName(
+        name -> {
+          if (spec.fields().stream().anyMatch(field -> mayRead(field, name))) {
+            roots.field(name);
+          }
+        });
+    return new Flattener(spec, roots);
+  }
 
-private static boolean mayRead(InputFormat.FlatField field, String root) {
-String expression = field.expression();
-return expression != null && (field.jq() || expression.contains(root) || !expression.matches("\\$(\\.\\w|\\[').*")); }
+  private static boolean mayRead(InputFormat.FlatField field, String root) {
+    String expression = field.expression();
+    return expression != null
+        && (field.jq() || expression.contains(root) || !expression.matches("\\$(\\.\\w|\\[').*"));
+  }
 
-@Override public void discover(Predicate<String> wanted, BiConsumer<String, Field> listener) {
-spec.fields().stream().map(InputFormat.FlatField::name).filter(wanted).forEach(name -> listener.accept(name, field(name)));
-if (spec.discoverRoots()) { roots.discover(wanted, listener); } }
+  @Override
+  public void discover(Predicate<String> wanted, BiConsumer<String, Field> listener) {
+    spec.fields().stream()
+        .map(InputFormat.FlatField::name)
+        .filter(wanted)
+        .forEach(name -> listener.accept(name, field(name)));
+    if (spec.discoverRoots()) {
+      roots.discover(wanted, listener);
+    }
+  }
 
-/** Computes the fields in use from the top-level fields that were just filled. */
-public void flatten() throws BadValueException {
-if (!steps.isEmpty()) { compute(needsTree ? DruidJson.mapper().valueToTree(roots.values()) : null); } }
+  /** Computes the fields in use from the top-level fields that were just filled. */
+  public void flatten() throws BadValueException {
+    if (!steps.isEmpty()) {
+      compute(needsTree ? DruidJson.mapper().valueToTree(roots.values()) : null);
+    }
+  }
 
   /** Compiles an expression. It throws a RuntimeException if that is malformed. */
   public static Function<JsonNode, Object> compile(String expression, boolean jq) {
@@ -92,9 +116,16 @@ if (!steps.isEmpty()) { compute(needsTree ? DruidJson.mapper().valueToTree(roots
 
   /** Computes the fields in use for the object that the scanner has just read. */
   void flatten(byte[] bytes, int from, int to) throws BadValueException {
-    try { if (!steps.isEmpty()) { compute(needsTree ? DruidJson.mapper().readTree(bytes, from, to - from) : null); } } catch (IOException e) { throw new BadValueException("not valid JSON: " + Messages.cause(e)); } }
+    try {
+      if (!steps.isEmpty()) {
+        compute(needsTree ? DruidJson.mapper().readTree(bytes, from, to - from) : null);
+      }
+    } catch (IOException e) {
+      throw new BadValueException("not valid JSON: " + Messages.cause(e));
+    }
+  }
 
-private void compute(@Nullable JsonNode tree) throws BadValueException {
+  private void compute(@Nullable JsonNode tree) throws BadValueException {
     for (Step step : steps) {
       try {
         step.field.set(step.value.apply(tree));

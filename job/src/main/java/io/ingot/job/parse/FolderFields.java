@@ -1,16 +1,21 @@
 package io.ingot.job.parse;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Splitter;
 import io.ingot.core.bytes.Bytes;
 import io.ingot.core.field.Field;
-import java.util.List;
 import io.ingot.sink.storage.Location;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.Set;
-import com.google.common.base.Splitter;
-import static java.nio.charset.StandardCharsets.UTF_8;
-/** The fields that a file's folders give, as Hive names them: {@code dt=2024-03-01}. A record's own value wins. */
+
+/**
+ * The fields that a file's folders give, as Hive names them: {@code dt=2024-03-01}. A record's own
+ * value wins.
+ */
 final class FolderFields {
   static final FolderFields NONE = new FolderFields(List.of(), List.of());
 
@@ -29,7 +34,8 @@ final class FolderFields {
   static FolderFields of(Location file, InputFields input, Set<String> named) {
     List<Field> fields = new ArrayList<>();
     List<byte[]> values = new ArrayList<>();
-    for (String folder : Splitter.on('/').split(file.uri().substring(0, file.uri().lastIndexOf('/') + 1))) {
+    for (String folder :
+        Splitter.on('/').split(file.uri().substring(0, file.uri().lastIndexOf('/') + 1))) {
       int equals = folder.indexOf('=');
       String name = unescape(folder.substring(0, Math.max(0, equals)));
       if (named.contains(name)) {
@@ -45,7 +51,12 @@ final class FolderFields {
 
   /** Hive escapes only ASCII, and leaves a plus as it is. */
   private static String unescape(String text) {
-    return ESCAPE.matcher(text).replaceAll(escape -> Matcher.quoteReplacement(Character.toString(Integer.parseInt(escape.group(1), 16))));
+    return ESCAPE
+        .matcher(text)
+        .replaceAll(
+            escape ->
+                Matcher.quoteReplacement(
+                    Character.toString(Integer.parseInt(escape.group(1), 16))));
   }
 
   void fill() {

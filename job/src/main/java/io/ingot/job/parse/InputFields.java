@@ -1,24 +1,25 @@
 package io.ingot.job.parse;
 
-import java.util.Base64;
-import java.util.function.BiConsumer;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import java.util.LinkedHashMap;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.audit.Tally;
 import io.ingot.core.field.Field;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The fields of an input record that anything reads. A parser skips the others. */
@@ -49,25 +50,46 @@ public final class InputFields implements RecordFields {
 
   /** The listener may ask for the field, and then gets its value from that same record on. */
   void onNewName(Consumer<String> listener) {
-    onNewName = onNewName.andThen(listener); }
+    onNewName = onNewName.andThen(listener);
+  }
 
-@Override public void discover(Predicate<String> wanted, BiConsumer<String, Field> listener) {
-onNewName(name -> { if (wanted.test(name)) { listener.accept(name, field(name)); } }); }
+  @Override
+  public void discover(Predicate<String> wanted, BiConsumer<String, Field> listener) {
+    onNewName(
+        name -> {
+          if (wanted.test(name)) {
+            listener.accept(name, field(name));
+          }
+        });
+  }
 
-public boolean isWanted(String name) { return wanted.contains(name); }
+  public boolean isWanted(String name) {
+    return wanted.contains(name);
+  }
 
-/** The values that are not null, by name. */
-Map<String, Object> values() {
-Map<String, Object> values = new LinkedHashMap<>();
-Stream.of(all).filter(field -> !field.isNull()).forEach(field -> values.put(field.name(), requireNonNull(field.toObject())));
-return values; }
+  /** The values that are not null, by name. */
+  Map<String, Object> values() {
+    Map<String, Object> values = new LinkedHashMap<>();
+    Stream.of(all)
+        .filter(field -> !field.isNull())
+        .forEach(field -> values.put(field.name(), requireNonNull(field.toObject())));
+    return values;
+  }
 
-/** The current record as far as it was read, for a format that has no text of its own. */
-public String describe() {
-ObjectNode json = JsonNodeFactory.instance.objectNode();
-values().forEach((name, value) -> json.put(name, value instanceof byte[] bytes ? Base64.getEncoder().encodeToString(bytes) : value.toString()));
-byte[] text = json.toString().getBytes(UTF_8);
-return RecordParser.text(text, 0, text.length); }
+  /** The current record as far as it was read, for a format that has no text of its own. */
+  public String describe() {
+    ObjectNode json = JsonNodeFactory.instance.objectNode();
+    values()
+        .forEach(
+            (name, value) ->
+                json.put(
+                    name,
+                    value instanceof byte[] bytes
+                        ? Base64.getEncoder().encodeToString(bytes)
+                        : value.toString()));
+    byte[] text = json.toString().getBytes(UTF_8);
+    return RecordParser.text(text, 0, text.length);
+  }
 
   /** A parser has met a name. Returns the field to fill, or null if nothing reads it. */
   public @Nullable Field offer(String name) {

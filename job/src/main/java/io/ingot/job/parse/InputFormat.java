@@ -1,16 +1,22 @@
 package io.ingot.job.parse;
 
+import io.ingot.core.Secret;
 import io.ingot.job.source.FileLayout;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import io.ingot.core.Secret;
-import java.io.Serializable;
-/** How records become fields: Druid's {@code inputFormat}, or the format part of its {@code parseSpec}. */
+
+/**
+ * How records become fields: Druid's {@code inputFormat}, or the format part of its {@code
+ * parseSpec}.
+ */
 public sealed interface InputFormat extends Serializable {
   /** A format whose files are lines. */
   sealed interface Text extends InputFormat {
-    default FileLayout layout() { return FileLayout.LINES; }
+    default FileLayout layout() {
+      return FileLayout.LINES;
+    }
   }
 
   /**
@@ -25,14 +31,16 @@ public sealed interface InputFormat extends Serializable {
    *
    * @param columns none if each file's header names them
    */
-  record Delimited(FileLayout layout, String delimiter, String listDelimiter, List<String> columns) implements Text {}
+  record Delimited(FileLayout layout, String delimiter, String listDelimiter, List<String> columns)
+      implements Text {}
 
   /**
    * Lines that a regular expression takes apart.
    *
    * @param listDelimiter a regular expression, or null for no lists
    */
-  record Regex(String pattern, @Nullable String listDelimiter, List<String> columns) implements Text {}
+  record Regex(String pattern, @Nullable String listDelimiter, List<String> columns)
+      implements Text {}
 
   /** Text that stands in the spec itself. */
   record Inline(Text format, String data) implements InputFormat {}
@@ -46,12 +54,19 @@ public sealed interface InputFormat extends Serializable {
   /**
    * Avro files, which hold their own schema, or messages.
    *
-   * @param unionsByType whether a union of several types is an object with one key, its value's type
+   * @param unionsByType whether a union of several types is an object with one key, its value's
+   *     type
    * @param readerSchema what to resolve the writer's schema against, if anything
    * @param schemas for messages: by their id, or under {@link #NO_ID} if they start with none
    */
-  record Avro(Flattening flatten, boolean binaryAsString, boolean unionsByType, @Nullable String readerSchema,
-      Map<Integer, String> schemas, @Nullable Registry registry) implements InputFormat {
+  record Avro(
+      Flattening flatten,
+      boolean binaryAsString,
+      boolean unionsByType,
+      @Nullable String readerSchema,
+      Map<Integer, String> schemas,
+      @Nullable Registry registry)
+      implements InputFormat {
     public static final int NO_ID = -1;
   }
 
@@ -61,7 +76,12 @@ public sealed interface InputFormat extends Serializable {
    * @param descriptors a FileDescriptorSet, unless a registry has them
    * @param messageType null for the set's first
    */
-  record Protobuf(Flattening flatten, byte[] descriptors, @Nullable String messageType, @Nullable Registry registry) implements InputFormat {}
+  record Protobuf(
+      Flattening flatten,
+      byte[] descriptors,
+      @Nullable String messageType,
+      @Nullable Registry registry)
+      implements InputFormat {}
 
   /**
    * Druid's segments.
@@ -69,15 +89,22 @@ public sealed interface InputFormat extends Serializable {
    * @param filter Druid's JSON, or null to read every row
    * @param dimensions the only ones to read, or null for all
    * @param metrics likewise
-   * @param combines whether each metric merges its own stored column, whatever its {@code fieldName}
+   * @param combines whether each metric merges its own stored column, whatever its {@code
+   *     fieldName}
    */
-  record Segments(@Nullable String filter, @Nullable List<String> dimensions, @Nullable List<String> metrics, boolean combines) implements InputFormat {}
+  record Segments(
+      @Nullable String filter,
+      @Nullable List<String> dimensions,
+      @Nullable List<String> metrics,
+      boolean combines)
+      implements InputFormat {}
 
   /** The maps that another Flink job hands over. */
   record Maps(Flattening flatten) implements InputFormat {}
 
   /** A schema registry with Confluent's API. */
-  record Registry(List<String> urls, Map<String, Secret> headers, @Nullable Secret login) implements Serializable {}
+  record Registry(List<String> urls, Map<String, Secret> headers, @Nullable Secret login)
+      implements Serializable {}
 
   /**
    * A {@code flattenSpec}.
@@ -93,5 +120,6 @@ public sealed interface InputFormat extends Serializable {
    *
    * @param jq whether the expression is jq, and not JSONPath
    */
-  record FlatField(String name, List<String> keys, @Nullable String expression, boolean jq) implements Serializable {}
+  record FlatField(String name, List<String> keys, @Nullable String expression, boolean jq)
+      implements Serializable {}
 }

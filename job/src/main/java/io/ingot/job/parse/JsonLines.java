@@ -17,14 +17,13 @@ import org.jspecify.annotations.Nullable;
 
 /** JSON objects, one to a line. Several on a line, as joined files leave them, are all read. */
 final class JsonLines extends RecordParser {
-  
-  
+
   private final JsonScanner scanner;
   private final Flattener flattener;
   private final @Nullable ObjectMapper lenient;
 
   JsonLines(InputFormat.Json format, InputFields roots) {
-    
+
     scanner = new JsonScanner(roots);
     flattener = new Flattener(format.flatten(), roots);
     JsonFactory factory = new JsonFactory();
@@ -32,12 +31,14 @@ final class JsonLines extends RecordParser {
     lenient = format.features().isEmpty() ? null : new ObjectMapper(factory);
   }
 
-  @Override public RecordFields fields() {
+  @Override
+  public RecordFields fields() {
     return flattener;
   }
 
   /** A record may be pretty-printed. JSON takes a carriage return as white space too. */
-  @Override public void frame(byte[] value, ByteSink out) {
+  @Override
+  public void frame(byte[] value, ByteSink out) {
     super.frame(value, out);
     byte[] bytes = out.array();
     for (int at = Bytes.indexOf(bytes, 0, value.length, '\n');
@@ -47,7 +48,8 @@ final class JsonLines extends RecordParser {
     }
   }
 
-  @Override public boolean parse(byte[] bytes, int from, int to) throws BadValueException {
+  @Override
+  public boolean parse(byte[] bytes, int from, int to) throws BadValueException {
     int start =
         bytes[from] == '{'
             ? from

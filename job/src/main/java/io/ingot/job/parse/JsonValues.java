@@ -1,6 +1,5 @@
 package io.ingot.job.parse;
 
-import io.ingot.core.field.BinaryValues;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -9,6 +8,7 @@ import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.bytes.Bytes;
 import io.ingot.core.bytes.Utf8;
 import io.ingot.core.field.BadValueException;
+import io.ingot.core.field.BinaryValues;
 import io.ingot.core.field.Field;
 import io.ingot.core.field.Numbers;
 import java.math.BigInteger;

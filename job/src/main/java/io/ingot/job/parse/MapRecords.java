@@ -1,12 +1,13 @@
 package io.ingot.job.parse;
 
-import java.util.ArrayList;
+import io.ingot.core.audit.Reject;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Map;
-import io.ingot.core.audit.Reject;
 import java.util.Set;
+
 /** Reads rows that are already Java maps. */
 public final class MapRecords implements Records<Map<String, ?>>, RowReader.Row {
   private final InputFields fields = new InputFields();
@@ -23,7 +24,10 @@ public final class MapRecords implements Records<Map<String, ?>>, RowReader.Row 
     rows = new RowReader(spec, fields, flattener, output);
   }
 
-  @Override public RowReader rows() { return rows; }
+  @Override
+  public RowReader rows() {
+    return rows;
+  }
 
   @Override
   public void read(Map<String, ?> next) {

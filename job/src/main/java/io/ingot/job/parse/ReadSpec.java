@@ -1,9 +1,9 @@
 package io.ingot.job.parse;
 
-import io.ingot.core.field.Lookups;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.audit.Reject;
+import io.ingot.core.field.Lookups;
 import io.ingot.core.partition.Partitioning;
 import io.ingot.core.schema.Schema;
 import io.ingot.core.time.Bucketing;
@@ -25,22 +25,72 @@ public record ReadSpec(
     @Nullable KafkaColumns kafkaColumns,
     TimeColumn timeColumn,
     Map<String, String> transforms,
-    @Nullable String filter, Lookups lookups, Schema schema,
+    @Nullable String filter,
+    Lookups lookups,
+    Schema schema,
     Bucketing bucketing,
     Partitioning partitioning,
     long maxBadRows)
     implements Serializable {
 
   /** The same rows, from records of another kind. */
-public ReadSpec reading(InputFormat other, TimeColumn time) { return new ReadSpec(other, kafkaColumns, time, transforms, filter, lookups, schema, bucketing, partitioning, maxBadRows); }
+  public ReadSpec reading(InputFormat other, TimeColumn time) {
+    return new ReadSpec(
+        other,
+        kafkaColumns,
+        time,
+        transforms,
+        filter,
+        lookups,
+        schema,
+        bucketing,
+        partitioning,
+        maxBadRows);
+  }
 
-public ReadSpec within(Bucketing other) { return new ReadSpec(format, kafkaColumns, timeColumn, transforms, filter, lookups, schema, other, partitioning, maxBadRows); }
+  public ReadSpec within(Bucketing other) {
+    return new ReadSpec(
+        format,
+        kafkaColumns,
+        timeColumn,
+        transforms,
+        filter,
+        lookups,
+        schema,
+        other,
+        partitioning,
+        maxBadRows);
+  }
 
-public ReadSpec placedBy(Partitioning other) { return new ReadSpec(format, kafkaColumns, timeColumn, transforms, filter, lookups, schema, bucketing, other, maxBadRows); }
+  public ReadSpec placedBy(Partitioning other) {
+    return new ReadSpec(
+        format,
+        kafkaColumns,
+        timeColumn,
+        transforms,
+        filter,
+        lookups,
+        schema,
+        bucketing,
+        other,
+        maxBadRows);
+  }
 
-public ReadSpec tolerating(long badRows) { return new ReadSpec(format, kafkaColumns, timeColumn, transforms, filter, lookups, schema, bucketing, partitioning, badRows); }
+  public ReadSpec tolerating(long badRows) {
+    return new ReadSpec(
+        format,
+        kafkaColumns,
+        timeColumn,
+        transforms,
+        filter,
+        lookups,
+        schema,
+        bucketing,
+        partitioning,
+        badRows);
+  }
 
-/** The error for one bad row too many. */
+  /** The error for one bad row too many. */
   public IngotException tooManyBadRows(long count, Reject example) {
     return new IngotException(
         example.describe()

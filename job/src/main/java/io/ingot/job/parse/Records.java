@@ -2,7 +2,10 @@ package io.ingot.job.parse;
 
 import java.io.Closeable;
 import java.io.IOException;
-/** Reads one kind of input, such as pieces of files or Kafka's records, into a {@link RowReader}. */
+
+/**
+ * Reads one kind of input, such as pieces of files or Kafka's records, into a {@link RowReader}.
+ */
 public interface Records<T> extends Closeable {
   RowReader rows();
 

@@ -27,13 +27,13 @@ final class RegexLines extends RecordParser {
     lists = format.listDelimiter() == null ? null : Splitter.onPattern(format.listDelimiter());
   }
 
-  @Override public RecordFields fields() {
+  @Override
+  public RecordFields fields() {
     return fields;
   }
 
-  
-
-  @Override public void begin(byte[] header, Object name) {
+  @Override
+  public void begin(byte[] header, Object name) {
     List<String> names = format.columns();
     columns =
         new Field
@@ -43,7 +43,8 @@ final class RegexLines extends RecordParser {
     }
   }
 
-  @Override public boolean parse(byte[] bytes, int from, int to) throws BadValueException {
+  @Override
+  public boolean parse(byte[] bytes, int from, int to) throws BadValueException {
     next = Framing.LINES.recordEnd(bytes, from, to, true);
     int start = Framing.skipByteOrderMark(bytes, from);
     int end = Framing.textEnd(bytes, start, next);

@@ -1,13 +1,11 @@
 package io.ingot.job.parse;
 
-import io.ingot.core.Nearest;
-import io.ingot.core.field.DistinctValues;
-import io.ingot.sink.storage.Location;
-
 import io.ingot.core.Messages;
+import io.ingot.core.Nearest;
 import io.ingot.core.audit.Reject;
 import io.ingot.core.audit.Tally;
 import io.ingot.core.field.BadValueException;
+import io.ingot.core.field.DistinctValues;
 import io.ingot.core.field.Field;
 import io.ingot.core.partition.PartitionCells;
 import io.ingot.core.row.RowEncoder;
@@ -15,6 +13,7 @@ import io.ingot.core.schema.Schema;
 import io.ingot.core.time.BucketFinder;
 import io.ingot.core.time.TimestampReader;
 import io.ingot.core.time.Window;
+import io.ingot.sink.storage.Location;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -32,13 +31,19 @@ public final class RowReader {
 
     void reject(Reject reject);
 
-    /** Hears, every few thousand rows of a file, how much more of it was read. It returns false to hear no more. */
+    /**
+     * Hears, every few thousand rows of a file, how much more of it was read. It returns false to
+     * hear no more.
+     */
     boolean proceed(long storedBytes);
   }
 
   /** The record at which an input stands. */
   public interface Row {
-    /** Fills fields that were all null, or returns false if the record is no row, such as a blank line. */
+    /**
+     * Fills fields that were all null, or returns false if the record is no row, such as a blank
+     * line.
+     */
     boolean fill() throws BadValueException;
 
     Reject reject(String reason, boolean kept);
@@ -61,23 +66,35 @@ public final class RowReader {
   private Tally tally = new Tally();
   private long badRows;
 
-  /** The record's own fields are filled, and the spec reads them through a view, such as a flattenSpec's. */
+  /**
+   * The record's own fields are filled, and the spec reads them through a view, such as a
+   * flattenSpec's.
+   */
   public RowReader(ReadSpec spec, InputFields fields, RecordFields view, Output output) {
     this.spec = spec;
     this.output = output;
     this.fields = fields;
     Consumer<String> warnings = warning -> tally.warnings().add(warning);
     transforms = new Transforms(spec, view, warnings);
-    boolean combines = spec.format() instanceof InputFormat.Segments segments && segments.combines();
+    boolean combines =
+        spec.format() instanceof InputFormat.Segments segments && segments.combines();
     encoder = new RowEncoder(spec.schema(), transforms.row(), combines, warnings);
-    // With a missingValue, a timestamp column that no row has is the usual way to give all one time.
+    // With a missingValue, a timestamp column that no row has is the usual way to give all one
+    // time.
     Set<String> withoutTimestamp = Set.copyOf(fields.wanted());
     timestamp = view.field(spec.timeColumn().column());
-    wantedFields = spec.timeColumn().missingValue() == null || !spec.transforms().containsKey(Schema.TIME_COLUMN) ? Set.copyOf(fields.wanted()) : withoutTimestamp;
+    wantedFields =
+        spec.timeColumn().missingValue() == null
+                || !spec.transforms().containsKey(Schema.TIME_COLUMN)
+            ? Set.copyOf(fields.wanted())
+            : withoutTimestamp;
     timestamps = new TimestampReader(spec.timeColumn(), spec.bucketing());
     buckets = new BucketFinder(spec.bucketing());
     List<String> partitionDimensions = spec.partitioning().dimensions();
-    partitionCells = partitionDimensions.isEmpty() ? null : new PartitionCells(spec.schema(), partitionDimensions);
+    partitionCells =
+        partitionDimensions.isEmpty()
+            ? null
+            : new PartitionCells(spec.schema(), partitionDimensions);
     if (spec.schema().discover()) {
       view.discover(spec.schema()::discovers, encoder::discover);
     }
@@ -122,7 +139,7 @@ public final class RowReader {
     }
   }
 
-/** Stores the parsed record or throws it away. Returns the error of a value stored as null. */
+  /** Stores the parsed record or throws it away. Returns the error of a value stored as null. */
   private @Nullable BadValueException store() throws BadValueException {
     long time = transforms.time(readTimestamp());
     tally.addTimes(time, time);
@@ -186,9 +203,9 @@ public final class RowReader {
     partitionCells = null;
   }
 
-    private void reject(Reject reject) {
+  private void reject(Reject reject) {
     tally.add(reject.kept() ? Tally.Outcome.PROCESSED_WITH_ERROR : Tally.Outcome.UNPARSEABLE, 1);
-if (++badRows > spec.maxBadRows()) {
+    if (++badRows > spec.maxBadRows()) {
       throw spec.tooManyBadRows(badRows, reject);
     }
     output.reject(reject);

@@ -37,11 +37,11 @@ final class Transforms {
     input = new FieldRow(fields);
     String timeSource = spec.transforms().get(Schema.TIME_COLUMN);
     time =
-        timeSource == null ? null : new Expression(Schema.TIME_COLUMN, spec.lookups().expression(timeSource), input, warnings);
-    filter =
-        spec.filter() == null
+        timeSource == null
             ? null
-            : output.condition(spec.lookups().filter(spec.filter()));
+            : new Expression(
+                Schema.TIME_COLUMN, spec.lookups().expression(timeSource), input, warnings);
+    filter = spec.filter() == null ? null : output.condition(spec.lookups().filter(spec.filter()));
     forFilter = List.copyOf(others);
     others.clear();
   }

@@ -1,30 +1,34 @@
 package io.ingot.job.sample;
 
+import io.ingot.core.audit.Reject;
+import io.ingot.core.audit.Tally;
 import io.ingot.core.field.DistinctValues;
-import java.util.ArrayList;
+import io.ingot.core.partition.ShardPlan;
+import io.ingot.core.partition.WindowSummary;
+import io.ingot.core.row.RowValues;
+import io.ingot.core.time.Window;
 import io.ingot.job.file.FileRecords;
+import io.ingot.job.file.InputPart;
+import io.ingot.job.kafka.Topics;
+import io.ingot.job.message.KafkaRecords;
+import io.ingot.job.parse.InputFormat;
+import io.ingot.job.parse.ReadSpec;
+import io.ingot.job.parse.Records;
+import io.ingot.job.parse.RowReader;
 import io.ingot.job.source.FileSplit;
 import io.ingot.job.source.Framing;
 import java.io.IOException;
-import io.ingot.job.parse.InputFormat;
-import io.ingot.job.file.InputPart;
-import io.ingot.job.message.KafkaRecords;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import io.ingot.job.parse.ReadSpec;
-import io.ingot.job.parse.Records;
-import io.ingot.core.audit.Reject;
-import io.ingot.job.parse.RowReader;
-import io.ingot.core.row.RowValues;
-import io.ingot.core.partition.ShardPlan;
-import io.ingot.core.audit.Tally;
-import io.ingot.job.kafka.Topics;
 import java.util.TreeMap;
-import io.ingot.core.time.Window;
-import io.ingot.core.partition.WindowSummary;
-/** Reads some of a job's input through the real parsers, with no Flink, and says what the job would make of it. */
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads some of a job's input through the real parsers, with no Flink, and says what the job would
+ * make of it.
+ */
 public final class Sample implements RowReader.Output {
   private static final int ROWS = 100_000;
   private static final int PLACES = 16;
@@ -47,16 +51,21 @@ public final class Sample implements RowReader.Output {
   }
 
   /** From places spread over the files, as they are often in order of time. */
-  public static Sample ofFiles(ReadSpec spec, List<InputPart> parts, Path temporary) throws IOException {
+  public static Sample ofFiles(ReadSpec spec, List<InputPart> parts, Path temporary)
+      throws IOException {
     Sample sample = new Sample(spec);
     for (InputPart part : parts) {
       // Finding a row in the middle of CSV means reading all that comes before it.
-      boolean csv = part.spec().format() instanceof InputFormat.Text text && text.layout().framing() == Framing.CSV;
-      List<FileSplit> splits = csv ? part.whole() : part.splits(Math.max(4 << 20, part.bytes() / PLACES + 1));
+      boolean csv =
+          part.spec().format() instanceof InputFormat.Text text
+              && text.layout().framing() == Framing.CSV;
+      List<FileSplit> splits =
+          csv ? part.whole() : part.splits(Math.max(4 << 20, part.bytes() / PLACES + 1));
       int places = Math.min(PLACES * 4, splits.size());
       sample.total += part.bytes();
       sample.whole &= places == splits.size();
-      try (Records<FileSplit> records = FileRecords.open(part.spec().tolerating(Long.MAX_VALUE), sample, temporary)) {
+      try (Records<FileSplit> records =
+          FileRecords.open(part.spec().tolerating(Long.MAX_VALUE), sample, temporary)) {
         for (int place = 0; place < places; place++) {
           sample.rowsLeft = ROWS / places;
           records.read(splits.get((int) ((long) place * splits.size() / places)));
@@ -71,7 +80,13 @@ public final class Sample implements RowReader.Output {
   public static Sample ofTopic(ReadSpec spec, Topics topics) {
     Sample sample = new Sample(spec);
     KafkaRecords records = new KafkaRecords(spec.tolerating(Long.MAX_VALUE), sample);
-    sample.total = topics.readLatest(ROWS, record -> { sample.seen++; records.read(record); });
+    sample.total =
+        topics.readLatest(
+            ROWS,
+            record -> {
+              sample.seen++;
+              records.read(record);
+            });
     sample.whole = sample.seen >= sample.total;
     sample.tally.add(records.rows().takeTally());
     return sample;
@@ -108,34 +123,54 @@ public final class Sample implements RowReader.Output {
     return rowsLeft > 0;
   }
 
-  public Tally tally() { return tally; }
+  public Tally tally() {
+    return tally;
+  }
 
   /** Each as one input row is stored, before any other is rolled into it. */
-  public List<Map<String, @Nullable Object>> firstRows() { return firstRows; }
+  public List<Map<String, @Nullable Object>> firstRows() {
+    return firstRows;
+  }
 
-  public List<Reject> firstRejects() { return firstRejects; }
+  public List<Reject> firstRejects() {
+    return firstRejects;
+  }
 
   /** Whether the sample is all of the input. */
-  public boolean isWhole() { return whole; }
+  public boolean isWhole() {
+    return whole;
+  }
 
   /** How many times the sample the input is. */
-  public double scale() { return whole ? 1 : Math.max(1, (double) total / (double) Math.max(1, seen)); }
+  public double scale() {
+    return whole ? 1 : Math.max(1, (double) total / (double) Math.max(1, seen));
+  }
 
   /** Input rows for each stored row. The whole input can only roll up better. */
   public double rollupRatio() {
-    return (double) tally.stored() / Math.max(1, windows.values().stream().mapToDouble(this::rowsOf).sum());
+    return (double) tally.stored()
+        / Math.max(1, windows.values().stream().mapToDouble(this::rowsOf).sum());
   }
 
-  public int intervals() { return windows.size(); }
+  public int intervals() {
+    return windows.size();
+  }
 
   /** Of the intervals that the sample has rows in, if the rest of the input is like it. */
   public long shards() {
     return windows.values().stream()
-        .mapToLong(summary -> ShardPlan.shardCount(spec.partitioning(), rowsOf(summary) * scale(), Math.round((double) summary.events() * scale())))
+        .mapToLong(
+            summary ->
+                ShardPlan.shardCount(
+                    spec.partitioning(),
+                    rowsOf(summary) * scale(),
+                    Math.round((double) summary.events() * scale())))
         .sum();
   }
 
   private double rowsOf(WindowSummary summary) {
-    return spec.schema().rollup() ? (double) Math.min(summary.events(), Math.round(summary.distinctKeys())) : (double) summary.events();
+    return spec.schema().rollup()
+        ? (double) Math.min(summary.events(), Math.round(summary.distinctKeys()))
+        : (double) summary.events();
   }
 }

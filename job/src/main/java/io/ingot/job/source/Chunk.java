@@ -1,9 +1,10 @@
 package io.ingot.job.source;
 
-import java.util.Arrays;
-import io.ingot.core.bytes.Bytes;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.ingot.core.bytes.Bytes;
 import io.ingot.sink.storage.Location;
+import java.util.Arrays;
 
 /**
  * Whole records from one file. The bytes are only lent: the reader fills them again.
@@ -22,17 +23,26 @@ public record Chunk(
     byte[] header,
     boolean oversized,
     long storedBytes) {
-/** Text that is not in a file. The rows above its records become blank lines, so that each line keeps its number. */
-public static Chunk of(Location name, String text, FileLayout layout) {
-byte[] bytes = Bytes.withSlack((text + "\n").getBytes(UTF_8));
-int length = bytes.length - Bytes.SLACK;
-byte[] header = {};
-for (int at = 0, row = 0; at < length && (row < layout.skipRows() || (layout.hasHeader() && header.length == 0)); row++) {
-int start = Framing.skipByteOrderMark(bytes, at);
-int end = layout.framing().recordEnd(bytes, at, length, true);
-if (row >= layout.skipRows() && !new String(bytes, start, end - start, UTF_8).isBlank()) { header = Arrays.copyOfRange(bytes, start, end); }
-for (; at < end; at++) { bytes[at] = bytes[at] == '\n' ? bytes[at] : (byte) ' '; }
-}
-return new Chunk(name, 0, bytes, length, header, false, text.length());
-}
+  /**
+   * Text that is not in a file. The rows above its records become blank lines, so that each line
+   * keeps its number.
+   */
+  public static Chunk of(Location name, String text, FileLayout layout) {
+    byte[] bytes = Bytes.withSlack((text + "\n").getBytes(UTF_8));
+    int length = bytes.length - Bytes.SLACK;
+    byte[] header = {};
+    for (int at = 0, row = 0;
+        at < length && (row < layout.skipRows() || (layout.hasHeader() && header.length == 0));
+        row++) {
+      int start = Framing.skipByteOrderMark(bytes, at);
+      int end = layout.framing().recordEnd(bytes, at, length, true);
+      if (row >= layout.skipRows() && !new String(bytes, start, end - start, UTF_8).isBlank()) {
+        header = Arrays.copyOfRange(bytes, start, end);
+      }
+      for (; at < end; at++) {
+        bytes[at] = bytes[at] == '\n' ? bytes[at] : (byte) ' ';
+      }
+    }
+    return new Chunk(name, 0, bytes, length, header, false, text.length());
+  }
 }

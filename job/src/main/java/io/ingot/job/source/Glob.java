@@ -105,6 +105,8 @@ public final class Glob {
     return Pattern.compile(regex.toString(), Pattern.DOTALL);
   }
 
-/** The pattern that matches one path alone. */
-public static String escape(String path) { return path.replaceAll("[\\\\*?\\[]", "\\\\$0"); }
+  /** The pattern that matches one path alone. */
+  public static String escape(String path) {
+    return path.replaceAll("[\\\\*?\\[]", "\\\\$0");
+  }
 }

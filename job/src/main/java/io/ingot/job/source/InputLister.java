@@ -1,10 +1,9 @@
 package io.ingot.job.source;
 
-import io.ingot.core.UsageException;
-import org.jspecify.annotations.Nullable;
 import com.google.common.base.Splitter;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
+import io.ingot.core.UsageException;
 import io.ingot.sink.storage.Location;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -19,6 +18,7 @@ import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
+import org.jspecify.annotations.Nullable;
 
 /** Finds a job's files. Each is listed once, however many paths or links lead to it. */
 public final class InputLister {

@@ -1,9 +1,10 @@
 package io.ingot.job.source;
 
-import java.util.List;
 import io.ingot.sink.storage.Location;
-import java.util.regex.Pattern;
+import java.util.List;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
+
 /** Which files a job reads. */
 public sealed interface InputSpec {
   /**

@@ -1,13 +1,14 @@
 package io.ingot.job.source;
 
 import java.util.ArrayDeque;
-import java.util.concurrent.CompletableFuture;
 import java.util.Deque;
-import org.apache.flink.core.io.InputStatus;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.core.io.InputStatus;
+
 /** Hands each split to the chained parser, and asks for more only when that has read them all. */
 final class SplitReader implements SourceReader<FileSplit, FileSplit> {
   private final SourceReaderContext context;
@@ -15,7 +16,9 @@ final class SplitReader implements SourceReader<FileSplit, FileSplit> {
   private CompletableFuture<Void> answered = CompletableFuture.completedFuture(null);
   private boolean noMoreSplits;
 
-  SplitReader(SourceReaderContext context) { this.context = context; }
+  SplitReader(SourceReaderContext context) {
+    this.context = context;
+  }
 
   @Override
   public InputStatus pollNext(ReaderOutput<FileSplit> output) {
@@ -23,7 +26,9 @@ final class SplitReader implements SourceReader<FileSplit, FileSplit> {
       output.collect(waiting.remove());
       return InputStatus.MORE_AVAILABLE;
     }
-    if (noMoreSplits) { return InputStatus.END_OF_INPUT; }
+    if (noMoreSplits) {
+      return InputStatus.END_OF_INPUT;
+    }
     if (answered.isDone()) {
       answered = new CompletableFuture<>();
       context.sendSplitRequest();
@@ -31,15 +36,31 @@ final class SplitReader implements SourceReader<FileSplit, FileSplit> {
     return InputStatus.NOTHING_AVAILABLE;
   }
 
-  @Override public List<FileSplit> snapshotState(long checkpoint) { return List.copyOf(waiting); }
+  @Override
+  public List<FileSplit> snapshotState(long checkpoint) {
+    return List.copyOf(waiting);
+  }
 
-  @Override public CompletableFuture<Void> isAvailable() { return answered; }
+  @Override
+  public CompletableFuture<Void> isAvailable() {
+    return answered;
+  }
 
-  @Override public void addSplits(List<FileSplit> splits) { waiting.addAll(splits); answered.complete(null); }
+  @Override
+  public void addSplits(List<FileSplit> splits) {
+    waiting.addAll(splits);
+    answered.complete(null);
+  }
 
-  @Override public void notifyNoMoreSplits() { noMoreSplits = true; answered.complete(null); }
+  @Override
+  public void notifyNoMoreSplits() {
+    noMoreSplits = true;
+    answered.complete(null);
+  }
 
-  @Override public void start() {}
+  @Override
+  public void start() {}
 
-  @Override public void close() {}
+  @Override
+  public void close() {}
 }

@@ -1,16 +1,17 @@
 package io.ingot.job.source;
 
-import org.apache.flink.api.connector.source.Boundedness;
 import java.util.List;
-import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+
 /**
- * Deals pieces of files to the parsers, which read them. Flink's own file formats would not split text, stop after the
- * first stream of a bzip2 file, and make an object of each row.
+ * Deals pieces of files to the parsers, which read them. Flink's own file formats would not split
+ * text, stop after the first stream of a bzip2 file, and make an object of each row.
  */
 public final class SplitSource implements Source<FileSplit, FileSplit, FileSplit[]> {
   private static final long serialVersionUID = 1L;
@@ -23,15 +24,35 @@ public final class SplitSource implements Source<FileSplit, FileSplit, FileSplit
     this.splitBytes = splitBytes;
   }
 
-  @Override public Boundedness getBoundedness() { return Boundedness.BOUNDED; }
+  @Override
+  public Boundedness getBoundedness() {
+    return Boundedness.BOUNDED;
+  }
 
-  @Override public SourceReader<FileSplit, FileSplit> createReader(SourceReaderContext context) { return new SplitReader(context); }
+  @Override
+  public SourceReader<FileSplit, FileSplit> createReader(SourceReaderContext context) {
+    return new SplitReader(context);
+  }
 
-  @Override public SplitEnumerator<FileSplit, FileSplit[]> createEnumerator(SplitEnumeratorContext<FileSplit> context) { return restoreEnumerator(context, splits); }
+  @Override
+  public SplitEnumerator<FileSplit, FileSplit[]> createEnumerator(
+      SplitEnumeratorContext<FileSplit> context) {
+    return restoreEnumerator(context, splits);
+  }
 
-  @Override public SplitEnumerator<FileSplit, FileSplit[]> restoreEnumerator(SplitEnumeratorContext<FileSplit> context, FileSplit[] unread) { return new SplitDealer(context, unread, splitBytes); }
+  @Override
+  public SplitEnumerator<FileSplit, FileSplit[]> restoreEnumerator(
+      SplitEnumeratorContext<FileSplit> context, FileSplit[] unread) {
+    return new SplitDealer(context, unread, splitBytes);
+  }
 
-  @Override public SimpleVersionedSerializer<FileSplit> getSplitSerializer() { return new FileSplitCodec(); }
+  @Override
+  public SimpleVersionedSerializer<FileSplit> getSplitSerializer() {
+    return new FileSplitCodec();
+  }
 
-  @Override public SimpleVersionedSerializer<FileSplit[]> getEnumeratorCheckpointSerializer() { return new UnreadSplitsCodec(); }
+  @Override
+  public SimpleVersionedSerializer<FileSplit[]> getEnumeratorCheckpointSerializer() {
+    return new UnreadSplitsCodec();
+  }
 }

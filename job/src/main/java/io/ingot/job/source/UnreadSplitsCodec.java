@@ -1,10 +1,10 @@
 package io.ingot.job.source;
 
-import java.util.ArrayList;
-import java.util.List;
 import io.ingot.state.Codec;
 import io.ingot.state.Wire;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 
@@ -30,6 +30,9 @@ public final class UnreadSplitsCodec extends Codec<FileSplit[]> {
   public FileSplit[] read(int writtenBy, DataInputView in) throws IOException {
     int splitVersion = in.readInt();
     List<FileSplit> splits = new ArrayList<>();
- for (int left = in.readInt(); left > 0; left--) { splits.add(new FileSplitCodec().deserialize(splitVersion, Wire.readBytes(in))); }
- return splits.toArray(FileSplit[]::new); }
+    for (int left = in.readInt(); left > 0; left--) {
+      splits.add(new FileSplitCodec().deserialize(splitVersion, Wire.readBytes(in)));
+    }
+    return splits.toArray(FileSplit[]::new);
+  }
 }

@@ -1,21 +1,23 @@
 package io.ingot.job.spec;
 
-import java.util.ArrayList;
-import java.util.HashMap;
+import io.ingot.core.time.TimeColumn;
 import io.ingot.job.parse.InputFormat;
 import io.ingot.job.source.InputSpec;
-import org.joda.time.Interval;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.joda.time.Interval;
 import org.jspecify.annotations.Nullable;
-import io.ingot.core.time.TimeColumn;
+
 /**
  * What a batch spec reads.
  *
  * @param inline text in the spec itself
  * @param storage settings for the file systems, in the form of Hadoop's
  */
-public record BatchInput(List<InputSpec> files, List<String> inline, List<Stored> stored, Map<String, String> storage) {
+public record BatchInput(
+    List<InputSpec> files, List<String> inline, List<Stored> stored, Map<String, String> storage) {
   /**
    * Rows of a datasource.
    *
@@ -23,15 +25,27 @@ public record BatchInput(List<InputSpec> files, List<String> inline, List<Stored
    * @param onlyListed whether other segments are left out; else they are an error
    * @param timeColumn null to read the time as the spec's timestampSpec says
    */
-  public record Stored(String dataSource, List<Interval> intervals, List<String> ids, boolean onlyListed, boolean mayBeEmpty, InputFormat.Segments format, @Nullable TimeColumn timeColumn) {}
+  public record Stored(
+      String dataSource,
+      List<Interval> intervals,
+      List<String> ids,
+      boolean onlyListed,
+      boolean mayBeEmpty,
+      InputFormat.Segments format,
+      @Nullable TimeColumn timeColumn) {}
 
   /** One to add to. */
   static BatchInput empty() {
     return new BatchInput(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new HashMap<>());
   }
 
-  boolean needsFormat() { return !files.isEmpty() || !inline.isEmpty(); }
+  boolean needsFormat() {
+    return !files.isEmpty() || !inline.isEmpty();
+  }
 
   /** Leaves the secrets out. */
-  @Override public String toString() { return "BatchInput" + files + stored; }
+  @Override
+  public String toString() {
+    return "BatchInput" + files + stored;
+  }
 }

@@ -1,42 +1,43 @@
 package io.ingot.job.spec;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.ingot.core.IngotException;
+import io.ingot.core.Messages;
+import io.ingot.core.field.Field;
+import io.ingot.core.field.FieldRow;
+import io.ingot.core.field.Lookups;
+import io.ingot.core.partition.Partitioning;
+import io.ingot.core.schema.Schema;
+import io.ingot.core.spec.SpecNode;
+import io.ingot.core.time.Bucketing;
+import io.ingot.core.time.TimeColumn;
+import io.ingot.druid.DruidSettings;
+import io.ingot.druid.record.Intent;
+import io.ingot.job.OtherTable;
+import io.ingot.job.parse.InputFormat;
+import io.ingot.job.parse.KafkaColumns;
+import io.ingot.job.parse.ReadSpec;
 import io.ingot.sink.table.TableSpec;
 import io.ingot.sink.table.TargetKind;
 import java.io.IOException;
-import io.ingot.core.IngotException;
-import io.ingot.job.OtherTable;
-import io.ingot.core.spec.SpecNode;
-import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import org.apache.druid.common.utils.IdUtils;
 import org.apache.druid.query.filter.DimFilter;
-import io.ingot.core.field.Field;
-import io.ingot.core.field.FieldRow;
-import java.util.HashMap;
-import com.fasterxml.jackson.databind.json.JsonMapper;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import java.util.List;
-import io.ingot.core.field.Lookups;
-import java.util.Map;
-import io.ingot.core.Messages;
-import java.io.UncheckedIOException;
-import io.ingot.core.time.Bucketing;
-import io.ingot.druid.DruidSettings;
-import io.ingot.job.parse.InputFormat;
-import io.ingot.druid.record.Intent;
-import io.ingot.job.parse.KafkaColumns;
 import org.jspecify.annotations.Nullable;
-import io.ingot.core.partition.Partitioning;
-import io.ingot.job.parse.ReadSpec;
-import io.ingot.core.schema.Schema;
-import io.ingot.core.time.TimeColumn;
+
 /** Reads {@code dataSchema}, and the parts of {@code tuningConfig} that every kind of spec has. */
 final class DataSchemaReader {
   final Bucketing bucketing;
   final Schema schema;
   private final SpecNode data;
   private final SpecNode tuning;
-private final SpecNode target;
+  private final SpecNode target;
   private final SpecContext context;
   private final TimeColumn time;
 
@@ -44,12 +45,17 @@ private final SpecNode target;
     this.context = context;
     data = spec.require("dataSchema");
     tuning = spec.get("tuningConfig");
-target = spec.get("target");
+    target = spec.get("target");
     SpecNode granularity = data.get("granularitySpec");
     bucketing = GranularityReader.read(granularity);
     time = FormatReader.timeColumn(either("timestampSpec"), bucketing);
-    schema = SchemaReader.read(dataSource(data.require("dataSource")), either("dimensionsSpec"), data.get("metricsSpec"), time, granularity.get("rollup").flag(true));
-    
+    schema =
+        SchemaReader.read(
+            dataSource(data.require("dataSource")),
+            either("dimensionsSpec"),
+            data.get("metricsSpec"),
+            time,
+            granularity.get("rollup").flag(true));
   }
 
   /** Newer specs hold these beside the parser, not in it. */
@@ -63,7 +69,10 @@ target = spec.get("target");
 
   /** Druid exports "no limit" as the largest int. */
   long mostBadRows(boolean strictByDefault) {
-    int most = tuning.get("maxParseExceptions").number(strictByDefault ? 0 : Integer.MAX_VALUE, 0, Integer.MAX_VALUE);
+    int most =
+        tuning
+            .get("maxParseExceptions")
+            .number(strictByDefault ? 0 : Integer.MAX_VALUE, 0, Integer.MAX_VALUE);
     return most == Integer.MAX_VALUE ? Long.MAX_VALUE : most;
   }
 
@@ -73,20 +82,58 @@ target = spec.get("target");
     return tuning.get("reportParseExceptions").flag(false) ? 0 : most;
   }
 
-  ReadSpec readSpec(InputFormat format, @Nullable KafkaColumns columns, Partitioning partitioning, long mostBadRows) {
+  ReadSpec readSpec(
+      InputFormat format,
+      @Nullable KafkaColumns columns,
+      Partitioning partitioning,
+      long mostBadRows) {
     SpecNode transform = data.get("transformSpec");
-    return new ReadSpec(format, columns, time, transforms(transform.get("transforms")), filter(transform.get("filter"), context.lookups()), context.lookups(), schema, bucketing, partitioning, mostBadRows);
+    return new ReadSpec(
+        format,
+        columns,
+        time,
+        transforms(transform.get("transforms")),
+        filter(transform.get("filter"), context.lookups()),
+        context.lookups(),
+        schema,
+        bucketing,
+        partitioning,
+        mostBadRows);
   }
 
-  JobSpec jobSpec(ReadSpec read, boolean numbered, BatchInput input, @Nullable StreamSpec stream, Intent intent, Destination destination) {
-    DruidSettings druid = new DruidSettings(dataSource(data.require("dataSource")), schema, bucketing, time, read.partitioning(),
-        IndexSpecReader.read(tuning.get("indexSpec")), tuning.get("forceExtendableShardSpecs").flag(false) || numbered, ProjectionsReader.read(data.get("projections"), schema, bucketing));
-boolean streams = stream != null || (intent.append() && read.format() instanceof InputFormat.Maps);
+  JobSpec jobSpec(
+      ReadSpec read,
+      boolean numbered,
+      BatchInput input,
+      @Nullable StreamSpec stream,
+      Intent intent,
+      Destination destination) {
+    DruidSettings druid =
+        new DruidSettings(
+            dataSource(data.require("dataSource")),
+            schema,
+            bucketing,
+            time,
+            read.partitioning(),
+            IndexSpecReader.read(tuning.get("indexSpec")),
+            tuning.get("forceExtendableShardSpecs").flag(false) || numbered,
+            ProjectionsReader.read(data.get("projections"), schema, bucketing));
+    boolean streams =
+        stream != null || (intent.append() && read.format() instanceof InputFormat.Maps);
     OtherTable other = other(druid, streams, intent);
-return new JobSpec(other == null ? read : read.placedBy(other.writer().partitioning()), druid, ViewsReader.read(data.get("views"), druid, streams, !intent.append()), other, input, stream, intent, destination, canonical(data.json()) + " " + intent.append());
+    return new JobSpec(
+        other == null ? read : read.placedBy(other.writer().partitioning()),
+        druid,
+        ViewsReader.read(data.get("views"), druid, streams, !intent.append()),
+        other,
+        input,
+        stream,
+        intent,
+        destination,
+        canonical(data.json()) + " " + intent.append());
   }
 
-/** The same text whatever the order of the keys. */
+  /** The same text whatever the order of the keys. */
   private static String canonical(JsonNode json) {
     try {
       return JsonMapper.builder()
@@ -129,13 +176,36 @@ return new JobSpec(other == null ? read : read.placedBy(other.writer().partition
     return name;
   }
 
-
-private @Nullable OtherTable other(DruidSettings table, boolean streams, Intent intent) {
-String type = (target.exists() ? target.require("type") : target).choice("druid", List.of("druid", "pinot", "hive"));
-if (type.equals("druid")) { return null; }
-if (data.get("views").exists() || !table.projections().isEmpty() || (intent.append() && !streams) || !intent.dropIntervals().isEmpty()) {
-throw target.error(type + " takes no views, projections, appendToExisting or dropExisting"); }
-try {
-return new OtherTable(type, TargetKind.named(type).plan(new TableSpec(table.dataSource(), schema, bucketing, time, table.partitioning(), streams, context.files()), target), target.json());
-} catch (IOException e) { throw new IngotException(Messages.cause(e), e); } }
+  private @Nullable OtherTable other(DruidSettings table, boolean streams, Intent intent) {
+    String type =
+        (target.exists() ? target.require("type") : target)
+            .choice("druid", List.of("druid", "pinot", "hive"));
+    if (type.equals("druid")) {
+      return null;
+    }
+    if (data.get("views").exists()
+        || !table.projections().isEmpty()
+        || (intent.append() && !streams)
+        || !intent.dropIntervals().isEmpty()) {
+      throw target.error(type + " takes no views, projections, appendToExisting or dropExisting");
+    }
+    try {
+      return new OtherTable(
+          type,
+          TargetKind.named(type)
+              .plan(
+                  new TableSpec(
+                      table.dataSource(),
+                      schema,
+                      bucketing,
+                      time,
+                      table.partitioning(),
+                      streams,
+                      context.files()),
+                  target),
+          target.json());
+    } catch (IOException e) {
+      throw new IngotException(Messages.cause(e), e);
+    }
+  }
 }

@@ -1,20 +1,20 @@
 package io.ingot.job.spec;
 
-import io.ingot.core.spec.SpecNode;
-import org.apache.druid.common.utils.IdUtils;
-import java.util.HashMap;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.ingot.core.Secret;
+import io.ingot.core.spec.SpecNode;
 import io.ingot.core.time.Bucketing;
 import io.ingot.druid.jdbc.Database;
 import io.ingot.druid.jdbc.MetadataStore;
 import io.ingot.druid.record.Intent;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.druid.common.utils.IdUtils;
 import org.joda.time.Interval;
 
 /** Reads where a spec's segments go, and how they join what is there. */
@@ -24,7 +24,7 @@ public final class DestinationReader {
 
   private static final String CONFIG_PROVIDER = "druid.dynamic.config.provider";
 
-private DestinationReader() {}
+  private DestinationReader() {}
 
   static Destination read(SpecNode io, SpecNode tuning) {
     SpecNode metadata = io.get("metadataUpdateSpec");
@@ -52,7 +52,8 @@ private DestinationReader() {}
             ? version.checked(() -> IdUtils.validateId("version", version.text()))
             : null,
         bucketing.segmentGranularity(),
-        drop ? bucketing.intervals().stream().map(Interval::toString).toList() : List.of(), null);
+        drop ? bucketing.intervals().stream().map(Interval::toString).toList() : List.of(),
+        null);
   }
 
   /** Reads a password that is text, or one of Druid's password providers as JSON. */
@@ -67,17 +68,42 @@ private DestinationReader() {}
     }
   }
 
-  /** An object of settings, any of which may be a password, with those that Druid's dynamic config provider adds. */
-static Map<String, Secret> secrets(SpecNode given) {
-Map<String, Secret> properties = new HashMap<>();
-SpecNode provider = given.get(CONFIG_PROVIDER);
-given.json().fieldNames().forEachRemaining(key -> { if (!key.equals(CONFIG_PROVIDER)) { properties.put(key, given.get(key).secret()); } });
-boolean variables = provider.get("type").choice("mapString", List.of("mapString", "environment")).equals("environment");
-provider.get(variables ? "variables" : "config").json().properties()
-.forEach(entry -> properties.put(entry.getKey(), variables ? Secret.inVariable(entry.getValue().asText()) : Secret.of(entry.getValue().asText())));
-return properties; }
+  /**
+   * An object of settings, any of which may be a password, with those that Druid's dynamic config
+   * provider adds.
+   */
+  static Map<String, Secret> secrets(SpecNode given) {
+    Map<String, Secret> properties = new HashMap<>();
+    SpecNode provider = given.get(CONFIG_PROVIDER);
+    given
+        .json()
+        .fieldNames()
+        .forEachRemaining(
+            key -> {
+              if (!key.equals(CONFIG_PROVIDER)) {
+                properties.put(key, given.get(key).secret());
+              }
+            });
+    boolean variables =
+        provider
+            .get("type")
+            .choice("mapString", List.of("mapString", "environment"))
+            .equals("environment");
+    provider
+        .get(variables ? "variables" : "config")
+        .json()
+        .properties()
+        .forEach(
+            entry ->
+                properties.put(
+                    entry.getKey(),
+                    variables
+                        ? Secret.inVariable(entry.getValue().asText())
+                        : Secret.of(entry.getValue().asText())));
+    return properties;
+  }
 
-private static MetadataStore metadataStore(SpecNode spec) {
+  private static MetadataStore metadataStore(SpecNode spec) {
     boolean postgres =
         spec.require("type").choice("", List.of("postgresql", "mysql")).equals("postgresql");
     Database database =
@@ -94,7 +120,8 @@ private static MetadataStore metadataStore(SpecNode spec) {
                 segments.endsWith("_segments")
                     ? segments.replaceAll("_segments$", "_tasklocks")
                     : "druid_tasklocks");
-    return spec.checked(() -> new MetadataStore(database, segments, locks.isEmpty() ? null : locks));
+    return spec.checked(
+        () -> new MetadataStore(database, segments, locks.isEmpty() ? null : locks));
   }
 
   private static Map<String, String> jobProperties(SpecNode node) {

@@ -1,17 +1,17 @@
 package io.ingot.job.spec;
 
-import io.ingot.core.spec.SpecNode;
-import io.ingot.core.field.Lookups;
-import com.fasterxml.jackson.databind.ObjectReader;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.deser.DeserializationProblemHandler;
 import com.fasterxml.jackson.databind.exc.InvalidTypeIdException;
 import io.ingot.core.Messages;
+import io.ingot.core.field.Lookups;
+import io.ingot.core.spec.SpecNode;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -27,10 +27,12 @@ final class DruidParts {
 
   private DruidParts() {}
 
-  static <T> T read(SpecNode node, Class<T> type) { return type.cast(read(node, Lookups.NONE.reader(type))); }
+  static <T> T read(SpecNode node, Class<T> type) {
+    return type.cast(read(node, Lookups.NONE.reader(type)));
+  }
 
-@SuppressWarnings("TypeParameterUnusedInFormals") // as in Jackson
-static <T> T read(SpecNode node, ObjectReader typed) {
+  @SuppressWarnings("TypeParameterUnusedInFormals") // as in Jackson
+  static <T> T read(SpecNode node, ObjectReader typed) {
     for (JsonNode named : node.json().findValues("type")) {
       if (UNAVAILABLE.contains(named.asText())) {
         throw node.error(

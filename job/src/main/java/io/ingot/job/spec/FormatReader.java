@@ -1,9 +1,8 @@
 package io.ingot.job.spec;
 
-import io.ingot.core.spec.SpecNode;
-import java.util.stream.Stream;
 import com.fasterxml.jackson.core.JsonParser;
 import io.ingot.core.Messages;
+import io.ingot.core.spec.SpecNode;
 import io.ingot.core.time.Bucketing;
 import io.ingot.core.time.TimeColumn;
 import io.ingot.core.time.TimestampReader;
@@ -19,6 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
+import java.util.stream.Stream;
 import org.joda.time.DateTime;
 
 /** Reads the format and the timestamp of a {@code parseSpec} or an {@code inputFormat}. */
@@ -29,28 +29,40 @@ final class FormatReader {
 
   static final List<String> TEXT = List.of("json", "csv", "tsv", "regex");
 
-private FormatReader() {}
+  private FormatReader() {}
 
-    /** The {@code inputFormat} of Kafka's records. */
+  /** The {@code inputFormat} of Kafka's records. */
   static InputFormat forRecords(SpecNode spec, SpecContext context) {
     String type = type(spec, "avro_stream", "protobuf");
-    return TEXT.contains(type) ? withoutHeader(spec, text(spec, type)) : MessageFormatReader.read(type, spec, flattening(spec), context);
+    return TEXT.contains(type)
+        ? withoutHeader(spec, text(spec, type))
+        : MessageFormatReader.read(type, spec, flattening(spec), context);
   }
 
   /** The {@code inputFormat} of files. */
   static InputFormat forFiles(SpecNode spec) {
     String type = type(spec, "parquet", "orc", "avro_ocf");
     return switch (type) {
-      case "parquet" -> new InputFormat.Parquet(flattening(spec), spec.get("binaryAsString").flag(false));
+      case "parquet" ->
+          new InputFormat.Parquet(flattening(spec), spec.get("binaryAsString").flag(false));
       case "orc" -> new InputFormat.Orc(flattening(spec), spec.get("binaryAsString").flag(false));
-      case "avro_ocf" -> new InputFormat.Avro(flattening(spec), spec.get("binaryAsString").flag(false), spec.get("extractUnionsByType").flag(false),
-          spec.get("schema").exists() ? MessageFormatReader.avroSchema(spec.get("schema")) : null, Map.of(), null);
+      case "avro_ocf" ->
+          new InputFormat.Avro(
+              flattening(spec),
+              spec.get("binaryAsString").flag(false),
+              spec.get("extractUnionsByType").flag(false),
+              spec.get("schema").exists()
+                  ? MessageFormatReader.avroSchema(spec.get("schema"))
+                  : null,
+              Map.of(),
+              null);
       default -> text(spec, type);
     };
   }
 
   private static String type(SpecNode spec, String... binary) {
-    return spec.require("type").choice("", Stream.concat(TEXT.stream(), Stream.of(binary)).toList());
+    return spec.require("type")
+        .choice("", Stream.concat(TEXT.stream(), Stream.of(binary)).toList());
   }
 
   static InputFormat withoutHeader(SpecNode spec, InputFormat.Text format) {
@@ -63,7 +75,7 @@ private FormatReader() {}
   static InputFormat.Text text(SpecNode spec, String type) {
     spec.ignore("assumeNewlineDelimited", "useJsonNodeReader");
     return switch (type) {
-case "json" -> json(spec);
+      case "json" -> json(spec);
       case "csv" -> delimited(spec, Framing.CSV, ",");
       case "tsv" -> delimited(spec, Framing.LINES, delimiter(spec.get("delimiter"), "\t"));
       default -> regex(spec);
@@ -90,10 +102,13 @@ case "json" -> json(spec);
         throw node.error("defines " + Messages.quote(field.name()) + " a second time");
       }
     }
-    return new InputFormat.Flattening(List.copyOf(fields.values()), flatten.get("useFieldDiscovery").flag(true)); }
+    return new InputFormat.Flattening(
+        List.copyOf(fields.values()), flatten.get("useFieldDiscovery").flag(true));
+  }
 
-private static InputFormat.Text json(SpecNode spec) { spec.ignore("keepNullColumns");
-SpecNode features = spec.get("featureSpec");
+  private static InputFormat.Text json(SpecNode spec) {
+    spec.ignore("keepNullColumns");
+    SpecNode features = spec.get("featureSpec");
     List<String> enabled =
         FEATURES.stream()
             .filter(name -> features.get(name).flag(false) && !name.equals("AUTO_CLOSE_SOURCE"))
@@ -128,7 +143,10 @@ SpecNode features = spec.get("featureSpec");
   }
 
   private static InputFormat.Text delimited(SpecNode spec, Framing framing, String delimiter) {
-if (spec.get("tryParseNumbers").flag(false)) { throw spec.get("tryParseNumbers").error("is not supported; list the numeric dimensions with their types"); }
+    if (spec.get("tryParseNumbers").flag(false)) {
+      throw spec.get("tryParseNumbers")
+          .error("is not supported; list the numeric dimensions with their types");
+    }
     boolean hasHeader =
         spec.get("hasHeaderRow").flag(spec.get("findColumnsFromHeader").flag(false));
     String listDelimiter = delimiter(spec.get("listDelimiter"), "\u0001");

@@ -1,9 +1,9 @@
 package io.ingot.job.spec;
 
-import io.ingot.core.spec.SpecNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.DruidJson;
+import io.ingot.core.spec.SpecNode;
 import io.ingot.core.time.Bucketing;
 import java.util.Arrays;
 import java.util.Comparator;

@@ -2,11 +2,12 @@ package io.ingot.job.spec;
 
 import io.ingot.core.spec.SpecNode;
 import io.ingot.job.parse.InputFormat;
-import java.util.List;
 import io.ingot.job.parse.ReadSpec;
+import java.util.List;
+
 /** Reads an {@code index_hadoop} spec. */
 final class HadoopSpecReader {
-/** They tune Hadoop's memory, spills and housekeeping, and no row depends on them. */
+  /** They tune Hadoop's memory, spills and housekeeping, and no row depends on them. */
   private static final String[] HADOOP_TUNING = {
     "workingPath",
     "indexSpecForIntermediatePersists",
@@ -29,7 +30,6 @@ final class HadoopSpecReader {
     "determinePartitionsSamplingFactor"
   };
 
-  
   private HadoopSpecReader() {}
 
   static JobSpec read(SpecNode spec, SpecContext context) {
@@ -48,12 +48,25 @@ final class HadoopSpecReader {
     SpecNode dataSchema = spec.get("dataSchema");
     InputFormat format = ParserReader.NO_FILES;
     if (input.needsFormat()) {
-      format = ParserReader.forFiles(dataSchema.require("parser"), inputs.parserType(), destination.jobProperties());
+      format =
+          ParserReader.forFiles(
+              dataSchema.require("parser"), inputs.parserType(), destination.jobProperties());
       inputs.checkAgrees(format);
     } else {
       ParserReader.ignore(dataSchema.get("parser"));
     }
-    ReadSpec read = data.readSpec(format, null, PartitionsReader.read(tuning.get("partitionsSpec"), data.schema), data.mostBadRows(!tuning.get("ignoreInvalidRows").flag(false)));
-    return data.jobSpec(read, false, input, null, DestinationReader.intent(io, tuning, data.bucketing), destination);
+    ReadSpec read =
+        data.readSpec(
+            format,
+            null,
+            PartitionsReader.read(tuning.get("partitionsSpec"), data.schema),
+            data.mostBadRows(!tuning.get("ignoreInvalidRows").flag(false)));
+    return data.jobSpec(
+        read,
+        false,
+        input,
+        null,
+        DestinationReader.intent(io, tuning, data.bucketing),
+        destination);
   }
 }

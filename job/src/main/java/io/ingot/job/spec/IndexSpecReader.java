@@ -1,8 +1,8 @@
 package io.ingot.job.spec;
 
-import io.ingot.core.spec.SpecNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.ingot.core.spec.SpecNode;
 import java.util.List;
 
 /** Reads {@code indexSpec}. Druid itself would take a misspelt bitmap type for the default. */

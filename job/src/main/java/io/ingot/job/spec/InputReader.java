@@ -1,39 +1,55 @@
 package io.ingot.job.spec;
 
-import io.ingot.core.spec.SpecNode;
-import io.ingot.druid.publish.Descriptors;
-import io.ingot.job.parse.InputFormat;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.ingot.core.schema.Schema;
-import io.ingot.core.time.TimeColumn;
-import java.util.TreeMap;
 import io.ingot.core.DruidJson;
 import io.ingot.core.Messages;
+import io.ingot.core.schema.Schema;
+import io.ingot.core.spec.SpecNode;
 import io.ingot.core.time.Bucketing;
+import io.ingot.core.time.TimeColumn;
+import io.ingot.druid.publish.Descriptors;
+import io.ingot.job.parse.InputFormat;
 import io.ingot.job.source.Glob;
 import io.ingot.job.source.InputSpec;
 import io.ingot.sink.storage.Location;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.apache.druid.java.util.common.granularity.Granularity;
 import org.joda.time.DateTime;
 import org.joda.time.Interval;
 import org.joda.time.format.DateTimeFormat;
 import org.joda.time.format.DateTimeFormatter;
+import org.jspecify.annotations.Nullable;
 
 /** Reads {@code inputSpec}. */
 final class InputReader {
   private static final int MOST_FOLDERS = 1_000_000;
-  
-  /** The parser's type for each of Hadoop's input formats, whatever its package. No class is loaded. */
-  private static final Map<String, String> PARSERS = new TreeMap<>(Map.of(
-      "TextInputFormat", "string", "CombineTextInputFormat", "string", "DruidParquetInputFormat", "parquet", "DruidParquetAvroInputFormat", "parquet",
-      "OrcInputFormat", "orc", "OrcNewInputFormat", "orc", "AvroValueInputFormat", "avro_hadoop"));
+
+  /**
+   * The parser's type for each of Hadoop's input formats, whatever its package. No class is loaded.
+   */
+  private static final Map<String, String> PARSERS =
+      new TreeMap<>(
+          Map.of(
+              "TextInputFormat",
+              "string",
+              "CombineTextInputFormat",
+              "string",
+              "DruidParquetInputFormat",
+              "parquet",
+              "DruidParquetAvroInputFormat",
+              "parquet",
+              "OrcInputFormat",
+              "orc",
+              "OrcNewInputFormat",
+              "orc",
+              "AvroValueInputFormat",
+              "avro_hadoop"));
 
   private final Bucketing bucketing;
   private final SpecContext context;
@@ -46,7 +62,8 @@ final class InputReader {
   }
 
   BatchInput read(SpecNode spec) {
-    String type = spec.require("type").choice("", List.of("static", "granularity", "dataSource", "multi"));
+    String type =
+        spec.require("type").choice("", List.of("static", "granularity", "dataSource", "multi"));
     if (type.equals("multi")) {
       spec.require("children").list().forEach(this::read);
     } else if (type.equals("dataSource")) {
@@ -56,11 +73,16 @@ final class InputReader {
       if (format.exists()) {
         String parser = PARSERS.get(format.text().substring(format.text().lastIndexOf('.') + 1));
         if (parser == null) {
-          throw format.error(Messages.quote(format.text()) + " is not supported; the choices are " + String.join(", ", PARSERS.keySet()));
+          throw format.error(
+              Messages.quote(format.text())
+                  + " is not supported; the choices are "
+                  + String.join(", ", PARSERS.keySet()));
         }
         parsers.put(format, parser);
       }
-      input.files().add(type.equals("static") ? globs(spec.require("paths")) : timeFolders(spec, bucketing));
+      input
+          .files()
+          .add(type.equals("static") ? globs(spec.require("paths")) : timeFolders(spec, bucketing));
     }
     if (!input.needsFormat() && input.stored().isEmpty()) {
       throw spec.error("names no input");
@@ -69,39 +91,62 @@ final class InputReader {
   }
 
   /** The type of a parser that names none. */
-  String parserType() { return parsers.values().stream().findFirst().orElse("string"); }
+  String parserType() {
+    return parsers.values().stream().findFirst().orElse("string");
+  }
 
   void checkAgrees(InputFormat format) {
-    String actual = format instanceof InputFormat.Text ? "string" : format instanceof InputFormat.Parquet ? "parquet" : format instanceof InputFormat.Orc ? "orc" : "avro_hadoop";
-    parsers.forEach((node, parser) -> {
-      if (!parser.equals(actual)) {
-        throw node.error("needs a parser of the type " + Messages.quote(parser));
-      }
-    });
+    String actual =
+        format instanceof InputFormat.Text
+            ? "string"
+            : format instanceof InputFormat.Parquet
+                ? "parquet"
+                : format instanceof InputFormat.Orc ? "orc" : "avro_hadoop";
+    parsers.forEach(
+        (node, parser) -> {
+          if (!parser.equals(actual)) {
+            throw node.error("needs a parser of the type " + Messages.quote(parser));
+          }
+        });
   }
 
   private BatchInput.Stored stored(SpecNode spec) {
     spec.ignore("maxSplitSize");
     SpecNode wanted = spec.require("ingestionSpec");
-    List<SpecNode> intervals = wanted.get("interval").exists() ? List.of(wanted.get("interval")) : wanted.require("intervals").oneOrMore();
+    List<SpecNode> intervals =
+        wanted.get("interval").exists()
+            ? List.of(wanted.get("interval"))
+            : wanted.require("intervals").oneOrMore();
     if (wanted.get("transformSpec").exists()) {
       wanted.get("transformSpec").warn("is ignored, as in Druid, which uses the dataSchema's");
     }
-    return new BatchInput.Stored(DataSchemaReader.dataSource(wanted.require("dataSource")), intervals.stream().map(GranularityReader::interval).toList(),
-        wanted.get("segments").list().stream().map(segment -> segment.checked(() -> Descriptors.id(segment.json()))).toList(), false,
+    return new BatchInput.Stored(
+        DataSchemaReader.dataSource(wanted.require("dataSource")),
+        intervals.stream().map(GranularityReader::interval).toList(),
+        wanted.get("segments").list().stream()
+            .map(segment -> segment.checked(() -> Descriptors.id(segment.json())))
+            .toList(),
+        false,
         wanted.get("ignoreWhenNoSegments").flag(false),
-        new InputFormat.Segments(DataSchemaReader.filter(wanted.get("filter"), context.lookups()), namesOrNull(wanted.get("dimensions")), namesOrNull(wanted.get("metrics")), !spec.get("useNewAggs").flag(false)),
+        new InputFormat.Segments(
+            DataSchemaReader.filter(wanted.get("filter"), context.lookups()),
+            namesOrNull(wanted.get("dimensions")),
+            namesOrNull(wanted.get("metrics")),
+            !spec.get("useNewAggs").flag(false)),
         new TimeColumn(Schema.TIME_COLUMN, "millis", null));
   }
 
-  private static @Nullable List<String> namesOrNull(SpecNode list) { return list.exists() ? list.texts() : null; }
+  private static @Nullable List<String> namesOrNull(SpecNode list) {
+    return list.exists() ? list.texts() : null;
+  }
 
   static InputSpec globs(SpecNode paths) {
-if (Location.holdsLogin(paths.json().toString())) {
+    if (Location.holdsLogin(paths.json().toString())) {
       throw paths.error(Location.NO_LOGIN);
     }
     List<String> patterns =
-        paths.checked(() ->
+        paths.checked(
+            () ->
                 paths.oneOrMore().stream()
                     .flatMap(path -> Glob.expand(path.text()).stream())
                     .toList());

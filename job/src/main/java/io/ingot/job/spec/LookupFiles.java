@@ -1,26 +1,30 @@
 package io.ingot.job.spec;
 
-import io.ingot.core.UsageException;
 import com.fasterxml.jackson.core.JsonFactory;
-import io.ingot.core.field.BadValueException;
+import com.fasterxml.jackson.core.JsonParser;
+import io.ingot.core.Messages;
+import io.ingot.core.UsageException;
 import io.ingot.core.bytes.ByteSink;
+import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
-import io.ingot.job.source.FileLayout;
-import io.ingot.job.source.Framing;
-import java.util.HashMap;
-import java.io.IOException;
 import io.ingot.job.parse.InputFields;
 import io.ingot.job.parse.InputFormat;
+import io.ingot.job.parse.RecordParser;
+import io.ingot.job.source.FileLayout;
+import io.ingot.job.source.Framing;
+import io.ingot.sink.storage.Location;
+import java.io.IOException;
 import java.io.InputStream;
-import com.fasterxml.jackson.core.JsonParser;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
-import io.ingot.sink.storage.Location;
 import java.util.Map;
-import io.ingot.core.Messages;
 import org.jspecify.annotations.Nullable;
-import io.ingot.job.parse.RecordParser;
-/** Reads a lookup's map, by its file's suffix: JSON objects of keys and values, or CSV or TSV with two columns and no header. */
+
+/**
+ * Reads a lookup's map, by its file's suffix: JSON objects of keys and values, or CSV or TSV with
+ * two columns and no header.
+ */
 final class LookupFiles {
   /** It travels with the job, to every task. */
   private static final int MOST_BYTES = 64 << 20;
@@ -44,10 +48,14 @@ final class LookupFiles {
     } catch (IOException | BadValueException e) {
       throw new UsageException("cannot read the lookup " + file + ": " + Messages.cause(e));
     }
-    if (map.isEmpty()) { throw new UsageException("the lookup " + file + " is empty"); }
- return map; }
+    if (map.isEmpty()) {
+      throw new UsageException("the lookup " + file + " is empty");
+    }
+    return map;
+  }
 
-  private static void readJson(byte[] bytes, Map<String, String> map) throws IOException, BadValueException {
+  private static void readJson(byte[] bytes, Map<String, String> map)
+      throws IOException, BadValueException {
     try (JsonParser parser = new JsonFactory().createParser(bytes)) {
       while (parser.nextToken() != null) {
         if (!parser.isExpectedStartObjectToken()) {
@@ -63,11 +71,20 @@ final class LookupFiles {
     }
   }
 
-  private static void readColumns(byte[] bytes, boolean csv, Map<String, String> map) throws BadValueException {
+  private static void readColumns(byte[] bytes, boolean csv, Map<String, String> map)
+      throws BadValueException {
     InputFields fields = new InputFields();
     List<String> names = List.of("key", "value", "more");
     List<Field> columns = names.stream().map(fields::field).toList();
-    RecordParser parser = RecordParser.of(new InputFormat.Delimited(new FileLayout(csv ? Framing.CSV : Framing.LINES, 0, false), csv ? "," : "\t", "\0\0", names), fields, true);
+    RecordParser parser =
+        RecordParser.of(
+            new InputFormat.Delimited(
+                new FileLayout(csv ? Framing.CSV : Framing.LINES, 0, false),
+                csv ? "," : "\t",
+                "\0\0",
+                names),
+            fields,
+            true);
     ByteSink text = new ByteSink();
     parser.begin(new byte[0], "the lookup");
     parser.frame(bytes, text);
@@ -76,18 +93,34 @@ final class LookupFiles {
       if (parser.parse(text.array(), at, text.size())) {
         String line = RecordParser.text(text.array(), at, parser.next());
         if (!columns.get(2).isNull() || !line.contains(csv ? "," : "\t")) {
-          throw new BadValueException("row " + row + " must be a key and a value with " + (csv ? "a comma" : "a tab") + " between, but is " + Messages.quote(line));
+          throw new BadValueException(
+              "row "
+                  + row
+                  + " must be a key and a value with "
+                  + (csv ? "a comma" : "a tab")
+                  + " between, but is "
+                  + Messages.quote(line));
         }
         for (Field column : columns) {
- if (!column.isNull() && !column.text().equals(column.text().strip())) {
- throw new BadValueException("row " + row + " has a space around " + Messages.quote(column.text().strip()) + "; remove it, or if it is meant use a JSON file");
- } }
- put(map, columns.get(0).isNull() ? "" : columns.get(0).text(), columns.get(1).isNull() ? null : columns.get(1).text());
+          if (!column.isNull() && !column.text().equals(column.text().strip())) {
+            throw new BadValueException(
+                "row "
+                    + row
+                    + " has a space around "
+                    + Messages.quote(column.text().strip())
+                    + "; remove it, or if it is meant use a JSON file");
+          }
+        }
+        put(
+            map,
+            columns.get(0).isNull() ? "" : columns.get(0).text(),
+            columns.get(1).isNull() ? null : columns.get(1).text());
       }
     }
   }
 
-  private static void put(Map<String, String> map, String key, @Nullable String value) throws BadValueException {
+  private static void put(Map<String, String> map, String key, @Nullable String value)
+      throws BadValueException {
     String before = value == null ? null : map.put(key, value);
     if (before != null && !before.equals(value)) {
       throw new BadValueException("it gives " + Messages.quote(key) + " two values");

@@ -1,23 +1,46 @@
 package io.ingot.job.spec;
 
+import io.ingot.core.partition.Partitioning;
 import io.ingot.core.spec.SpecNode;
-import io.ingot.job.parse.InputFormat;
 import io.ingot.druid.record.Intent;
+import io.ingot.job.parse.InputFormat;
 import java.util.List;
 import java.util.Map;
-import io.ingot.core.partition.Partitioning;
 import java.util.TreeMap;
+
 /** Reads an {@code index_parallel} or {@code index} spec. */
 final class NativeSpecReader {
   static final List<String> TYPES = List.of("index_parallel", "index");
 
   /** They steer Druid's tasks and their memory, and no row depends on them. */
   private static final String[] TASK_TUNING = {
-    "appendableIndexSpec", "maxRowsInMemory", "maxBytesInMemory", "skipBytesInMemoryOverheadCheck", "maxTotalRows", "splitHintSpec",
-    "indexSpecForIntermediatePersists", "maxPendingPersists", "pushTimeout", "segmentWriteOutMediumFactory", "maxNumConcurrentSubTasks",
-    "maxNumSubTasks", "maxRetry", "taskStatusCheckPeriodMs", "chatHandlerTimeout", "chatHandlerNumRetries", "maxNumSegmentsToMerge",
-    "totalNumMergeTasks", "logParseExceptions", "maxSavedParseExceptions", "maxColumnsToMerge", "awaitSegmentAvailabilityTimeoutMillis",
-    "maxAllowedLockCount", "numPersistThreads", "rowFlushBoundary", "buildV9Directly", "publishTimeout"
+    "appendableIndexSpec",
+    "maxRowsInMemory",
+    "maxBytesInMemory",
+    "skipBytesInMemoryOverheadCheck",
+    "maxTotalRows",
+    "splitHintSpec",
+    "indexSpecForIntermediatePersists",
+    "maxPendingPersists",
+    "pushTimeout",
+    "segmentWriteOutMediumFactory",
+    "maxNumConcurrentSubTasks",
+    "maxNumSubTasks",
+    "maxRetry",
+    "taskStatusCheckPeriodMs",
+    "chatHandlerTimeout",
+    "chatHandlerNumRetries",
+    "maxNumSegmentsToMerge",
+    "totalNumMergeTasks",
+    "logParseExceptions",
+    "maxSavedParseExceptions",
+    "maxColumnsToMerge",
+    "awaitSegmentAvailabilityTimeoutMillis",
+    "maxAllowedLockCount",
+    "numPersistThreads",
+    "rowFlushBoundary",
+    "buildV9Directly",
+    "publishTimeout"
   };
 
   private NativeSpecReader() {}
@@ -42,25 +65,54 @@ final class NativeSpecReader {
       io.ignore("inputFormat");
       ParserReader.ignore(parser);
     } else {
-      format = parser.exists() && !io.get("inputFormat").exists() ? ParserReader.forFiles(parser, "string", storage) : FormatReader.forFiles(io.require("inputFormat"));
+      format =
+          parser.exists() && !io.get("inputFormat").exists()
+              ? ParserReader.forFiles(parser, "string", storage)
+              : FormatReader.forFiles(io.require("inputFormat"));
     }
     if (!input.inline().isEmpty() && !(format instanceof InputFormat.Text)) {
       throw io.get("inputSource").error("holds text, which this inputFormat cannot read");
     }
-    return job(data, tuning, format, input, DestinationReader.intent(io, tuning, data.bucketing), new Destination(given.output(), given.metadataStore(), storage));
+    return job(
+        data,
+        tuning,
+        format,
+        input,
+        DestinationReader.intent(io, tuning, data.bucketing),
+        new Destination(given.output(), given.metadataStore(), storage));
   }
 
-  static JobSpec job(DataSchemaReader data, SpecNode tuning, InputFormat format, BatchInput input, Intent intent, Destination destination) {
+  static JobSpec job(
+      DataSchemaReader data,
+      SpecNode tuning,
+      InputFormat format,
+      BatchInput input,
+      Intent intent,
+      Destination destination) {
     tuning.ignore(TASK_TUNING);
     // Older specs size their segments in the tuningConfig itself.
-    SpecNode partitions = tuning.get("partitionsSpec").exists() ? tuning.get("partitionsSpec") : tuning;
+    SpecNode partitions =
+        tuning.get("partitionsSpec").exists() ? tuning.get("partitionsSpec") : tuning;
     boolean guaranteed = tuning.get("forceGuaranteedRollup").flag(false);
-    boolean dynamic = tuning.get("partitionsSpec").exists() ? partitions.get("type").text("hashed").equalsIgnoreCase("dynamic") : !guaranteed;
+    boolean dynamic =
+        tuning.get("partitionsSpec").exists()
+            ? partitions.get("type").text("hashed").equalsIgnoreCase("dynamic")
+            : !guaranteed;
     if (tuning.get("partitionsSpec").exists()) {
       tuning.ignore("maxRowsPerSegment", "numShards", "targetPartitionSize", "partitionDimensions");
     }
-    Partitioning partitioning = dynamic ? PartitionsReader.dynamic(partitions)
-        : tuning.get("partitionsSpec").exists() ? PartitionsReader.read(partitions, data.schema) : PartitionsReader.hashed(tuning, data.schema);
-    return data.jobSpec(data.readSpec(format, null, partitioning, data.mostBadRowsUnlessReported()), dynamic, input, null, intent, destination);
+    Partitioning partitioning =
+        dynamic
+            ? PartitionsReader.dynamic(partitions)
+            : tuning.get("partitionsSpec").exists()
+                ? PartitionsReader.read(partitions, data.schema)
+                : PartitionsReader.hashed(tuning, data.schema);
+    return data.jobSpec(
+        data.readSpec(format, null, partitioning, data.mostBadRowsUnlessReported()),
+        dynamic,
+        input,
+        null,
+        intent,
+        destination);
   }
 }

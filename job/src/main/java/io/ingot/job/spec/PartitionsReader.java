@@ -1,11 +1,11 @@
 package io.ingot.job.spec;
 
-import io.ingot.core.Nearest;
-import io.ingot.core.spec.SpecNode;
 import io.ingot.core.Messages;
+import io.ingot.core.Nearest;
 import io.ingot.core.partition.Partitioning;
 import io.ingot.core.schema.Dimension;
 import io.ingot.core.schema.Schema;
+import io.ingot.core.spec.SpecNode;
 import java.util.List;
 
 /** Reads {@code partitionsSpec}. */
@@ -14,21 +14,33 @@ final class PartitionsReader {
       List.of("hashed", "single_dim", "dimension", "range", "none");
 
   /** Segments are sized from an estimate, so they aim below the spec's maximum. */
-private static final double SHARE_OF_MAXIMUM = 0.95;
+  private static final double SHARE_OF_MAXIMUM = 0.95;
 
-private PartitionsReader() {}
+  private PartitionsReader() {}
 
-/** Any even spread, for numbered shards. */
-static Partitioning dynamic(SpecNode spec) {
-spec.ignore("maxTotalRows", "numShards", "partitionDimensions");
-int most = Math.max(size(spec.get("maxRowsPerSegment"), Integer.MAX_VALUE), size(spec.get("targetPartitionSize"), Integer.MAX_VALUE));
-return new Partitioning(Partitioning.Kind.HASHED, List.of(), 0, (int) Math.ceil((most > 0 ? most : Partitioning.DEFAULT_TARGET_ROWS) * SHARE_OF_MAXIMUM)); }
+  /** Any even spread, for numbered shards. */
+  static Partitioning dynamic(SpecNode spec) {
+    spec.ignore("maxTotalRows", "numShards", "partitionDimensions");
+    int most =
+        Math.max(
+            size(spec.get("maxRowsPerSegment"), Integer.MAX_VALUE),
+            size(spec.get("targetPartitionSize"), Integer.MAX_VALUE));
+    return new Partitioning(
+        Partitioning.Kind.HASHED,
+        List.of(),
+        0,
+        (int) Math.ceil((most > 0 ? most : Partitioning.DEFAULT_TARGET_ROWS) * SHARE_OF_MAXIMUM));
+  }
 
-static Partitioning hashed(SpecNode spec, Schema schema) { return read(spec, "hashed", schema); }
+  static Partitioning hashed(SpecNode spec, Schema schema) {
+    return read(spec, "hashed", schema);
+  }
 
-  static Partitioning read(SpecNode spec, Schema schema) { return read(spec, spec.get("type").choice("hashed", TYPES), schema); }
+  static Partitioning read(SpecNode spec, Schema schema) {
+    return read(spec, spec.get("type").choice("hashed", TYPES), schema);
+  }
 
-private static Partitioning read(SpecNode spec, String type, Schema schema) {
+  private static Partitioning read(SpecNode spec, String type, Schema schema) {
     int target =
         Math.max(
             size(spec.get("targetRowsPerSegment"), Integer.MAX_VALUE),

@@ -1,12 +1,7 @@
 package io.ingot.job.spec;
 
-import java.util.function.Function;
-import io.ingot.core.field.Lookups;
-import io.ingot.core.spec.SpecNode;
-import io.ingot.core.UsageException;
-import org.apache.flink.util.function.SupplierWithException;
-import java.io.ByteArrayInputStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
@@ -17,16 +12,22 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.Messages;
+import io.ingot.core.UsageException;
+import io.ingot.core.field.Lookups;
+import io.ingot.core.spec.SpecNode;
 import io.ingot.druid.record.Intent;
 import io.ingot.job.parse.InputFormat;
 import io.ingot.sink.storage.Location;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
+import java.util.function.Function;
+import org.apache.flink.util.function.SupplierWithException;
 
 /**
- * Reads an {@code index_hadoop}, native or Kafka supervisor spec, as leniently as Druid does but never in
- * silence.
+ * Reads an {@code index_hadoop}, native or Kafka supervisor spec, as leniently as Druid does but
+ * never in silence.
  */
 public final class SpecReader {
   private static final int MOST_BYTES = 16 << 20;
@@ -35,7 +36,8 @@ public final class SpecReader {
   private SpecReader() {}
 
   /** Reads a file, or throws a {@link UsageException} that names it and the place in it. */
-  public static JobSpec read(Location file, SpecContext context) { SpecNode root = new SpecNode(parse(file::open, file.toString()), "", context.warnings());
+  public static JobSpec read(Location file, SpecContext context) {
+    SpecNode root = new SpecNode(parse(file::open, file.toString()), "", context.warnings());
     try {
       JobSpec spec = read(root, context);
       root.warnUnknownKeys();
@@ -79,45 +81,88 @@ public final class SpecReader {
     }
   }
 
-  
-/** Reads what {@link StreamSpec#withoutConnection} gave, to publish the rows that are in state. The result can read no more. */
-public static JobSpec ofStream(JsonNode kept, JobSpec current, Function<String, Location> files) { ObjectNode json = kept.deepCopy();
-json.set("target", current.other() == null ? null : current.other().block());
-  json.withObject("/ioConfig/consumerProperties").put("bootstrap.servers", "");
-  json.withObject("/ioConfig").putObject("inputFormat").put("type", "json");
-  json.withObject("/dataSchema").remove("transformSpec");
-  return read(new SpecNode(json, "", warning -> {}), new SpecContext(Lookups.NONE, files, warning -> {}));
-}
-
-/** Reads a dataSchema and a tuningConfig, for rows that another job hands over as maps. */
-public static JobSpec ofLibrary(String json, boolean streams, SpecContext context) {
-  SpecNode root = new SpecNode(parse(() -> new ByteArrayInputStream(json.getBytes(UTF_8)), "the spec"), "", context.warnings());
-  DataSchemaReader data = new DataSchemaReader(root, context);
-  InputFormat format = new InputFormat.Maps(FormatReader.flattening(root));
-  SpecNode tuning = root.get("tuningConfig");
-  tuning.ignore("type");
-  JobSpec spec = streams
-      ? data.jobSpec(data.readSpec(format, null, PartitionsReader.dynamic(tuning), data.mostBadRowsUnlessReported()), true, BatchInput.empty(), null, Intent.appending(data.bucketing.segmentGranularity()), Destination.NONE)
-      : NativeSpecReader.job(data, tuning, format, BatchInput.empty(), new Intent(false, false, null, data.bucketing.segmentGranularity(), List.of(), null), Destination.NONE);
-  root.warnUnknownKeys();
-  return spec;
-}
-
-private static JobSpec read(SpecNode root, SpecContext context) {
-  root.ignore("id", "groupId", "resource", "context", "hadoopCoordinates", "hadoopDependencyCoordinates", "classpathPrefix");
-  boolean isNative = root.json().at("/spec/ioConfig").has("inputSource") || root.json().path("ioConfig").has("inputSource");
-  String type = root.get("type").choice(isNative ? "index_parallel" : "index_hadoop", List.of("index_hadoop", "index_parallel", "index", "kafka"));
-  boolean streams = type.equals("kafka");
-  // A supervisor that Druid has exported holds its parts twice, and Druid reads those in "spec".
-  boolean flat = root.json().has("dataSchema") && !(streams && root.json().has("spec"));
-  // The target may stand beside "spec" too.
-if (!flat && root.json().has("target") && root.json().get("spec") instanceof ObjectNode inner) { inner.putIfAbsent("target", ((ObjectNode) root.json()).remove("target")); }
-SpecNode spec = flat ? root : root.require("spec");
-  spec.ignore("uniqueId", "context");
-  if (streams) {
-    root.ignore("dataSchema", "ioConfig", "tuningConfig", "suspended");
-    return SupervisorReader.read(spec, context);
+  /**
+   * Reads what {@link StreamSpec#withoutConnection} gave, to publish the rows that are in state.
+   * The result can read no more.
+   */
+  public static JobSpec ofStream(JsonNode kept, JobSpec current, Function<String, Location> files) {
+    ObjectNode json = kept.deepCopy();
+    json.set("target", current.other() == null ? null : current.other().block());
+    json.withObject("/ioConfig/consumerProperties").put("bootstrap.servers", "");
+    json.withObject("/ioConfig").putObject("inputFormat").put("type", "json");
+    json.withObject("/dataSchema").remove("transformSpec");
+    return read(
+        new SpecNode(json, "", warning -> {}), new SpecContext(Lookups.NONE, files, warning -> {}));
   }
-  return type.equals("index_hadoop") ? HadoopSpecReader.read(spec, context) : NativeSpecReader.read(spec, context);
-}
+
+  /** Reads a dataSchema and a tuningConfig, for rows that another job hands over as maps. */
+  public static JobSpec ofLibrary(String json, boolean streams, SpecContext context) {
+    SpecNode root =
+        new SpecNode(
+            parse(() -> new ByteArrayInputStream(json.getBytes(UTF_8)), "the spec"),
+            "",
+            context.warnings());
+    DataSchemaReader data = new DataSchemaReader(root, context);
+    InputFormat format = new InputFormat.Maps(FormatReader.flattening(root));
+    SpecNode tuning = root.get("tuningConfig");
+    tuning.ignore("type");
+    JobSpec spec =
+        streams
+            ? data.jobSpec(
+                data.readSpec(
+                    format,
+                    null,
+                    PartitionsReader.dynamic(tuning),
+                    data.mostBadRowsUnlessReported()),
+                true,
+                BatchInput.empty(),
+                null,
+                Intent.appending(data.bucketing.segmentGranularity()),
+                Destination.NONE)
+            : NativeSpecReader.job(
+                data,
+                tuning,
+                format,
+                BatchInput.empty(),
+                new Intent(
+                    false, false, null, data.bucketing.segmentGranularity(), List.of(), null),
+                Destination.NONE);
+    root.warnUnknownKeys();
+    return spec;
+  }
+
+  private static JobSpec read(SpecNode root, SpecContext context) {
+    root.ignore(
+        "id",
+        "groupId",
+        "resource",
+        "context",
+        "hadoopCoordinates",
+        "hadoopDependencyCoordinates",
+        "classpathPrefix");
+    boolean isNative =
+        root.json().at("/spec/ioConfig").has("inputSource")
+            || root.json().path("ioConfig").has("inputSource");
+    String type =
+        root.get("type")
+            .choice(
+                isNative ? "index_parallel" : "index_hadoop",
+                List.of("index_hadoop", "index_parallel", "index", "kafka"));
+    boolean streams = type.equals("kafka");
+    // A supervisor that Druid has exported holds its parts twice, and Druid reads those in "spec".
+    boolean flat = root.json().has("dataSchema") && !(streams && root.json().has("spec"));
+    // The target may stand beside "spec" too.
+    if (!flat && root.json().has("target") && root.json().get("spec") instanceof ObjectNode inner) {
+      inner.putIfAbsent("target", ((ObjectNode) root.json()).remove("target"));
+    }
+    SpecNode spec = flat ? root : root.require("spec");
+    spec.ignore("uniqueId", "context");
+    if (streams) {
+      root.ignore("dataSchema", "ioConfig", "tuningConfig", "suspended");
+      return SupervisorReader.read(spec, context);
+    }
+    return type.equals("index_hadoop")
+        ? HadoopSpecReader.read(spec, context)
+        : NativeSpecReader.read(spec, context);
+  }
 }

@@ -1,22 +1,22 @@
 package io.ingot.job.spec;
 
-import io.ingot.core.spec.SpecNode;
-import java.nio.charset.Charset;
-import io.ingot.job.parse.InputFormat;
-import io.ingot.druid.record.Intent;
-import io.ingot.job.parse.ReadSpec;
-import java.util.stream.Stream;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.Secret;
+import io.ingot.core.spec.SpecNode;
+import io.ingot.druid.record.Intent;
 import io.ingot.job.kafka.Topics;
 import io.ingot.job.operator.StreamTime;
+import io.ingot.job.parse.InputFormat;
 import io.ingot.job.parse.KafkaColumns;
+import io.ingot.job.parse.ReadSpec;
+import java.nio.charset.Charset;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.joda.time.DateTime;
 import org.joda.time.Period;
 import org.jspecify.annotations.Nullable;
@@ -29,12 +29,10 @@ final class SupervisorReader {
   /** They steer Druid's tasks and their memory, and no row depends on them. */
   private static final String[] TASK_IO = {
     "replicas",
-    
     "startDelay",
     "period",
     "completionTimeout",
     "pollTimeout",
-    
     "idleConfig",
     "stopTaskCount",
     "stream",
@@ -76,24 +74,37 @@ final class SupervisorReader {
   private SupervisorReader() {}
 
   static JobSpec read(SpecNode spec, SpecContext context) {
-SpecNode io = spec.require("ioConfig");
-SpecNode tuning = spec.get("tuningConfig");
-io.get("type").choice("kafka", List.of("kafka"));
-tuning.get("type").choice("kafka", List.of("kafka"));
-DataSchemaReader data = new DataSchemaReader(spec, context);
-SpecNode parser = spec.get("dataSchema").get("parser");
-SpecNode given = io.get("inputFormat");
-KafkaColumns columns = columns(given, context);
-InputFormat format = parser.exists() && !given.exists() ? ParserReader.forRecords(parser, context) : FormatReader.forRecords(columns == null ? given : given.require("valueFormat"), context);
-ReadSpec read = data.readSpec(format, columns, PartitionsReader.dynamic(tuning), data.mostBadRowsUnlessReported());
-return data.jobSpec(read, true, BatchInput.empty(), stream(spec), Intent.appending(data.bucketing.segmentGranularity()), DestinationReader.read(io, tuning)); }
+    SpecNode io = spec.require("ioConfig");
+    SpecNode tuning = spec.get("tuningConfig");
+    io.get("type").choice("kafka", List.of("kafka"));
+    tuning.get("type").choice("kafka", List.of("kafka"));
+    DataSchemaReader data = new DataSchemaReader(spec, context);
+    SpecNode parser = spec.get("dataSchema").get("parser");
+    SpecNode given = io.get("inputFormat");
+    KafkaColumns columns = columns(given, context);
+    InputFormat format =
+        parser.exists() && !given.exists()
+            ? ParserReader.forRecords(parser, context)
+            : FormatReader.forRecords(
+                columns == null ? given : given.require("valueFormat"), context);
+    ReadSpec read =
+        data.readSpec(
+            format, columns, PartitionsReader.dynamic(tuning), data.mostBadRowsUnlessReported());
+    return data.jobSpec(
+        read,
+        true,
+        BatchInput.empty(),
+        stream(spec),
+        Intent.appending(data.bucketing.segmentGranularity()),
+        DestinationReader.read(io, tuning));
+  }
 
-private static StreamSpec stream(SpecNode spec) {
+  private static StreamSpec stream(SpecNode spec) {
     SpecNode io = spec.get("ioConfig");
     SpecNode tuning = spec.get("tuningConfig");
     io.ignore(TASK_IO);
     tuning.ignore(TASK_TUNING);
-explainScaling(io);
+    explainScaling(io);
     if (tuning.get("resetOffsetAutomatically").flag(false)) {
       tuning
           .get("resetOffsetAutomatically")
@@ -109,10 +120,17 @@ explainScaling(io);
     kept.set("ioConfig", io.json().<ObjectNode>deepCopy().without("consumerProperties"));
     kept.set("tuningConfig", tuning.exists() ? tuning.json() : null);
     JsonNode target = spec.get("target").json();
-if (!target.path("type").asText("druid").equalsIgnoreCase("druid")) { kept.putObject("target").put("type", target.path("type").asText()).put("publishes", target.has("controller")); }
-// A schema registry's login is part of the connection too.
-Stream.of("avroBytesDecoder", "protoBytesDecoder").flatMap(key -> kept.findValues(key).stream()).filter(JsonNode::isObject).forEach(decoder -> ((ObjectNode) decoder).remove(List.of("config", "headers")));
-return new StreamSpec(
+    if (!target.path("type").asText("druid").equalsIgnoreCase("druid")) {
+      kept.putObject("target")
+          .put("type", target.path("type").asText())
+          .put("publishes", target.has("controller"));
+    }
+    // A schema registry's login is part of the connection too.
+    Stream.of("avroBytesDecoder", "protoBytesDecoder")
+        .flatMap(key -> kept.findValues(key).stream())
+        .filter(JsonNode::isObject)
+        .forEach(decoder -> ((ObjectNode) decoder).remove(List.of("config", "headers")));
+    return new StreamSpec(
         topics(io),
         io.get("useEarliestOffset").flag(false),
         handoff >= UNSET_MILLIS ? null : handoff,
@@ -124,17 +142,22 @@ return new StreamSpec(
   }
 
   private static void explainScaling(SpecNode io) {
-JsonNode scaler = io.get("autoScalerConfig").json();
-int tasks = io.get("taskCount").number(1, 0, Integer.MAX_VALUE);
-if (scaler.path("enableTaskAutoScaler").asBoolean()) {
-io.get("autoScalerConfig").warn("is not used. Flink's autoscaler takes its place, with job.autoscaler.vertex.min-parallelism: "
- + scaler.path("taskCountMin").asInt(1) + " and job.autoscaler.vertex.max-parallelism: " + scaler.path("taskCountMax").asInt(tasks));
-} else if (tasks > 1) {
-io.get("taskCount").warn("is not used. Flink's parallelism takes its place, as in --parallelism " + tasks);
-}
-}
+    JsonNode scaler = io.get("autoScalerConfig").json();
+    int tasks = io.get("taskCount").number(1, 0, Integer.MAX_VALUE);
+    if (scaler.path("enableTaskAutoScaler").asBoolean()) {
+      io.get("autoScalerConfig")
+          .warn(
+              "is not used. Flink's autoscaler takes its place, with job.autoscaler.vertex.min-parallelism: "
+                  + scaler.path("taskCountMin").asInt(1)
+                  + " and job.autoscaler.vertex.max-parallelism: "
+                  + scaler.path("taskCountMax").asInt(tasks));
+    } else if (tasks > 1) {
+      io.get("taskCount")
+          .warn("is not used. Flink's parallelism takes its place, as in --parallelism " + tasks);
+    }
+  }
 
-private static long millis(SpecNode node, long otherwise) {
+  private static long millis(SpecNode node, long otherwise) {
     return node.exists()
         ? node.checked(() -> Period.parse(node.text()).toStandardDuration().getMillis())
         : otherwise;
@@ -150,7 +173,7 @@ private static long millis(SpecNode node, long otherwise) {
     }
     SpecNode given = io.require("consumerProperties");
     Map<String, Secret> properties = DestinationReader.secrets(given);
-if (!properties.containsKey("bootstrap.servers")) {
+    if (!properties.containsKey("bootstrap.servers")) {
       given.require("bootstrap.servers");
     }
     if (!given.get("isolation.level").text("read_committed").equalsIgnoreCase("read_committed")) {

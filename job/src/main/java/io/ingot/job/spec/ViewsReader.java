@@ -1,44 +1,49 @@
 package io.ingot.job.spec;
 
+import static java.util.Objects.requireNonNull;
+
+import io.ingot.core.DruidJson;
+import io.ingot.core.Messages;
 import io.ingot.core.Nearest;
-import io.ingot.core.spec.SpecNode;
 import io.ingot.core.UsageException;
-import java.util.ArrayList;
-import io.ingot.core.time.Bucketing;
-import java.util.stream.Collectors;
+import io.ingot.core.partition.Partitioning;
 import io.ingot.core.schema.ColumnType;
-import org.apache.druid.java.util.common.DateTimes;
 import io.ingot.core.schema.Derivation;
 import io.ingot.core.schema.Dimension;
-import io.ingot.core.DruidJson;
-import io.ingot.druid.DruidSettings;
-import org.apache.druid.java.util.common.granularity.Granularities;
-import org.apache.druid.java.util.common.granularity.Granularity;
-import java.util.HashSet;
-import org.joda.time.Interval;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Map;
-import io.ingot.core.Messages;
 import io.ingot.core.schema.Metric;
-import io.ingot.core.partition.Partitioning;
 import io.ingot.core.schema.Schema;
+import io.ingot.core.spec.SpecNode;
+import io.ingot.core.time.Bucketing;
+import io.ingot.druid.DruidSettings;
+import io.ingot.job.operator.View;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import io.ingot.job.operator.View;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import org.apache.druid.java.util.common.DateTimes;
+import org.apache.druid.java.util.common.granularity.Granularities;
+import org.apache.druid.java.util.common.granularity.Granularity;
+import org.joda.time.Interval;
+
 /** Reads {@code dataSchema.views}: further datasources, rolled up from the base's rows. */
 final class ViewsReader {
   private static final int BOUNDARIES_COMPARED = 800;
 
   /** Each takes network buffers in the base's rollup. */
-private static final int MOST_VIEWS = 10;
+  private static final int MOST_VIEWS = 10;
 
-private ViewsReader() {}
+  private ViewsReader() {}
 
-  static List<ViewSpec> read(SpecNode views, DruidSettings base, boolean streams, boolean replaces) {
-    if (views.list().size() > MOST_VIEWS) { throw views.error("has more than the limit of " + MOST_VIEWS); }
-Set<String> names = new HashSet<>(Set.of(base.dataSource()));
+  static List<ViewSpec> read(
+      SpecNode views, DruidSettings base, boolean streams, boolean replaces) {
+    if (views.list().size() > MOST_VIEWS) {
+      throw views.error("has more than the limit of " + MOST_VIEWS);
+    }
+    Set<String> names = new HashSet<>(Set.of(base.dataSource()));
     List<ViewSpec> all = new ArrayList<>();
     for (SpecNode view : views.list()) {
       String dataSource = DataSchemaReader.dataSource(view.require("dataSource"));
@@ -55,31 +60,65 @@ Set<String> names = new HashSet<>(Set.of(base.dataSource()));
       if (streams && partitions.exists() && !dynamic) {
         throw partitions.error("must be dynamic in a stream");
       }
-      Partitioning partitioning = streams || dynamic ? PartitionsReader.dynamic(partitions) : PartitionsReader.read(partitions, rows.schema());
-      all.add(new ViewSpec(new View(rows, bucketing, partitioning),
-          new DruidSettings(dataSource, rows.schema(), bucketing, base.timeColumn(), partitioning, base.indexSpec(), streams || dynamic, List.of())));
+      Partitioning partitioning =
+          streams || dynamic
+              ? PartitionsReader.dynamic(partitions)
+              : PartitionsReader.read(partitions, rows.schema());
+      all.add(
+          new ViewSpec(
+              new View(rows, bucketing, partitioning),
+              new DruidSettings(
+                  dataSource,
+                  rows.schema(),
+                  bucketing,
+                  base.timeColumn(),
+                  partitioning,
+                  base.indexSpec(),
+                  streams || dynamic,
+                  List.of())));
     }
     return all;
   }
 
   private static Derivation columns(SpecNode view, Schema base) {
-    List<Dimension> dimensions = PartitionsReader.dimensions(view.require("dimensions").list(), base).stream().distinct().map(base::dimension).toList();
+    List<Dimension> dimensions =
+        PartitionsReader.dimensions(view.require("dimensions").list(), base).stream()
+            .distinct()
+            .map(base::dimension)
+            .toList();
     List<String> known = base.metrics().stream().map(Metric::name).toList();
     for (SpecNode metric : view.get("metrics").list()) {
       if (!known.contains(metric.text())) {
-        throw metric.error(Messages.quote(metric.text()) + " is not one of the base's metrics" + Nearest.hint("metric", metric.text(), known));
+        throw metric.error(
+            Messages.quote(metric.text())
+                + " is not one of the base's metrics"
+                + Nearest.hint("metric", metric.text(), known));
       }
     }
-    List<String> wanted = view.get("metrics").exists() ? view.get("metrics").texts().stream().distinct().toList() : known;
-    return new Derivation(new Schema(dimensions, false, ColumnType.STRING, Set.of(), wanted.stream().map(name -> base.metrics().get(known.indexOf(name))).toList(), true),
-        Map.of(), wanted.stream().collect(Collectors.toMap(name -> name, name -> name)));
+    List<String> wanted =
+        view.get("metrics").exists()
+            ? view.get("metrics").texts().stream().distinct().toList()
+            : known;
+    return new Derivation(
+        new Schema(
+            dimensions,
+            false,
+            ColumnType.STRING,
+            Set.of(),
+            wanted.stream().map(name -> base.metrics().get(known.indexOf(name))).toList(),
+            true),
+        Map.of(),
+        wanted.stream().collect(Collectors.toMap(name -> name, name -> name)));
   }
 
   private static Bucketing bucketing(SpecNode spec, Bucketing base) {
     if (base.segmentGranularity() == null) {
       throw spec.error("needs a base whose granularitySpec is uniform");
     }
-    return new Bucketing(coarser(spec.get("segmentGranularity"), base.segmentGranularity()), coarser(spec.get("queryGranularity"), base.queryGranularity()), List.of());
+    return new Bucketing(
+        coarser(spec.get("segmentGranularity"), base.segmentGranularity()),
+        coarser(spec.get("queryGranularity"), base.queryGranularity()),
+        List.of());
   }
 
   private static String coarser(SpecNode node, String base) {
@@ -87,26 +126,39 @@ Set<String> names = new HashSet<>(Set.of(base.dataSource()));
       return base;
     }
     String json = GranularityReader.granularity(node, "");
-    if (!isMadeOf(DruidJson.read(json, Granularity.class), DruidJson.read(base, Granularity.class))) {
+    if (!isMadeOf(
+        DruidJson.read(json, Granularity.class), DruidJson.read(base, Granularity.class))) {
       throw node.error("must be made of whole buckets of the base's, " + base);
     }
     return json;
   }
 
-  /** Whether each bucket of one granularity starts where one of the other does. Over two years shows any change of clocks. */
+  /**
+   * Whether each bucket of one granularity starts where one of the other does. Over two years shows
+   * any change of clocks.
+   */
   static boolean isMadeOf(Granularity coarse, Granularity fine) {
     long start = DateTimes.of("2024-01-01T00:00:00.001Z").getMillis();
-    return coarse.equals(Granularities.ALL) || LongStream.range(0, BOUNDARIES_COMPARED)
-        .map(step -> coarse.bucketStart(start + step * (TimeUnit.DAYS.toMillis(1) + 61_001))).allMatch(boundary -> fine.bucketStart(boundary) == boundary);
+    return coarse.equals(Granularities.ALL)
+        || LongStream.range(0, BOUNDARIES_COMPARED)
+            .map(step -> coarse.bucketStart(start + step * (TimeUnit.DAYS.toMillis(1) + 61_001)))
+            .allMatch(boundary -> fine.bucketStart(boundary) == boundary);
   }
 
   /** Replacing a view's bucket from a part of the base would hide the rest of it. */
   static void checkCovers(Bucketing base, Bucketing view, String dataSource) {
     String segments = requireNonNull(view.segmentGranularity());
-    List<Interval> widened = Bucketing.uniform(segments, view.queryGranularity(), base.intervals()).intervals();
-    if (!widened.equals(base.intervals()) || (widened.isEmpty() && !segments.equals(base.segmentGranularity()))) {
-      throw new UsageException("the intervals must cover whole segments of the view " + Messages.quote(dataSource) + ", or replacing those would hide rows; "
-          + (widened.isEmpty() ? "list them in granularitySpec.intervals" : "make them " + widened));
+    List<Interval> widened =
+        Bucketing.uniform(segments, view.queryGranularity(), base.intervals()).intervals();
+    if (!widened.equals(base.intervals())
+        || (widened.isEmpty() && !segments.equals(base.segmentGranularity()))) {
+      throw new UsageException(
+          "the intervals must cover whole segments of the view "
+              + Messages.quote(dataSource)
+              + ", or replacing those would hide rows; "
+              + (widened.isEmpty()
+                  ? "list them in granularitySpec.intervals"
+                  : "make them " + widened));
     }
   }
 }

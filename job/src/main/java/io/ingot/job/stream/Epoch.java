@@ -1,12 +1,13 @@
 package io.ingot.job.stream;
 
-import io.ingot.sink.storage.SegmentPaths;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
-import com.google.common.hash.Hashing;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.hash.Hashing;
 import io.ingot.job.kafka.Positions;
+import io.ingot.sink.storage.SegmentPaths;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -31,7 +32,9 @@ public record Epoch(
     long base,
     Map<String, Long> offsets,
     boolean afterDrain,
-    JsonNode spec, @JsonSetter(nulls = Nulls.AS_EMPTY) Map<String, Long> viewBases) { static Map<String, Long> named(Map<TopicPartition, Long> offsets) {
+    JsonNode spec,
+    @JsonSetter(nulls = Nulls.AS_EMPTY) Map<String, Long> viewBases) {
+  static Map<String, Long> named(Map<TopicPartition, Long> offsets) {
     return offsets.entrySet().stream()
         .collect(
             Collectors.toMap(
@@ -44,13 +47,22 @@ public record Epoch(
   }
 
   /** What Flink's state of this epoch rests on, and that of no other. */
-public String lineage() {
-return key + " " + base + " " + Hashing.sha256().hashString(new TreeMap<>(offsets) + " " + spec.path("dataSchema"), UTF_8);
-}
+  public String lineage() {
+    return key
+        + " "
+        + base
+        + " "
+        + Hashing.sha256()
+            .hashString(new TreeMap<>(offsets) + " " + spec.path("dataSchema"), UTF_8);
+  }
 
-/** The epoch that follows this one. */
+  /** The epoch that follows this one. */
   public Epoch next(
-      long lastCommit, Map<TopicPartition, Long> from, boolean drained, JsonNode nextSpec, Map<String, Long> views) {
+      long lastCommit,
+      Map<TopicPartition, Long> from,
+      boolean drained,
+      JsonNode nextSpec,
+      Map<String, Long> views) {
     return new Epoch(key, live, usesMarker, lastCommit, named(from), drained, nextSpec, views);
   }
 
@@ -60,7 +72,9 @@ return key + " " + base + " " + Hashing.sha256().hashString(new TreeMap<>(offset
       boolean usesMarker,
       long lastCommit,
       Map<TopicPartition, Long> from,
-      JsonNode spec, Map<String, Long> views) { return new Epoch(
+      JsonNode spec,
+      Map<String, Long> views) {
+    return new Epoch(
         SegmentPaths.random(16), live, usesMarker, lastCommit, named(from), false, spec, views);
   }
 }

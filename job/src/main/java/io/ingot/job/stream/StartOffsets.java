@@ -1,9 +1,9 @@
 package io.ingot.job.stream;
 
-import io.ingot.core.UsageException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.ingot.core.Messages;
+import io.ingot.core.UsageException;
 import io.ingot.job.kafka.Topics;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 public final class StateFolder implements Closeable {
   private static final String METADATA = "_metadata";
 
-private final Location root;
+  private final Location root;
   private final @Nullable FileChannel lock;
 
   private StateFolder(Location root, @Nullable FileChannel lock) {
@@ -40,12 +40,22 @@ private final Location root;
     this.lock = lock;
   }
 
-  /** A folder on local disk. The operating system gives the lock up when the process ends, however it does. */
+  /**
+   * A folder on local disk. The operating system gives the lock up when the process ends, however
+   * it does.
+   */
   public static StateFolder lock(Location folder) throws IOException {
-    FileChannel lock = FileChannel.open(Files.createDirectories(Path.of(folder.toString())).resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+    FileChannel lock =
+        FileChannel.open(
+            Files.createDirectories(Path.of(folder.toString())).resolve("lock"),
+            StandardOpenOption.CREATE,
+            StandardOpenOption.WRITE);
     if (!tryLock(lock)) {
       lock.close();
-      throw new IngotException("another job is running on the state " + folder + "; stop it first, or give this one a --state and a datasource of its own");
+      throw new IngotException(
+          "another job is running on the state "
+              + folder
+              + "; stop it first, or give this one a --state and a datasource of its own");
     }
     return new StateFolder(folder, lock);
   }
@@ -84,7 +94,8 @@ private final Location root;
     for (Location run : numbered(current(), "run")) {
       Location.Entry metadata = metadataIn(run);
       // Where jobs can overlap, the one that lost may have the higher number.
-      if (metadata != null && (latest == null || (lock == null && metadata.modified() > latest.modified()))) {
+      if (metadata != null
+          && (latest == null || (lock == null && metadata.modified() > latest.modified()))) {
         latest = metadata;
       }
     }
@@ -105,8 +116,8 @@ private final Location root;
   }
 
   /**
-   * A folder for the next job. Under the lock the others can go, as a job never shares files with the one that it restores.
-   * A job that high availability has recovered does.
+   * A folder for the next job. Under the lock the others can go, as a job never shares files with
+   * the one that it restores. A job that high availability has recovered does.
    */
   public Location newRun() throws IOException {
     Location restored = restorePoint();
@@ -192,5 +203,9 @@ private final Location root;
   }
 
   @Override
-  public void close() throws IOException { if (lock != null) { lock.close(); } }
+  public void close() throws IOException {
+    if (lock != null) {
+      lock.close();
+    }
+  }
 }

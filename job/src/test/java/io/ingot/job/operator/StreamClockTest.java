@@ -35,7 +35,8 @@ class StreamClockTest {
   }
 
   private long advance(long readUpToOfB) {
-    return clock.advance(new Polled.Status(Map.of(), Map.of(A, Long.MIN_VALUE, B, readUpToOfB), Set.of(), 0));
+    return clock.advance(
+        new Polled.Status(Map.of(), Map.of(A, Long.MIN_VALUE, B, readUpToOfB), Set.of(), 0));
   }
 
   @Test

@@ -89,7 +89,8 @@ class ChunkReaderTest {
       throws IOException {
     Path file = Files.writeString(Files.createTempFile("chunks", ".txt"), text);
     Deque<FileSplit> splits =
-        new ArrayDeque<>(FileSplit.of(Location.of(file).entry(), true).cut(1 + random.nextInt(90)).toList());
+        new ArrayDeque<>(
+            FileSplit.of(Location.of(file).entry(), true).cut(1 + random.nextInt(90)).toList());
     List<String> read = new ArrayList<>();
     try (ChunkReader first = new ChunkReader(layout, 1 + random.nextInt(60));
         ChunkReader second = new ChunkReader(layout, 64)) {
@@ -99,7 +100,6 @@ class ChunkReaderTest {
         for (Chunk chunk = reader.next(); chunk != null; chunk = reader.next()) {
           assertThat(new String(chunk.header(), UTF_8)).isEqualTo(header);
           read.addAll(records(layout.framing(), chunk.bytes(), chunk.length()));
-          
         }
       }
     } finally {

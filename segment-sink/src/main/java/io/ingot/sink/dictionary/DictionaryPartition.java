@@ -1,29 +1,35 @@
 package io.ingot.sink.dictionary;
 
-import java.util.zip.CRC32C;
-import java.util.ArrayList;
+import com.github.luben.zstd.Zstd;
+import io.ingot.core.IngotException;
 import io.ingot.core.bytes.ByteSink;
-import io.ingot.core.scratch.ByteStrings;
 import io.ingot.core.bytes.Bytes;
 import io.ingot.core.bytes.Cells;
 import io.ingot.core.column.Dictionary;
+import io.ingot.core.row.IdRequests;
+import io.ingot.core.scratch.ByteStrings;
+import io.ingot.core.scratch.Scratch;
+import io.ingot.sink.storage.Location;
 import java.io.EOFException;
-import org.apache.flink.core.fs.FSDataInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
-import io.ingot.core.row.IdRequests;
-import io.ingot.core.IngotException;
+import java.util.ArrayList;
 import java.util.List;
-import io.ingot.sink.storage.Location;
-import io.ingot.core.scratch.Scratch;
-import com.github.luben.zstd.Zstd;
+import java.util.zip.CRC32C;
+import org.apache.flink.core.fs.FSDataInputStream;
 
-/** One partition's values in memory, or in mapped files beyond a budget. It gives new values the next ids. */
+/**
+ * One partition's values in memory, or in mapped files beyond a budget. It gives new values the
+ * next ids.
+ */
 public final class DictionaryPartition implements AutoCloseable {
   private static final int MOST_VALUES = (int) ((1L << Integer.SIZE) / IdRequests.PARTITIONS);
   private static final int LARGEST_SECTION = 16 << 20;
 
-  /** Below this, sections are always worth merging. Above it, a write takes along at most a tenth of the partition. */
+  /**
+   * Below this, sections are always worth merging. Above it, a write takes along at most a tenth of
+   * the partition.
+   */
   private static final int SMALL_SECTION = 16 << 10;
 
   private final DictionaryStore store;
@@ -32,7 +38,9 @@ public final class DictionaryPartition implements AutoCloseable {
   private List<Section> sections;
   private int stored;
 
-  public DictionaryPartition(DictionaryStore store, DictionaryVersion version, int number, Scratch scratch) throws IOException {
+  public DictionaryPartition(
+      DictionaryStore store, DictionaryVersion version, int number, Scratch scratch)
+      throws IOException {
     this.store = store;
     this.number = number;
     table = new Dictionary(scratch);
@@ -46,7 +54,13 @@ public final class DictionaryPartition implements AutoCloseable {
       stored += section.count();
     }
     if (stored != table.values().count()) {
-      throw store.broken("has " + table.values().count() + " values in partition " + number + " where it should have " + stored);
+      throw store.broken(
+          "has "
+              + table.values().count()
+              + " values in partition "
+              + number
+              + " where it should have "
+              + stored);
     }
   }
 
@@ -71,14 +85,20 @@ public final class DictionaryPartition implements AutoCloseable {
   public int idOf(byte[] bytes, int from, int length) {
     int index = table.idOf(bytes, from, length);
     if (index >= MOST_VALUES) {
-      throw new IngotException("the dictionary " + store.folder() + " is full: it holds about 4.2 billion values");
+      throw new IngotException(
+          "the dictionary " + store.folder() + " is full: it holds about 4.2 billion values");
     }
     return index * IdRequests.PARTITIONS + number;
   }
 
-  public boolean hasGrown() { return table.values().count() > stored; }
+  public boolean hasGrown() {
+    return table.values().count() > stored;
+  }
 
-  /** Writes the new values, with those of the last few sections if they are small, so that sections stay few. */
+  /**
+   * Writes the new values, with those of the last few sections if they are small, so that sections
+   * stay few.
+   */
   public Growth write(int dictionary, ValuesFile out) throws IOException {
     ByteStrings values = table.values();
     List<Section> before = sections;
@@ -102,7 +122,14 @@ public final class DictionaryPartition implements AutoCloseable {
         values.copyTo(next, cells);
       }
       byte[] packed = Zstd.compress(cells.toByteArray(), 1);
-      after.add(new Section(out.name(), out.append(packed), packed.length, cells.size(), next - first, crc(packed)));
+      after.add(
+          new Section(
+              out.name(),
+              out.append(packed),
+              packed.length,
+              cells.size(),
+              next - first,
+              crc(packed)));
     }
     sections = after;
     stored = next;
@@ -115,5 +142,8 @@ public final class DictionaryPartition implements AutoCloseable {
     return (int) crc.getValue();
   }
 
-  @Override public void close() { table.seal().close(); }
+  @Override
+  public void close() {
+    table.seal().close();
+  }
 }

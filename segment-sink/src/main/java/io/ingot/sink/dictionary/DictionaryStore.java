@@ -1,20 +1,21 @@
 package io.ingot.sink.dictionary;
 
+import io.ingot.core.IngotException;
+import io.ingot.core.row.IdRequests;
+import io.ingot.sink.storage.Location;
+import io.ingot.sink.storage.StoredJson;
+import java.io.IOException;
+import java.io.Serializable;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.stream.Collectors;
-import java.time.Duration;
-import java.io.IOException;
-import io.ingot.core.row.IdRequests;
-import io.ingot.core.IngotException;
 import java.util.List;
 import java.util.Locale;
-import io.ingot.sink.storage.Location;
-import java.io.Serializable;
 import java.util.Set;
-import io.ingot.sink.storage.StoredJson;
-import java.util.stream.Stream;
 import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /**
  * A dictionary's folder in deep storage. Files are written once, apart from {@code latest.json}.
  *
@@ -33,32 +34,57 @@ public record DictionaryStore(Location folder) implements Serializable {
   private static final long MARGIN_MILLIS = Duration.ofHours(24).toMillis();
 
   /** The folder of all dictionaries under an output. */
-  public static Location root(Location output) { return output.child("_dictionaries"); }
+  public static Location root(Location output) {
+    return output.child("_dictionaries");
+  }
 
   public boolean exists() throws IOException {
-    return !versions().isEmpty() || folder.child("latest.json").entry() != null || !values().list().isEmpty();
+    return !versions().isEmpty()
+        || folder.child("latest.json").entry() != null
+        || !values().list().isEmpty();
   }
 
   /** Writes an empty dictionary. The caller holds the lock. */
   public void create() throws IOException {
-    add(new DictionaryVersion(UUID.randomUUID().toString(), 0, Collections.nCopies(IdRequests.PARTITIONS, List.of())));
+    add(
+        new DictionaryVersion(
+            UUID.randomUUID().toString(),
+            0,
+            Collections.nCopies(IdRequests.PARTITIONS, List.of())));
   }
 
   public DictionaryVersion latest() throws IOException {
     Location reachedFile = folder.child("latest.json");
-    long reached = reachedFile.entry() == null ? 0 : StoredJson.read(reachedFile, "latest", Long.class);
+    long reached =
+        reachedFile.entry() == null ? 0 : StoredJson.read(reachedFile, "latest", Long.class);
     List<Location.Entry> versions = versions();
     if (versions.isEmpty() || number(last(versions)) < reached) {
-      throw broken(versions.isEmpty() && reached == 0 ? "is missing" : "has lost its version " + reached);
-    } else if (versions.size() > 1 && number(versions.get(versions.size() - 2)) == number(last(versions))) {
-      throw new IngotException("two jobs have written version " + number(last(versions)) + " of the dictionary " + folder + "; delete the later of the two files", new IOException());
+      throw broken(
+          versions.isEmpty() && reached == 0 ? "is missing" : "has lost its version " + reached);
+    } else if (versions.size() > 1
+        && number(versions.get(versions.size() - 2)) == number(last(versions))) {
+      throw new IngotException(
+          "two jobs have written version "
+              + number(last(versions))
+              + " of the dictionary "
+              + folder
+              + "; delete the later of the two files",
+          new IOException());
     }
     return StoredJson.read(last(versions).location(), "dictionary", DictionaryVersion.class);
   }
 
-  /** Starting anew would give old ids to other values, and every count over old and new rows would be wrong. */
+  /**
+   * Starting anew would give old ids to other values, and every count over old and new rows would
+   * be wrong.
+   */
   public IngotException broken(String how) {
-    return new IngotException("the dictionary " + folder + " " + how + ", and the segments' ids mean nothing without it; restore it from a backup");
+    return new IngotException(
+        "the dictionary "
+            + folder
+            + " "
+            + how
+            + ", and the segments' ids mean nothing without it; restore it from a backup");
   }
 
   /** Makes a version with these changes, unless they have been made. The caller holds the lock. */
@@ -80,7 +106,11 @@ public record DictionaryStore(Location folder) implements Serializable {
   }
 
   private void add(DictionaryVersion version) throws IOException {
-    Location file = folder.child("versions").child(String.format(Locale.ROOT, "%012d-%s.json", version.number(), UUID.randomUUID()));
+    Location file =
+        folder
+            .child("versions")
+            .child(
+                String.format(Locale.ROOT, "%012d-%s.json", version.number(), UUID.randomUUID()));
     StoredJson.write(file, "dictionary", version);
     List<Location.Entry> versions = versions();
     // Of two writers that both believe they hold the lock, at least one sees the other.
@@ -96,25 +126,41 @@ public record DictionaryStore(Location folder) implements Serializable {
 
   /** A restart reads what the other has written, so this may pass. */
   private IngotException rival() {
-    return new IngotException("another job, or an earlier try of this one, has added to the dictionary " + folder + " meanwhile", new IOException());
+    return new IngotException(
+        "another job, or an earlier try of this one, has added to the dictionary "
+            + folder
+            + " meanwhile",
+        new IOException());
   }
 
-  /** The files that the latest version does without. While a job may be writing, only those that are too old to be its own. */
+  /**
+   * The files that the latest version does without. While a job may be writing, only those that are
+   * too old to be its own.
+   */
   public List<Location.Entry> unneeded(boolean inUse) throws IOException {
     Set<String> needed = latest().sections().map(Section::file).collect(Collectors.toSet());
     List<Location.Entry> versions = versions();
     long before = inUse ? last(versions).modified() - MARGIN_MILLIS : Long.MAX_VALUE;
-    return Stream.concat(versions.subList(0, versions.size() - 1).stream(), values().list(name -> name.endsWith(".zst") && !needed.contains(name)).stream())
-        .filter(file -> file.modified() < before).toList();
+    return Stream.concat(
+            versions.subList(0, versions.size() - 1).stream(),
+            values().list(name -> name.endsWith(".zst") && !needed.contains(name)).stream())
+        .filter(file -> file.modified() < before)
+        .toList();
   }
 
-  Location values() { return folder.child("values"); }
+  Location values() {
+    return folder.child("values");
+  }
 
   private List<Location.Entry> versions() throws IOException {
     return folder.child("versions").list(name -> name.matches("\\d{12}-[0-9a-f-]+\\.json"));
   }
 
-  private static Location.Entry last(List<Location.Entry> versions) { return versions.get(versions.size() - 1); }
+  private static Location.Entry last(List<Location.Entry> versions) {
+    return versions.get(versions.size() - 1);
+  }
 
-  private static long number(Location.Entry version) { return Long.parseLong(version.location().name().substring(0, 12)); }
+  private static long number(Location.Entry version) {
+    return Long.parseLong(version.location().name().substring(0, 12));
+  }
 }

@@ -1,7 +1,8 @@
 package io.ingot.sink.dictionary;
 
 /**
- * Some values of one partition, in the order of their ids: cells, compressed with zstd, somewhere in a file.
+ * Some values of one partition, in the order of their ids: cells, compressed with zstd, somewhere
+ * in a file.
  *
  * @param crc CRC-32C of the stored bytes
  */

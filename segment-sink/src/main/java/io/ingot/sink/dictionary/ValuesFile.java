@@ -1,21 +1,27 @@
 package io.ingot.sink.dictionary;
 
-import java.io.Closeable;
-import org.apache.flink.core.fs.FSDataOutputStream;
-import java.io.IOException;
 import io.ingot.sink.storage.Location;
+import java.io.Closeable;
+import java.io.IOException;
 import java.util.UUID;
+import org.apache.flink.core.fs.FSDataOutputStream;
+
 /** A new file of sections. Nothing refers to it until a version does. */
 public final class ValuesFile implements Closeable {
   private final Location file;
   private final FSDataOutputStream out;
 
   public ValuesFile(DictionaryStore store) throws IOException {
-    file = store.values().child(UUID.randomUUID().toString().replace("-", "").substring(0, 20) + ".zst");
+    file =
+        store
+            .values()
+            .child(UUID.randomUUID().toString().replace("-", "").substring(0, 20) + ".zst");
     out = file.create();
   }
 
-  String name() { return file.name(); }
+  String name() {
+    return file.name();
+  }
 
   /** Returns where the bytes start. */
   long append(byte[] bytes) throws IOException {
@@ -24,7 +30,12 @@ public final class ValuesFile implements Closeable {
     return offset;
   }
 
-  public void finish() throws IOException { file.finish(out); }
+  public void finish() throws IOException {
+    file.finish(out);
+  }
 
-  @Override public void close() throws IOException { out.close(); }
+  @Override
+  public void close() throws IOException {
+    out.close();
+  }
 }

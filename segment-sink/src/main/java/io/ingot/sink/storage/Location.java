@@ -1,15 +1,15 @@
 package io.ingot.sink.storage;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -145,26 +145,39 @@ public record Location(String uri) implements Serializable, Comparable<Location>
     return entries;
   }
 
-  /** The files at or below this place whose names pass a test. Links to folders are not followed. */
-public List<Location> find(Predicate<String> names) throws IOException {
-List<Location> found = new ArrayList<>();
-for (Deque<Entry> left = new ArrayDeque<>(Stream.ofNullable(entry()).toList()); !left.isEmpty(); ) {
-Entry next = left.remove();
-if (!next.isFolder && names.test(next.location.name())) { found.add(next.location); }
-else if (next.isFolder && (next.location.equals(this) || !isLocal() || !Files.isSymbolicLink(next.location.local()))) { left.addAll(next.location.list()); }
-}
-return found; }
+  /**
+   * The files at or below this place whose names pass a test. Links to folders are not followed.
+   */
+  public List<Location> find(Predicate<String> names) throws IOException {
+    List<Location> found = new ArrayList<>();
+    for (Deque<Entry> left = new ArrayDeque<>(Stream.ofNullable(entry()).toList());
+        !left.isEmpty(); ) {
+      Entry next = left.remove();
+      if (!next.isFolder && names.test(next.location.name())) {
+        found.add(next.location);
+      } else if (next.isFolder
+          && (next.location.equals(this)
+              || !isLocal()
+              || !Files.isSymbolicLink(next.location.local()))) {
+        left.addAll(next.location.list());
+      }
+    }
+    return found;
+  }
 
-public FSDataInputStream open() throws IOException {
+  public FSDataInputStream open() throws IOException {
     return fileSystem().open(path());
   }
 
   public long length() throws IOException {
-Entry entry = entry();
-if (entry == null) { throw new FileNotFoundException(this + " does not exist"); }
-return entry.bytes; }
+    Entry entry = entry();
+    if (entry == null) {
+      throw new FileNotFoundException(this + " does not exist");
+    }
+    return entry.bytes;
+  }
 
-public byte[] read() throws IOException {
+  public byte[] read() throws IOException {
     try (InputStream in = open()) {
       return in.readAllBytes();
     }

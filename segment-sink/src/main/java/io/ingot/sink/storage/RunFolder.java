@@ -1,9 +1,9 @@
 package io.ingot.sink.storage;
 
-import java.time.Duration;
 import io.ingot.core.IngotException;
 import java.io.IOException;
 import java.io.Serializable;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,32 +27,51 @@ import org.jspecify.annotations.Nullable;
  * JOB is a hash of the spec and the input listing, which a rerun shares. KEY is this run's alone.
  */
 public class RunFolder implements Serializable {
-private static final long serialVersionUID = 1L;
+  private static final long serialVersionUID = 1L;
   private static final String RUNS = "_runs";
   private static final Pattern NAME =
       Pattern.compile("\\d{8}T\\d{6}\\.\\d{3}Z-[0-9a-f]{16}-[0-9a-f]{16}");
 
   private final Location folder;
-private final String name;
+  private final String name;
 
-protected RunFolder(RunFolder same) { this(same.folder, same.name); }
+  protected RunFolder(RunFolder same) {
+    this(same.folder, same.name);
+  }
 
-private RunFolder(Location folder, String name) { this.folder = folder; this.name = name; }
+  private RunFolder(Location folder, String name) {
+    this.folder = folder;
+    this.name = name;
+  }
 
-/** Names a new run in a table's folder. Nothing is written until {@link #start}. */
-public static RunFolder create(Location folder, String jobDescription) {
-return new RunFolder(folder, SegmentPaths.TIME.print(System.currentTimeMillis()) + "-" + SegmentPaths.hash(jobDescription, 16) + "-" + SegmentPaths.random(16)); }
+  /** Names a new run in a table's folder. Nothing is written until {@link #start}. */
+  public static RunFolder create(Location folder, String jobDescription) {
+    return new RunFolder(
+        folder,
+        SegmentPaths.TIME.print(System.currentTimeMillis())
+            + "-"
+            + SegmentPaths.hash(jobDescription, 16)
+            + "-"
+            + SegmentPaths.random(16));
+  }
 
-/** The runs in a table's folder, oldest first. */
-public static List<RunFolder> all(Location folder) throws IOException {
-return folder.child(RUNS).list(NAME.asMatchPredicate()).stream().map(entry -> new RunFolder(folder, entry.location().name())).toList(); }
+  /** The runs in a table's folder, oldest first. */
+  public static List<RunFolder> all(Location folder) throws IOException {
+    return folder.child(RUNS).list(NAME.asMatchPredicate()).stream()
+        .map(entry -> new RunFolder(folder, entry.location().name()))
+        .toList();
+  }
 
-/** The table's folder. */
-public Location folder() { return folder; }
+  /** The table's folder. */
+  public Location folder() {
+    return folder;
+  }
 
-public String name() { return name; }
+  public String name() {
+    return name;
+  }
 
-/** The datasources' folders at or just below a folder. */
+  /** The datasources' folders at or just below a folder. */
   public static List<Location> dataSourceFolders(Location folder) throws IOException {
     if (hasRecords(folder)) {
       return List.of(folder);
@@ -95,9 +114,11 @@ public String name() { return name; }
   }
 
   /** Where the job leaves what {@code ingot run} prints. */
-public Location report() { return own().child("report.json"); }
+  public Location report() {
+    return own().child("report.json");
+  }
 
-/** The start of the names of the run's rejects files. */
+  /** The start of the names of the run's rejects files. */
   public String rejectsPrefix() {
     return SegmentPaths.rejectsPrefix(key());
   }
@@ -135,8 +156,8 @@ public Location report() { return own().child("report.json"); }
   }
 
   /** Writes a record, and returns false if it was already there. */
-public boolean addOnce(String kind, String id, Object contents) throws IOException {
-String file = kind + "-" + id + ".json";
+  public boolean addOnce(String kind, String id, Object contents) throws IOException {
+    String file = kind + "-" + id + ".json";
     boolean fresh = !has(file);
     if (fresh) {
       StoredJson.write(own().child(file), kind, contents);
@@ -164,7 +185,7 @@ String file = kind + "-" + id + ".json";
   }
 
   /** The folder of its records. */
-public Location own() {
+  public Location own() {
     return folder.child(RUNS).child(name);
   }
 
@@ -172,16 +193,34 @@ public Location own() {
     return name.split("-", -1)[index];
   }
 
-/** Clean marks a run and then looks for its commit, so this comes after that can be found. */
-public void checkNotAbandoned() throws IOException {
-if (isAbandoned()) { throw new IngotException("ingot clean has taken the run " + name + " for dead and deletes its files; run the job again"); } }
+  /** Clean marks a run and then looks for its commit, so this comes after that can be found. */
+  public void checkNotAbandoned() throws IOException {
+    if (isAbandoned()) {
+      throw new IngotException(
+          "ingot clean has taken the run "
+              + name
+              + " for dead and deletes its files; run the job again");
+    }
+  }
 
-/** False if it has ended, if its process is known to have died, or if it is older than an age that is given. */
-public boolean mayBeRunning(@Nullable Duration presumedDead) throws IOException {
-RunStart start = readStart();
-return !hasEnded() && (start == null || !start.processHasDied()) && (presumedDead == null || started().plus(presumedDead).isAfter(Instant.now())); }
+  /**
+   * False if it has ended, if its process is known to have died, or if it is older than an age that
+   * is given.
+   */
+  public boolean mayBeRunning(@Nullable Duration presumedDead) throws IOException {
+    RunStart start = readStart();
+    return !hasEnded()
+        && (start == null || !start.processHasDied())
+        && (presumedDead == null || started().plus(presumedDead).isAfter(Instant.now()));
+  }
 
-@Override public final boolean equals(@Nullable Object other) { return other instanceof RunFolder run && run.own().equals(own()); }
+  @Override
+  public final boolean equals(@Nullable Object other) {
+    return other instanceof RunFolder run && run.own().equals(own());
+  }
 
-@Override public final int hashCode() { return own().hashCode(); }
+  @Override
+  public final int hashCode() {
+    return own().hashCode();
+  }
 }

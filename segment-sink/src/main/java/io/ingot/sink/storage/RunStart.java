@@ -1,8 +1,8 @@
 package io.ingot.sink.storage;
 
-import java.io.Serializable;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import java.io.IOException;
+import java.io.Serializable;
 import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,7 +17,8 @@ import java.util.UUID;
  * @param machine the host, and on Linux the container, in which {@code pid} has a meaning
  * @param processStart tells the process from a later one with the same id
  */
-public record RunStart(String target, String machine, long pid, long processStart) implements Serializable {
+public record RunStart(String target, String machine, long pid, long processStart)
+    implements Serializable {
 
   /** A start time is worked out from the boot time, which drifts as the clock is set. */
   private static final long DRIFT_MILLIS = 60_000;
@@ -31,16 +32,24 @@ public record RunStart(String target, String machine, long pid, long processStar
   }
 
   /** On a cluster the job outlives the process that submits it, so no process speaks for it. */
-public static RunStart of(String target, boolean onCluster) { return onCluster ? new RunStart(target, "a Flink cluster", 0, 0) : ofThisProcess(target); }
+  public static RunStart of(String target, boolean onCluster) {
+    return onCluster ? new RunStart(target, "a Flink cluster", 0, 0) : ofThisProcess(target);
+  }
 
-@JsonIgnore public boolean isOnThisMachine() { return machine.equals(thisMachine()); }
+  @JsonIgnore
+  public boolean isOnThisMachine() {
+    return machine.equals(thisMachine());
+  }
 
-/** Such as "process 12 on host". */
-public String describe() { return (pid == 0 ? "a job" : "process " + pid) + " on " + machine; }
+  /** Such as "process 12 on host". */
+  public String describe() {
+    return (pid == 0 ? "a job" : "process " + pid) + " on " + machine;
+  }
 
-/** Whether this machine can see that the process is gone. */
+  /** Whether this machine can see that the process is gone. */
   public boolean processHasDied() {
-    return isOnThisMachine() && ProcessHandle.of(pid)
+    return isOnThisMachine()
+        && ProcessHandle.of(pid)
             .map(
                 process ->
                     startOf(process)

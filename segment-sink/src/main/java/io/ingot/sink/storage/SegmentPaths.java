@@ -5,10 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.hash.Hashing;
 import io.ingot.core.time.Window;
 import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.druid.java.util.common.Intervals;
 import org.joda.time.Interval;
 import org.joda.time.format.DateTimeFormatter;
 import org.joda.time.format.ISODateTimeFormat;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Names below a datasource's folder. A segment is {@code START_END/SHARD_KEY_ATTEMPT/index.zip}.
@@ -21,6 +24,8 @@ public final class SegmentPaths {
   /** Without colons, which HDFS does not allow in a path. */
   static final DateTimeFormatter TIME = ISODateTimeFormat.basicDateTime().withZoneUTC();
 
+  private static final Pattern SEGMENT_FOLDER = Pattern.compile("\\d+_([0-9a-f]{16})_[0-9a-f]{8}");
+
   private SegmentPaths() {}
 
   /**
@@ -28,6 +33,12 @@ public final class SegmentPaths {
    */
   public static String fresh(Window window, int shard, String key) {
     return folderOf(window.interval()) + "/" + shard + "_" + key + "_" + random(8) + "/" + ZIP;
+  }
+
+  /** The key in the name of a folder that {@link #fresh} made, or null for any other. */
+  public static @Nullable String keyOf(Location folder) {
+    Matcher name = SEGMENT_FOLDER.matcher(folder.name());
+    return name.matches() ? name.group(1) : null;
   }
 
   /** The start of the names of a run's or a stream's rejects files. */
@@ -39,9 +50,11 @@ public final class SegmentPaths {
     return TIME.print(interval.getStartMillis()) + "_" + TIME.print(interval.getEndMillis());
   }
 
-  public static boolean isIntervalFolder(String name) { return name.matches("-?\\d{8,}T\\d{6}\\.\\d{3}Z_\\d{8,}T\\d{6}\\.\\d{3}Z"); }
+  public static boolean isIntervalFolder(String name) {
+    return name.matches("-?\\d{8,}T\\d{6}\\.\\d{3}Z_\\d{8,}T\\d{6}\\.\\d{3}Z");
+  }
 
-public static Interval intervalOf(String path) {
+  public static Interval intervalOf(String path) {
     String[] times = path.split("[_/]", 3);
     return Intervals.utc(TIME.parseMillis(times[0]), TIME.parseMillis(times[1]));
   }

@@ -54,16 +54,22 @@ public record StreamLog(Location folder) implements Serializable {
    * other.
    */
   public List<String> ids(long sequence) throws IOException {
-return entry(sequence).list(name -> name.matches("commit-\\w+\\.json")).stream().map(file -> file.location().name().replaceAll("commit-|\\.json", "")).toList(); }
+    return entry(sequence).list(name -> name.matches("commit-\\w+\\.json")).stream()
+        .map(file -> file.location().name().replaceAll("commit-|\\.json", ""))
+        .toList();
+  }
 
-public <T> List<T> records(long sequence, Class<T> type) throws IOException {
-List<T> records = new ArrayList<>();
-for (String id : ids(sequence)) { records.add(StoredJson.read(entry(sequence).child("commit-" + id + ".json"), "commit", type)); }
-return records; }
+  public <T> List<T> records(long sequence, Class<T> type) throws IOException {
+    List<T> records = new ArrayList<>();
+    for (String id : ids(sequence)) {
+      records.add(StoredJson.read(entry(sequence).child("commit-" + id + ".json"), "commit", type));
+    }
+    return records;
+  }
 
-/** Takes a number for a commit, or keeps it. It fails if another commit has it. */
-public void claim(long number, String id, Object record) throws IOException {
-if (number > 1 && ids(number - 1).isEmpty()) {
+  /** Takes a number for a commit, or keeps it. It fails if another commit has it. */
+  public void claim(long number, String id, Object record) throws IOException {
+    if (number > 1 && ids(number - 1).isEmpty()) {
       throw new IngotException(
           folder()
               + " lacks commit "
@@ -71,17 +77,25 @@ if (number > 1 && ids(number - 1).isEmpty()) {
               + " of this stream; restore its _stream folder, or start with an empty --state and --start-offsets FILE");
     }
     Location file = entry(number).child("commit-" + id + ".json");
-boolean fresh = ids(number).isEmpty();
-if (fresh) { StoredJson.write(file, "commit", record); }
-if (!ids(number).equals(List.of(id))) {
-if (fresh) { file.delete(); }
-throw stateIsOlder(number - 1, number); } }
+    boolean fresh = ids(number).isEmpty();
+    if (fresh) {
+      StoredJson.write(file, "commit", record);
+    }
+    if (!ids(number).equals(List.of(id))) {
+      if (fresh) {
+        file.delete();
+      }
+      throw stateIsOlder(number - 1, number);
+    }
+  }
 
-/** Fails if commits were made after the last that some state knows of. */
-public void checkNotPast(long inState) throws IOException {
-long head = head();
-if (head > inState) { throw stateIsOlder(inState, head); } }
-
+  /** Fails if commits were made after the last that some state knows of. */
+  public void checkNotPast(long inState) throws IOException {
+    long head = head();
+    if (head > inState) {
+      throw stateIsOlder(inState, head);
+    }
+  }
 
   private static IngotException stateIsOlder(long inState, long published) {
     return new IngotException(
@@ -95,17 +109,23 @@ if (head > inState) { throw stateIsOlder(inState, head); } }
   }
 
   /** Says that a stream that was to end has published everything, if anyone wants to know. */
-public static void markFinished(@Nullable Location file, long lastCommit) throws IOException {
-if (file != null && file.entry() == null) { StoredJson.write(file, "finished", lastCommit); } }
+  public static void markFinished(@Nullable Location file, long lastCommit) throws IOException {
+    if (file != null && file.entry() == null) {
+      StoredJson.write(file, "finished", lastCommit);
+    }
+  }
 
-/** Null until the commit has landed. */
-public <T> @Nullable T receipt(long sequence, Class<T> type) throws IOException {
-Location file = entry(sequence).child("receipt.json");
-return file.entry() == null ? null : StoredJson.read(file, "receipt", type); }
+  /** Null until the commit has landed. */
+  public <T> @Nullable T receipt(long sequence, Class<T> type) throws IOException {
+    Location file = entry(sequence).child("receipt.json");
+    return file.entry() == null ? null : StoredJson.read(file, "receipt", type);
+  }
 
-public void add(long sequence, Object receipt) throws IOException { StoredJson.write(entry(sequence).child("receipt.json"), "receipt", receipt); }
+  public void add(long sequence, Object receipt) throws IOException {
+    StoredJson.write(entry(sequence).child("receipt.json"), "receipt", receipt);
+  }
 
-private Location entry(long sequence) {
+  private Location entry(long sequence) {
     return root().child(String.format(Locale.ROOT, "%012d", sequence));
   }
 

@@ -1,6 +1,7 @@
 package io.ingot.sink.table;
 
 import java.util.List;
+
 /**
  * A commit that a table has taken.
  *
@@ -10,12 +11,19 @@ import java.util.List;
  * @param replaced the server's names for what it hides
  * @param unchanged how many of its segments the server had already
  */
-public record Landed(String target, long millis, boolean replaces, List<File> segments, List<String> replaced, int unchanged) {
+public record Landed(
+    String target,
+    long millis,
+    boolean replaces,
+    List<File> segments,
+    List<String> replaced,
+    int unchanged) {
   /**
    * One of its files.
    *
    * @param path below the table's folder
    * @param partition what is replaced as one, or empty if that is the interval
    */
-  public record File(String path, String interval, String partition, int shard, long rows, long bytes) {}
+  public record File(
+      String path, String interval, String partition, int shard, long rows, long bytes) {}
 }

@@ -1,34 +1,43 @@
 package io.ingot.sink.table;
 
+import static java.util.Objects.requireNonNull;
+
 import io.ingot.core.Backoff;
-import io.ingot.core.commit.Commit;
-import java.time.Duration;
-import io.ingot.sink.Ending;
-import java.io.IOException;
 import io.ingot.core.IngotException;
-import java.util.List;
-import io.ingot.sink.storage.Location;
 import io.ingot.core.Messages;
-import org.jspecify.annotations.Nullable;
-import io.ingot.sink.storage.RunFolder;
+import io.ingot.core.column.SortedShard;
+import io.ingot.core.commit.Commit;
 import io.ingot.core.commit.SegmentFile;
-import io.ingot.sink.storage.SegmentPaths;
-import java.io.Serializable;
 import io.ingot.core.partition.Shard;
 import io.ingot.core.partition.ShardRouter;
-import io.ingot.core.column.SortedShard;
-import io.ingot.sink.storage.StreamLog;
+import io.ingot.sink.Ending;
 import io.ingot.sink.Target;
-import static java.util.Objects.requireNonNull;
+import io.ingot.sink.storage.Location;
+import io.ingot.sink.storage.RunFolder;
+import io.ingot.sink.storage.SegmentPaths;
+import io.ingot.sink.storage.StreamLog;
+import java.io.IOException;
+import java.io.Serializable;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /**
- * Gives a {@link TableWriter} its records in deep storage. A commit's files are written down before a server hears of them,
- * and what landed after.
+ * Gives a {@link TableWriter} its records in deep storage. A commit's files are written down before
+ * a server hears of them, and what landed after.
  *
  * @param run null for a stream
  * @param stream null for a batch
  * @param patience how long to try again
  */
-public record LoggedTarget(TableWriter writer, Location folder, @Nullable RunFolder run, @Nullable OfStream stream, Duration patience, Ending ending) implements Target {
+public record LoggedTarget(
+    TableWriter writer,
+    Location folder,
+    @Nullable RunFolder run,
+    @Nullable OfStream stream,
+    Duration patience,
+    Ending ending)
+    implements Target {
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(15);
 
   /**
@@ -37,27 +46,44 @@ public record LoggedTarget(TableWriter writer, Location folder, @Nullable RunFol
    * @param base the last commit before it
    * @param finished where to say that a stream that was to end has, if anywhere
    */
-  public record OfStream(String key, long base, String lineage, @Nullable Location finished) implements Serializable {}
+  public record OfStream(String key, long base, String lineage, @Nullable Location finished)
+      implements Serializable {}
 
   /** What is written down before a commit. */
   record Pending(List<String> paths) {}
 
-  private String key() { return run == null ? requireNonNull(stream).key : run.key(); }
+  private String key() {
+    return run == null ? requireNonNull(stream).key : run.key();
+  }
 
-  @Override public ShardRouter router() { return writer.router(); }
+  @Override
+  public ShardRouter router() {
+    return writer.router();
+  }
 
   @Override
   public SegmentFile write(Shard shard, SortedShard rows) {
     try {
       return writer.write(folder, key(), shard, rows);
     } catch (IOException e) {
-      throw new IngotException("cannot write a shard of " + shard.window().interval() + " in " + folder + ": " + Messages.cause(e), e);
+      throw new IngotException(
+          "cannot write a shard of "
+              + shard.window().interval()
+              + " in "
+              + folder
+              + ": "
+              + Messages.cause(e),
+          e);
     }
   }
 
   @Override
   public void publish(Commit commit) throws IOException {
-    Pending pending = new Pending(commit.files().stream().map(file -> new Location(file.uri()).pathBelow(folder)).toList());
+    Pending pending =
+        new Pending(
+            commit.files().stream()
+                .map(file -> new Location(file.uri()).pathBelow(folder))
+                .toList());
     String id = SegmentPaths.hash(String.join("\n", pending.paths), 16);
     if (run == null) {
       StreamLog log = new StreamLog(folder);
@@ -74,8 +100,14 @@ public record LoggedTarget(TableWriter writer, Location folder, @Nullable RunFol
   }
 
   private Landed send(Commit commit) throws IOException {
-    return new Backoff(patience, LONGEST_PAUSE).retry("cannot publish to " + writer.address(),
-        () -> writer.publish(folder, new TableWriter.RunName(key(), run == null ? null : run.own()), commit.files()));
+    return new Backoff(patience, LONGEST_PAUSE)
+        .retry(
+            "cannot publish to " + writer.address(),
+            () ->
+                writer.publish(
+                    folder,
+                    new TableWriter.RunName(key(), run == null ? null : run.own()),
+                    commit.files()));
   }
 
   @Override
@@ -85,7 +117,10 @@ public record LoggedTarget(TableWriter writer, Location folder, @Nullable RunFol
     }
   }
 
-  @Override public String lineage() { return stream == null ? "" : stream.lineage; }
+  @Override
+  public String lineage() {
+    return stream == null ? "" : stream.lineage;
+  }
 
   @Override
   public void finish(long sequence) throws IOException {

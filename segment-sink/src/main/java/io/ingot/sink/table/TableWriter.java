@@ -1,15 +1,16 @@
 package io.ingot.sink.table;
 
-import java.io.IOException;
-import java.util.List;
-import io.ingot.sink.storage.Location;
-import org.jspecify.annotations.Nullable;
-import io.ingot.core.partition.Partitioning;
+import io.ingot.core.column.SortedShard;
 import io.ingot.core.commit.SegmentFile;
-import java.io.Serializable;
+import io.ingot.core.partition.Partitioning;
 import io.ingot.core.partition.Shard;
 import io.ingot.core.partition.ShardRouter;
-import io.ingot.core.column.SortedShard;
+import io.ingot.sink.storage.Location;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** One table of a {@link TargetKind}: how its rows are placed, written and made visible. */
 public interface TableWriter extends Serializable {
   /** For {@link #address} where no server is told. */
@@ -23,12 +24,15 @@ public interface TableWriter extends Serializable {
 
   ShardRouter router();
 
-  /** See {@link Target#write}. The key, which is the run's or the stream's own, must be part of the path. */
+  /**
+   * See {@link Target#write}. The key, which is the run's or the stream's own, must be part of the
+   * path.
+   */
   SegmentFile write(Location folder, String key, Shard shard, SortedShard rows) throws IOException;
 
   /**
-   * See {@link Target#publish}. A batch replaces what its files' intervals or partitions held, and a stream adds.
-   * An IOException may pass, and is tried again.
+   * See {@link Target#publish}. A batch replaces what its files' intervals or partitions held, and
+   * a stream adds. An IOException may pass, and is tried again.
    */
   Landed publish(Location folder, RunName run, List<SegmentFile> files) throws IOException;
 

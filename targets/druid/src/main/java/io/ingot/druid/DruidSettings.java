@@ -1,11 +1,11 @@
 package io.ingot.druid;
 
-import java.util.List;
 import io.ingot.core.partition.Partitioning;
 import io.ingot.core.schema.Schema;
 import io.ingot.core.time.Bucketing;
 import io.ingot.core.time.TimeColumn;
 import java.io.Serializable;
+import java.util.List;
 
 /**
  * What a spec says about Druid's segments.
@@ -20,5 +20,6 @@ public record DruidSettings(
     TimeColumn timeColumn,
     Partitioning partitioning,
     String indexSpec,
-    boolean extendable, List<Projection> projections)
+    boolean extendable,
+    List<Projection> projections)
     implements Serializable {}

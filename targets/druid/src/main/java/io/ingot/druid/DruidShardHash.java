@@ -1,15 +1,15 @@
 package io.ingot.druid;
 
-import io.ingot.core.bytes.Murmur3;
-import io.ingot.core.row.KeyValues;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.bytes.Bytes;
 import io.ingot.core.bytes.Cells;
+import io.ingot.core.bytes.Murmur3;
 import io.ingot.core.partition.PartitionCells;
 import io.ingot.core.partition.ShardPlan;
 import io.ingot.core.partition.ShardRouter;
+import io.ingot.core.row.KeyValues;
 import io.ingot.core.row.Rows;
 import io.ingot.core.schema.ColumnType;
 import io.ingot.core.schema.Dimension;
@@ -33,7 +33,7 @@ final class DruidShardHash implements ShardRouter {
   private static final byte[] HEX = "0123456789ABCDEF".getBytes(UTF_8);
 
   private final boolean wholeKey;
-private final ColumnType discoveredType;
+  private final ColumnType discoveredType;
   private final List<String> names;
   private final PartitionCells cells;
   private final byte[][] labels;
@@ -43,7 +43,7 @@ private final ColumnType discoveredType;
 
   DruidShardHash(Schema schema, List<String> partitionDimensions) {
     wholeKey = partitionDimensions.isEmpty();
-discoveredType = schema.discoveredType();
+    discoveredType = schema.discoveredType();
     names =
         wholeKey
             ? schema.dimensions().stream().map(Dimension::name).sorted().toList()
@@ -75,7 +75,12 @@ discoveredType = schema.discoveredType();
       close(']');
     }
     int words = json.size() & -Integer.BYTES;
-return Murmur3.hash(json.array(), 0, json.size(), (int) Bytes.getPartialLong(json.array(), words, json.size() - words), 0);
+    return Murmur3.hash(
+        json.array(),
+        0,
+        json.size(),
+        (int) Bytes.getPartialLong(json.array(), words, json.size() - words),
+        0);
   }
 
   private void writeWholeKey(byte[] bytes, int row) {
@@ -132,7 +137,8 @@ return Murmur3.hash(json.array(), 0, json.size(), (int) Bytes.getPartialLong(jso
     } else if (header != Cells.NULL && type == ColumnType.STRING) {
       writeString(bytes, Cells.start(cell, header), Cells.length(header));
     } else if (header != Cells.NULL) {
-      writeString(KeyValues.of(type, bytes, Cells.start(cell, header), Cells.length(header)).toString());
+      writeString(
+          KeyValues.of(type, bytes, Cells.start(cell, header), Cells.length(header)).toString());
     }
     close(']');
     json.writeByte(',');
@@ -211,5 +217,4 @@ return Murmur3.hash(json.array(), 0, json.size(), (int) Bytes.getPartialLong(jso
       json.writeByte(HEX[unit >>> shift & 0xF]);
     }
   }
-
-  }
+}

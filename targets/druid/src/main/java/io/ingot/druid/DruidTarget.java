@@ -1,6 +1,5 @@
 package io.ingot.druid;
 
-import io.ingot.sink.storage.SegmentPaths;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -15,6 +14,7 @@ import io.ingot.druid.format.SegmentFormat;
 import io.ingot.druid.publish.Ledger;
 import io.ingot.sink.Target;
 import io.ingot.sink.storage.Location;
+import io.ingot.sink.storage.SegmentPaths;
 import java.io.IOException;
 import org.apache.flink.core.fs.FSDataOutputStream;
 
@@ -89,9 +89,13 @@ public record DruidTarget(DruidSettings settings, Ledger ledger) implements Targ
     ledger.resume(sequence);
   }
 
-  @Override public String lineage() { return ledger.lineage(); }
+  @Override
+  public String lineage() {
+    return ledger.lineage();
+  }
 
-@Override public void finish(long sequence) throws IOException {
+  @Override
+  public void finish(long sequence) throws IOException {
     ledger.finish(sequence);
   }
 }

@@ -2,6 +2,7 @@ package io.ingot.druid;
 
 import io.ingot.core.schema.Derivation;
 import java.io.Serializable;
+
 /**
  * A second rollup inside each segment, which Druid answers from when it can.
  *

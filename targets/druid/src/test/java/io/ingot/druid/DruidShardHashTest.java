@@ -49,7 +49,9 @@ class DruidShardHashTest {
                 new Dimension("x", ColumnType.STRING, Dimension.ListOrder.ARRAY, true, null),
                 Dimension.of("f", ColumnType.FLOAT),
                 Dimension.of("d", ColumnType.DOUBLE)),
-            true, ColumnType.STRING, Set.of(),
+            true,
+            ColumnType.STRING,
+            Set.of(),
             List.of(),
             true);
     Map<String, Object> values =

@@ -1,19 +1,20 @@
 package io.ingot.hive;
 
-import java.io.BufferedOutputStream;
-import io.ingot.core.bytes.ByteSink;
-import io.ingot.core.schema.ColumnType;
-import java.io.IOException;
+import static java.util.Objects.requireNonNull;
+
 import io.ingot.core.IngotException;
+import io.ingot.core.Messages;
+import io.ingot.core.bytes.ByteSink;
+import io.ingot.core.column.ShardColumn;
+import io.ingot.core.schema.ColumnType;
+import io.ingot.orc.OrcFiles;
+import io.ingot.sink.storage.Location;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Locale;
-import io.ingot.sink.storage.Location;
 import java.util.Map;
-import io.ingot.core.Messages;
-import io.ingot.orc.OrcFiles;
-import java.io.Serializable;
-import io.ingot.core.column.ShardColumn;
-import static java.util.Objects.requireNonNull;
 import org.apache.commons.io.output.CloseShieldOutputStream;
 import org.apache.flink.core.fs.RecoverableFsDataOutputStream;
 import org.apache.flink.core.fs.RecoverableWriter;
@@ -29,23 +30,29 @@ import org.apache.orc.TypeDescription;
 import org.apache.orc.Writer;
 
 /**
- * Writes buckets as ORC. Hive reads every file in a partition's folder, and a bucket has one name, so a file stays
- * out of sight until the commit: as a hidden file, or on S3 as an upload that is not completed. No commit copies data.
+ * Writes buckets as ORC. Hive reads every file in a partition's folder, and a bucket has one name,
+ * so a file stays out of sight until the commit: as a hidden file, or on S3 as an upload that is
+ * not completed. No commit copies data.
  *
  * @param bloomFilters the columns that get one
  */
-record BucketFiles(HiveLayout layout, String compression, List<String> bloomFilters) implements Serializable {
+record BucketFiles(HiveLayout layout, String compression, List<String> bloomFilters)
+    implements Serializable {
   /**
    * A finished file that is out of sight.
    *
    * @param handle what Flink's file system needs to show it
    */
-  record Staged(List<String> partition, int bucket, long rows, long bytes, int handleVersion, byte[] handle) {
+  record Staged(
+      List<String> partition, int bucket, long rows, long bytes, int handleVersion, byte[] handle) {
     /** Unless an earlier try has, which holds the same rows. */
     void show(Location file) throws IOException {
       if (file.entry() == null) {
         RecoverableWriter files = file.path().getFileSystem().createRecoverableWriter();
-        files.recoverForCommit(files.getCommitRecoverableSerializer().deserialize(handleVersion, handle)).commitAfterRecovery();
+        files
+            .recoverForCommit(
+                files.getCommitRecoverableSerializer().deserialize(handleVersion, handle))
+            .commitAfterRecovery();
         file.checkSize(bytes);
       }
     }
@@ -53,38 +60,71 @@ record BucketFiles(HiveLayout layout, String compression, List<String> bloomFilt
 
   /** Each run has a folder of its own in each partition, and Hive's name for each bucket there. */
   Location fileOf(Location table, String key, List<String> partition, int bucket) {
-    return (partition.isEmpty() ? table : table.child(layout.foldersOf(partition))).child("run_" + key).child(String.format(Locale.ROOT, "%06d_0", bucket));
+    return (partition.isEmpty() ? table : table.child(layout.foldersOf(partition)))
+        .child("run_" + key)
+        .child(String.format(Locale.ROOT, "%06d_0", bucket));
   }
 
   static IngotException severalValues(String column) {
-    return new IngotException("the column " + Messages.quote(column) + " has a row with several values; its type in Hive must be array<string>, and it cannot be a key");
+    return new IngotException(
+        "the column "
+            + Messages.quote(column)
+            + " has a row with several values; its type in Hive must be array<string>, and it cannot be a key");
   }
 
   /** Writes some of a shard's rows, in the given order. */
-  Staged write(Location file, List<String> partition, int bucket, Map<String, ShardColumn> columns, int[] rows) throws IOException {
+  Staged write(
+      Location file,
+      List<String> partition,
+      int bucket,
+      Map<String, ShardColumn> columns,
+      int[] rows)
+      throws IOException {
     RecoverableWriter files = file.path().getFileSystem().createRecoverableWriter();
     TypeDescription schema = TypeDescription.fromString(layout.orcSchema());
     try (RecoverableFsDataOutputStream out = files.open(file.path())) {
-      try (Writer writer = OrcFiles.create(new BufferedOutputStream(CloseShieldOutputStream.wrap(out), 64 << 10),
-          OrcFiles.options().setSchema(schema).compress(CompressionKind.valueOf(compression)).bloomFilterColumns(String.join(",", bloomFilters)))) {
+      try (Writer writer =
+          OrcFiles.create(
+              new BufferedOutputStream(CloseShieldOutputStream.wrap(out), 64 << 10),
+              OrcFiles.options()
+                  .setSchema(schema)
+                  .compress(CompressionKind.valueOf(compression))
+                  .bloomFilterColumns(String.join(",", bloomFilters)))) {
         VectorizedRowBatch batch = schema.createRowBatch();
         for (int from = 0; from < rows.length; from += batch.getMaxSize()) {
           batch.reset();
           batch.size = Math.min(batch.getMaxSize(), rows.length - from);
           for (int i = 0; i < batch.cols.length; i++) {
             HiveLayout.Column column = layout.columns().get(i);
-            fill(batch.cols[i], column, requireNonNull(columns.get(column.source())), rows, from, batch.size);
+            fill(
+                batch.cols[i],
+                column,
+                requireNonNull(columns.get(column.source())),
+                rows,
+                from,
+                batch.size);
           }
           writer.addRowBatch(batch);
         }
       }
       long bytes = out.getPos();
-      return new Staged(partition, bucket, rows.length, bytes, files.getCommitRecoverableSerializer().getVersion(),
+      return new Staged(
+          partition,
+          bucket,
+          rows.length,
+          bytes,
+          files.getCommitRecoverableSerializer().getVersion(),
           files.getCommitRecoverableSerializer().serialize(out.closeForCommit().getRecoverable()));
     }
   }
 
-  private static void fill(ColumnVector vector, HiveLayout.Column column, ShardColumn source, int[] rows, int from, int count) {
+  private static void fill(
+      ColumnVector vector,
+      HiveLayout.Column column,
+      ShardColumn source,
+      int[] rows,
+      int from,
+      int count) {
     for (int at = 0; at < count; at++) {
       int row = rows[from + at];
       if (source.isNull(row)) {
@@ -93,7 +133,12 @@ record BucketFiles(HiveLayout layout, String compression, List<String> bloomFilt
       } else if (vector instanceof BytesColumnVector bytes) {
         set(bytes, at, source.bytes(column.type() == HiveType.BINARY ? row : source.entry(row, 0)));
       } else if (vector instanceof LongColumnVector longs) {
-        longs.vector[at] = source.type() == ColumnType.LONG ? column.type().whole(source.bits(row), column.name()) : column.type().whole(requireNonNull(source.text(source.entry(row, 0))), column.name());
+        longs.vector[at] =
+            source.type() == ColumnType.LONG
+                ? column.type().whole(source.bits(row), column.name())
+                : column
+                    .type()
+                    .whole(requireNonNull(source.text(source.entry(row, 0))), column.name());
       } else if (vector instanceof DoubleColumnVector doubles) {
         double value = Double.longBitsToDouble(source.bits(row));
         doubles.vector[at] = source.type() == ColumnType.FLOAT ? (float) value : value;
@@ -106,7 +151,9 @@ record BucketFiles(HiveLayout layout, String compression, List<String> bloomFilt
     }
   }
 
-  private static void set(BytesColumnVector vector, int at, ByteSink value) { vector.setVal(at, value.array(), 0, value.size()); }
+  private static void set(BytesColumnVector vector, int at, ByteSink value) {
+    vector.setVal(at, value.array(), 0, value.size());
+  }
 
   private static void addList(ListColumnVector lists, int at, ShardColumn source, int row) {
     lists.offsets[at] = lists.childCount;

@@ -2,18 +2,20 @@ package io.ingot.hive;
 
 import io.ingot.core.bytes.Bytes;
 import io.ingot.core.bytes.Cells;
-import io.ingot.core.schema.ColumnType;
-import io.ingot.core.row.KeyValues;
 import io.ingot.core.bytes.Murmur3;
-import org.jspecify.annotations.Nullable;
 import io.ingot.core.partition.PartitionCells;
-import io.ingot.core.row.Rows;
-import io.ingot.core.schema.Schema;
 import io.ingot.core.partition.ShardPlan;
 import io.ingot.core.partition.ShardRouter;
+import io.ingot.core.row.KeyValues;
+import io.ingot.core.row.Rows;
+import io.ingot.core.schema.ColumnType;
+import io.ingot.core.schema.Schema;
+import org.jspecify.annotations.Nullable;
+
 /**
- * Hive's bucket hash, straight from a row's bytes. Each key's hash is added to 31 times that of those before it, and null is 0.
- * Version 2 puts a value's big-endian bytes through Hive's variant of MurmurHash3.
+ * Hive's bucket hash, straight from a row's bytes. Each key's hash is added to 31 times that of
+ * those before it, and null is 0. Version 2 puts a value's big-endian bytes through Hive's variant
+ * of MurmurHash3.
  */
 final class BucketHash implements ShardRouter {
   private static final int SEED = 104_729;
@@ -24,7 +26,9 @@ final class BucketHash implements ShardRouter {
 
   BucketHash(Schema schema, HiveLayout layout) {
     this.layout = layout;
-    cells = new PartitionCells(schema, layout.bucketKeys().stream().map(HiveLayout.Column::source).toList());
+    cells =
+        new PartitionCells(
+            schema, layout.bucketKeys().stream().map(HiveLayout.Column::source).toList());
   }
 
   @Override
@@ -33,7 +37,11 @@ final class BucketHash implements ShardRouter {
     int hash = 0;
     for (int i = 0; i < cells.size(); i++) {
       HiveLayout.Column key = layout.bucketKeys().get(i);
-      hash = 31 * hash + (key.source().equals(Schema.TIME_COLUMN) ? of(key, Math.max(plan.window().start(), Rows.time(bytes, row))) : ofCell(key, cells.type(i), bytes, cells.cell(i, bytes, row)));
+      hash =
+          31 * hash
+              + (key.source().equals(Schema.TIME_COLUMN)
+                  ? of(key, Math.max(plan.window().start(), Rows.time(bytes, row)))
+                  : ofCell(key, cells.type(i), bytes, cells.cell(i, bytes, row)));
     }
     return (hash & Integer.MAX_VALUE) % plan.shards();
   }
@@ -43,7 +51,9 @@ final class BucketHash implements ShardRouter {
     if (header == Cells.LIST) {
       throw BucketFiles.severalValues(key.name());
     }
-    return header != Cells.NULL && key.type() == HiveType.STRING ? ofText(bytes, Cells.start(cell, header), Cells.length(header)) : of(key, KeyValues.at(type, bytes, cell));
+    return header != Cells.NULL && key.type() == HiveType.STRING
+        ? ofText(bytes, Cells.start(cell, header), Cells.length(header))
+        : of(key, KeyValues.at(type, bytes, cell));
   }
 
   int of(HiveLayout.Column key, @Nullable Object value) {
@@ -52,7 +62,10 @@ final class BucketHash implements ShardRouter {
     }
     boolean old = layout.version() == 1;
     if (key.type().isWhole()) {
-      long whole = value instanceof String text ? key.type().whole(text, key.name()) : key.type().whole((Long) value, key.name());
+      long whole =
+          value instanceof String text
+              ? key.type().whole(text, key.name())
+              : key.type().whole((Long) value, key.name());
       return switch (key.type()) {
         case BIGINT -> old ? Long.hashCode(whole) : ofBigEndian(whole, Long.BYTES);
         case INT, DATE -> old ? (int) whole : ofBigEndian(whole, Integer.BYTES);
@@ -66,7 +79,9 @@ final class BucketHash implements ShardRouter {
       return old ? bits : ofBigEndian(Float.floatToIntBits((float) bits), Integer.BYTES);
     }
     long bits = Double.doubleToLongBits(((Number) value).doubleValue());
-    return old ? Long.hashCode(bits) : ofBigEndian(Double.doubleToLongBits((double) bits), Long.BYTES);
+    return old
+        ? Long.hashCode(bits)
+        : ofBigEndian(Double.doubleToLongBits((double) bits), Long.BYTES);
   }
 
   int ofText(byte[] utf8, int from, int length) {

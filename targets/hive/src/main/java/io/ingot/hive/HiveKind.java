@@ -1,44 +1,49 @@
 package io.ingot.hive;
 
+import io.ingot.core.IngotException;
+import io.ingot.core.Messages;
+import io.ingot.core.field.BadValueException;
+import io.ingot.core.partition.Partitioning;
+import io.ingot.core.spec.SpecNode;
+import io.ingot.orc.OrcFiles;
+import io.ingot.orc.OrcValues;
+import io.ingot.sink.FileSummary;
+import io.ingot.sink.storage.Location;
 import io.ingot.sink.table.Landed;
 import io.ingot.sink.table.TableSpec;
 import io.ingot.sink.table.TableWriter;
 import io.ingot.sink.table.TargetKind;
-import java.util.ArrayList;
-import io.ingot.core.field.BadValueException;
-import io.ingot.sink.FileSummary;
 import java.io.IOException;
-import io.ingot.core.IngotException;
-import java.util.stream.IntStream;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import io.ingot.sink.storage.Location;
 import java.util.Map;
 import java.util.regex.Matcher;
-import io.ingot.core.Messages;
-import org.jspecify.annotations.Nullable;
-import io.ingot.orc.OrcFiles;
-import io.ingot.orc.OrcValues;
-import io.ingot.core.partition.Partitioning;
-import java.nio.file.Path;
 import java.util.regex.Pattern;
-import io.ingot.core.spec.SpecNode;
+import java.util.stream.IntStream;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.apache.orc.ColumnStatistics;
 import org.apache.orc.Reader;
 import org.apache.orc.RecordReader;
 import org.apache.orc.TypeDescription;
+import org.jspecify.annotations.Nullable;
 
 /** The target {@code hive}: an external table of bucketed ORC files. */
 public final class HiveKind implements TargetKind {
-  private static final Pattern BUCKET = Pattern.compile(".*/run_([0-9a-f]{16})/\\.?\\d{6}_0(\\.inprogress\\.[^/]*)?");
+  private static final Pattern BUCKET =
+      Pattern.compile(".*/run_([0-9a-f]{16})/\\.?\\d{6}_0(\\.inprogress\\.[^/]*)?");
 
-  @Override public String type() { return "hive"; }
+  @Override
+  public String type() {
+    return "hive";
+  }
 
   @Override
   public TableWriter plan(TableSpec spec, SpecNode block) throws IOException {
     if (spec.streams()) {
-      throw block.error("hive takes only a batch: a bucket is one file, and a stream would keep adding to it");
+      throw block.error(
+          "hive takes only a batch: a bucket is one file, and a stream would keep adding to it");
     }
     SpecNode address = block.get("metastore");
     if (address.exists() && !address.text().matches("thrift://[\\w.-]+:\\d{1,5}/?")) {
@@ -47,16 +52,39 @@ public final class HiveKind implements TargetKind {
     Metastore metastore = address.exists() ? new Metastore(address.text()) : null;
     String database = name(block.get("database"), "default");
     String table = name(block.get("table"), spec.name());
-    LayoutReader reader = new LayoutReader(spec, block, metastore == null ? null : metastore.table(database, table).orElse(null));
+    LayoutReader reader =
+        new LayoutReader(
+            spec, block, metastore == null ? null : metastore.table(database, table).orElse(null));
     HiveLayout layout = reader.read();
     Partitioning given = spec.partitioning();
-    if (!given.dimensions().isEmpty() || (layout.buckets() > 0 && given.fixedShards() > 0 && given.fixedShards() != layout.buckets())) {
-      throw block.error("places rows by clusteredBy and buckets, which the partitionsSpec contradicts");
+    if (!given.dimensions().isEmpty()
+        || (layout.buckets() > 0
+            && given.fixedShards() > 0
+            && given.fixedShards() != layout.buckets())) {
+      throw block.error(
+          "places rows by clusteredBy and buckets, which the partitionsSpec contradicts");
     }
-    List<String> bloomFilters = block.get("bloomFilters").exists() ? block.get("bloomFilters").texts() : layout.bucketKeys().stream().map(HiveLayout.Column::name).toList();
-    BucketFiles files = new BucketFiles(layout, block.get("compression").choice("ZLIB", List.of("ZLIB", "ZSTD", "SNAPPY", "NONE")),
-        bloomFilters.stream().map(name -> reader.column(layout.columns(), name).name()).toList());
-    return new HiveWriter(spec.schema(), database, table, files, layout.buckets() == 0 ? given : new Partitioning(Partitioning.Kind.HASHED, List.of(), layout.buckets(), given.targetRows()), metastore);
+    List<String> bloomFilters =
+        block.get("bloomFilters").exists()
+            ? block.get("bloomFilters").texts()
+            : layout.bucketKeys().stream().map(HiveLayout.Column::name).toList();
+    BucketFiles files =
+        new BucketFiles(
+            layout,
+            block.get("compression").choice("ZLIB", List.of("ZLIB", "ZSTD", "SNAPPY", "NONE")),
+            bloomFilters.stream()
+                .map(name -> reader.column(layout.columns(), name).name())
+                .toList());
+    return new HiveWriter(
+        spec.schema(),
+        database,
+        table,
+        files,
+        layout.buckets() == 0
+            ? given
+            : new Partitioning(
+                Partitioning.Kind.HASHED, List.of(), layout.buckets(), given.targetRows()),
+        metastore);
   }
 
   private static String name(SpecNode node, String otherwise) {
@@ -68,15 +96,28 @@ public final class HiveKind implements TargetKind {
   }
 
   @Override
-  public FileSummary describe(String table, Location folder, Landed.File file, boolean hidden, int count, Path temporary) throws IOException {
+  public FileSummary describe(
+      String table, Location folder, Landed.File file, boolean hidden, int count, Path temporary)
+      throws IOException {
     Location stored = folder.child(file.path());
-    try (Reader orc = OrcFiles.open(stored); RecordReader batches = orc.rows()) {
+    try (Reader orc = OrcFiles.open(stored);
+        RecordReader batches = orc.rows()) {
       TypeDescription schema = orc.getSchema();
       ColumnStatistics[] statistics = orc.getStatistics();
-      List<FileSummary.Column> columns = IntStream.range(0, schema.getChildren().size()).mapToObj(i -> {
-        TypeDescription type = schema.getChildren().get(i);
-        return new FileSummary.Column(schema.getFieldNames().get(i), type.toString(), IntStream.rangeClosed(type.getId(), type.getMaximumId()).mapToLong(id -> statistics[id].getBytesOnDisk()).sum(), null);
-      }).toList();
+      List<FileSummary.Column> columns =
+          IntStream.range(0, schema.getChildren().size())
+              .mapToObj(
+                  i -> {
+                    TypeDescription type = schema.getChildren().get(i);
+                    return new FileSummary.Column(
+                        schema.getFieldNames().get(i),
+                        type.toString(),
+                        IntStream.rangeClosed(type.getId(), type.getMaximumId())
+                            .mapToLong(id -> statistics[id].getBytesOnDisk())
+                            .sum(),
+                        null);
+                  })
+              .toList();
       List<Map<String, @Nullable Object>> rows = new ArrayList<>();
       VectorizedRowBatch batch = schema.createRowBatch();
       while (rows.size() < count && batches.nextBatch(batch)) {
@@ -84,7 +125,17 @@ public final class HiveKind implements TargetKind {
           rows.add(new OrcValues(false).row(schema, batch, at));
         }
       }
-      return new FileSummary(table, file.partition(), stored.parent().name(), file.shard(), stored.toString(), hidden, orc.getNumberOfRows(), file.bytes(), columns, rows);
+      return new FileSummary(
+          table,
+          file.partition(),
+          stored.parent().name(),
+          file.shard(),
+          stored.toString(),
+          hidden,
+          orc.getNumberOfRows(),
+          file.bytes(),
+          columns,
+          rows);
     } catch (IOException | BadValueException e) {
       throw new IngotException("cannot read " + stored + ": " + Messages.cause(e), e);
     }

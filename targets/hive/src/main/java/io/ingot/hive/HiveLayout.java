@@ -1,21 +1,29 @@
 package io.ingot.hive;
 
-import java.util.stream.Collectors;
-import org.joda.time.DateTimeZone;
-import java.util.stream.IntStream;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 import java.util.regex.Pattern;
-import java.io.Serializable;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.joda.time.DateTimeZone;
 import org.joda.time.format.DateTimeFormat;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A table's columns, and how its rows are cut and ordered.
  *
  * @param buckets 0 for a table without any
  * @param version of the bucket hash
  */
-record HiveLayout(List<Column> columns, List<PartitionKey> partitionKeys, List<Column> bucketKeys, int buckets, int version, List<SortKey> sortKeys) implements Serializable {
+record HiveLayout(
+    List<Column> columns,
+    List<PartitionKey> partitionKeys,
+    List<Column> bucketKeys,
+    int buckets,
+    int version,
+    List<SortKey> sortKeys)
+    implements Serializable {
   private static final String NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__";
 
   /**
@@ -31,18 +39,27 @@ record HiveLayout(List<Column> columns, List<PartitionKey> partitionKeys, List<C
    * @param source a dimension, or the time
    * @param format Joda's, for the time
    */
-  record PartitionKey(String name, String type, String source, String format, String zone) implements Serializable {
+  record PartitionKey(String name, String type, String source, String format, String zone)
+      implements Serializable {
     String valueAt(long time) {
-      return DateTimeFormat.forPattern(format).withLocale(Locale.ENGLISH).withZone(DateTimeZone.forID(zone)).print(time);
+      return DateTimeFormat.forPattern(format)
+          .withLocale(Locale.ENGLISH)
+          .withZone(DateTimeZone.forID(zone))
+          .print(time);
     }
 
     /** Hive has one partition for null and for empty text. */
-    static String valueOf(@Nullable Object value) { return value == null || value.equals("") ? NULL_PARTITION : value.toString(); }
+    static String valueOf(@Nullable Object value) {
+      return value == null || value.equals("") ? NULL_PARTITION : value.toString();
+    }
   }
 
   /** Hive puts nulls first when it ascends, and last when it descends. */
   record SortKey(Column column, boolean ascending) implements Serializable {
-    @Override public String toString() { return column.name + (ascending ? " asc" : " desc"); }
+    @Override
+    public String toString() {
+      return column.name + (ascending ? " asc" : " desc");
+    }
   }
 
   /** A partition's name in the metastore. */
@@ -50,15 +67,32 @@ record HiveLayout(List<Column> columns, List<PartitionKey> partitionKeys, List<C
     return path(values, "[\\x00-\\x1f\"#%'*/:=?\\\\\\x7f{\\[\\]^]");
   }
 
-  /** Its folders. They escape more than its name does, as Hive takes only a location that is also a URI. */
+  /**
+   * Its folders. They escape more than its name does, as Hive takes only a location that is also a
+   * URI.
+   */
   String foldersOf(List<String> values) {
     return path(values, "[\\x00-\\x7f&&[^\\w.,+@~-]]");
   }
 
   private String path(List<String> values, String escaped) {
-    return IntStream.range(0, values.size()).mapToObj(i -> partitionKeys.get(i).name + "=" + Pattern.compile(escaped).matcher(values.get(i)).replaceAll(special -> String.format(Locale.ROOT, "%%%02X", (int) special.group().charAt(0))))
+    return IntStream.range(0, values.size())
+        .mapToObj(
+            i ->
+                partitionKeys.get(i).name
+                    + "="
+                    + Pattern.compile(escaped)
+                        .matcher(values.get(i))
+                        .replaceAll(
+                            special ->
+                                String.format(
+                                    Locale.ROOT, "%%%02X", (int) special.group().charAt(0))))
         .collect(Collectors.joining("/"));
   }
 
-  String orcSchema() { return columns.stream().map(column -> "`" + column.name + "`:" + column.type).collect(Collectors.joining(",", "struct<", ">")); }
+  String orcSchema() {
+    return columns.stream()
+        .map(column -> "`" + column.name + "`:" + column.type)
+        .collect(Collectors.joining(",", "struct<", ">"));
+  }
 }

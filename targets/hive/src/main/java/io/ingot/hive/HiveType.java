@@ -1,31 +1,57 @@
 package io.ingot.hive;
 
-import io.ingot.core.schema.ColumnType;
 import io.ingot.core.IngotException;
-import java.util.List;
-import java.time.LocalDate;
-import java.util.Locale;
 import io.ingot.core.Messages;
-import java.util.Optional;
-import java.util.stream.Stream;
-import java.util.concurrent.TimeUnit;
+import io.ingot.core.schema.ColumnType;
 import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
 /** The column types that Ingot writes, and which of its own types go into each. */
 enum HiveType {
-  BOOLEAN(1), TINYINT(8), SMALLINT(16), INT(32), BIGINT(64), FLOAT(0), DOUBLE(0), STRING(0), DATE(32), TIMESTAMP(64), BINARY(0), STRING_ARRAY(0);
+  BOOLEAN(1),
+  TINYINT(8),
+  SMALLINT(16),
+  INT(32),
+  BIGINT(64),
+  FLOAT(0),
+  DOUBLE(0),
+  STRING(0),
+  DATE(32),
+  TIMESTAMP(64),
+  BINARY(0),
+  STRING_ARRAY(0);
 
   /** Of a whole number. */
   private final int bits;
 
-  HiveType(int bits) { this.bits = bits; }
-
-  static Optional<HiveType> named(String name) { return Stream.of(values()).filter(type -> type.toString().equalsIgnoreCase(name.replace(" ", ""))).findFirst(); }
-
-  static HiveType usualFor(ColumnType type) {
-    return switch (type) { case LONG -> BIGINT; case FLOAT -> FLOAT; case DOUBLE -> DOUBLE; case COMPLEX -> BINARY; default -> STRING; };
+  HiveType(int bits) {
+    this.bits = bits;
   }
 
-  boolean isWhole() { return bits > 0; }
+  static Optional<HiveType> named(String name) {
+    return Stream.of(values())
+        .filter(type -> type.toString().equalsIgnoreCase(name.replace(" ", "")))
+        .findFirst();
+  }
+
+  static HiveType usualFor(ColumnType type) {
+    return switch (type) {
+      case LONG -> BIGINT;
+      case FLOAT -> FLOAT;
+      case DOUBLE -> DOUBLE;
+      case COMPLEX -> BINARY;
+      default -> STRING;
+    };
+  }
+
+  boolean isWhole() {
+    return bits > 0;
+  }
 
   boolean takes(ColumnType type) {
     return switch (type) {
@@ -37,7 +63,9 @@ enum HiveType {
   }
 
   /** Hive's hash of the others has not been held to a real Hive. */
-  boolean canBeHashed() { return this != TIMESTAMP && this != BINARY && this != STRING_ARRAY; }
+  boolean canBeHashed() {
+    return this != TIMESTAMP && this != BINARY && this != STRING_ARRAY;
+  }
 
   /** What ORC holds for a long: a date is given in milliseconds. */
   long whole(long value, String column) {
@@ -51,15 +79,28 @@ enum HiveType {
   /** Likewise for text in a boolean or date column. */
   long whole(String text, String column) {
     try {
-      return this == DATE ? LocalDate.parse(text).toEpochDay() : List.of("false", "true", "0", "1").indexOf(text.toLowerCase(Locale.ROOT)) < 0 ? whole(-1, column) : text.matches("(?i)true|1") ? 1 : 0;
+      return this == DATE
+          ? LocalDate.parse(text).toEpochDay()
+          : List.of("false", "true", "0", "1").indexOf(text.toLowerCase(Locale.ROOT)) < 0
+              ? whole(-1, column)
+              : text.matches("(?i)true|1") ? 1 : 0;
     } catch (DateTimeException | IngotException e) {
       throw cannotHold(text, column);
     }
   }
 
   private IngotException cannotHold(String value, String column) {
-    return new IngotException("the column " + Messages.quote(column) + " is " + this + " in Hive, and cannot hold " + Messages.quote(value));
+    return new IngotException(
+        "the column "
+            + Messages.quote(column)
+            + " is "
+            + this
+            + " in Hive, and cannot hold "
+            + Messages.quote(value));
   }
 
-  @Override public String toString() { return this == STRING_ARRAY ? "array<string>" : name().toLowerCase(Locale.ROOT); }
+  @Override
+  public String toString() {
+    return this == STRING_ARRAY ? "array<string>" : name().toLowerCase(Locale.ROOT);
+  }
 }

@@ -1,60 +1,103 @@
 package io.ingot.hive;
 
-import io.ingot.sink.table.Landed;
-import io.ingot.sink.table.TableWriter;
-import java.util.ArrayList;
-import java.util.Arrays;
-import io.ingot.core.schema.ColumnType;
-import java.util.HashMap;
-import java.io.IOException;
-import io.ingot.core.IngotException;
-import it.unimi.dsi.fastutil.ints.IntComparator;
-import java.util.stream.IntStream;
-import org.joda.time.Interval;
-import java.util.LinkedHashMap;
-import java.util.List;
-import io.ingot.sink.storage.Location;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import io.ingot.core.partition.Partitioning;
-import io.ingot.core.schema.Schema;
-import io.ingot.core.commit.SegmentFile;
-import io.ingot.core.partition.Shard;
-import io.ingot.core.column.ShardColumn;
-import io.ingot.core.partition.ShardRouter;
-import io.ingot.core.column.SortedShard;
-import java.util.stream.Stream;
-import java.util.TreeMap;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.primitives.Longs;
+import io.ingot.core.IngotException;
+import io.ingot.core.column.ShardColumn;
+import io.ingot.core.column.SortedShard;
+import io.ingot.core.commit.SegmentFile;
+import io.ingot.core.partition.Partitioning;
+import io.ingot.core.partition.Shard;
+import io.ingot.core.partition.ShardRouter;
+import io.ingot.core.schema.ColumnType;
+import io.ingot.core.schema.Schema;
+import io.ingot.sink.storage.Location;
+import io.ingot.sink.table.Landed;
+import io.ingot.sink.table.TableWriter;
+import it.unimi.dsi.fastutil.ints.IntComparator;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.joda.time.Interval;
+import org.jspecify.annotations.Nullable;
+
 /** Writes a table's buckets, and commits by pointing its partitions at their new folders. */
-record HiveWriter(Schema schema, String database, String table, BucketFiles files, Partitioning partitioning, @Nullable Metastore metastore) implements TableWriter {
+record HiveWriter(
+    Schema schema,
+    String database,
+    String table,
+    BucketFiles files,
+    Partitioning partitioning,
+    @Nullable Metastore metastore)
+    implements TableWriter {
   private static final ObjectMapper JSON = new ObjectMapper();
 
   /** The one partition of a table that has none. */
   private static final String WHOLE_TABLE = "/";
 
-  private HiveLayout layout() { return files.layout(); }
+  private HiveLayout layout() {
+    return files.layout();
+  }
 
-  @Override public String address() { return metastore == null ? NO_SERVER : metastore.uri(); }
-
-  @Override public ShardRouter router() { return layout().buckets() == 0 ? ShardRouter.EVENLY : new BucketHash(schema, layout()); }
-
-  @Override public boolean isCopiedByItsServer() { return false; }
-
-  /** A shard is one bucket of a time's partitions, so it makes a file in each that it has rows for. */
   @Override
-  public SegmentFile write(Location folder, String key, Shard shard, SortedShard rows) throws IOException {
+  public String address() {
+    return metastore == null ? NO_SERVER : metastore.uri();
+  }
+
+  @Override
+  public ShardRouter router() {
+    return layout().buckets() == 0 ? ShardRouter.EVENLY : new BucketHash(schema, layout());
+  }
+
+  @Override
+  public boolean isCopiedByItsServer() {
+    return false;
+  }
+
+  /**
+   * A shard is one bucket of a time's partitions, so it makes a file in each that it has rows for.
+   */
+  @Override
+  public SegmentFile write(Location folder, String key, Shard shard, SortedShard rows)
+      throws IOException {
     Map<String, ShardColumn> columns = ShardColumn.of(schema, rows);
-    columns.forEach((name, column) -> {
-      if (column.hasLists() && layout().columns().stream().noneMatch(stored -> stored.source().equals(name) && stored.type() == HiveType.STRING_ARRAY)) {
-        throw BucketFiles.severalValues(name);
-      }
-    });
-    List<IntComparator> partitionOrder = layout().partitionKeys().stream().filter(part -> !part.source().equals(Schema.TIME_COLUMN)).map(part -> partitionOrder(requireNonNull(columns.get(part.source())))).toList();
-    int[] order = ShardColumn.order(schema, columns, rows.rows(), Stream.concat(partitionOrder.stream(), layout().sortKeys().stream().map(sort -> order(sort, requireNonNull(columns.get(sort.column().source()))))).toList());
+    columns.forEach(
+        (name, column) -> {
+          if (column.hasLists()
+              && layout().columns().stream()
+                  .noneMatch(
+                      stored ->
+                          stored.source().equals(name) && stored.type() == HiveType.STRING_ARRAY)) {
+            throw BucketFiles.severalValues(name);
+          }
+        });
+    List<IntComparator> partitionOrder =
+        layout().partitionKeys().stream()
+            .filter(part -> !part.source().equals(Schema.TIME_COLUMN))
+            .map(part -> partitionOrder(requireNonNull(columns.get(part.source()))))
+            .toList();
+    int[] order =
+        ShardColumn.order(
+            schema,
+            columns,
+            rows.rows(),
+            Stream.concat(
+                    partitionOrder.stream(),
+                    layout().sortKeys().stream()
+                        .map(
+                            sort ->
+                                order(sort, requireNonNull(columns.get(sort.column().source())))))
+                .toList());
     List<BucketFiles.Staged> staged = new ArrayList<>();
     for (int from = 0, to; from < order.length; from = to) {
       int first = order[from];
@@ -62,19 +105,43 @@ record HiveWriter(Schema schema, String database, String table, BucketFiles file
       while (to < order.length && isSame(partitionOrder, first, order[to])) {
         to++;
       }
-      List<String> partition = layout().partitionKeys().stream()
-          .map(part -> part.source().equals(Schema.TIME_COLUMN) ? part.valueAt(shard.window().start()) : HiveLayout.PartitionKey.valueOf(requireNonNull(columns.get(part.source())).value(first))).toList();
-      staged.add(files.write(files.fileOf(folder, key, partition, shard.index()), partition, shard.index(), columns, Arrays.copyOfRange(order, from, to)));
+      List<String> partition =
+          layout().partitionKeys().stream()
+              .map(
+                  part ->
+                      part.source().equals(Schema.TIME_COLUMN)
+                          ? part.valueAt(shard.window().start())
+                          : HiveLayout.PartitionKey.valueOf(
+                              requireNonNull(columns.get(part.source())).value(first)))
+              .toList();
+      staged.add(
+          files.write(
+              files.fileOf(folder, key, partition, shard.index()),
+              partition,
+              shard.index(),
+              columns,
+              Arrays.copyOfRange(order, from, to)));
     }
-    return new SegmentFile(shard, files.fileOf(folder, key, staged.get(0).partition(), shard.index()).uri(), staged.stream().mapToLong(BucketFiles.Staged::bytes).sum(),
-        rows.rows(), rows.events(), JSON.writeValueAsString(staged));
+    return new SegmentFile(
+        shard,
+        files.fileOf(folder, key, staged.get(0).partition(), shard.index()).uri(),
+        staged.stream().mapToLong(BucketFiles.Staged::bytes).sum(),
+        rows.rows(),
+        rows.events(),
+        JSON.writeValueAsString(staged));
   }
 
-  private static boolean isSame(List<IntComparator> keys, int left, int right) { return keys.stream().allMatch(key -> key.compare(left, right) == 0); }
+  private static boolean isSame(List<IntComparator> keys, int left, int right) {
+    return keys.stream().allMatch(key -> key.compare(left, right) == 0);
+  }
 
   private static IntComparator partitionOrder(ShardColumn column) {
-    return column.type() != ColumnType.STRING ? column::compare
-        : column.byEntries((left, right) -> HiveLayout.PartitionKey.valueOf(column.text(left)).compareTo(HiveLayout.PartitionKey.valueOf(column.text(right))));
+    return column.type() != ColumnType.STRING
+        ? column::compare
+        : column.byEntries(
+            (left, right) ->
+                HiveLayout.PartitionKey.valueOf(column.text(left))
+                    .compareTo(HiveLayout.PartitionKey.valueOf(column.text(right))));
   }
 
   /** Hive sorts text by its bytes, which past U+FFFF is not Java's order. */
@@ -82,11 +149,28 @@ record HiveWriter(Schema schema, String database, String table, BucketFiles file
     HiveType type = key.column().type();
     IntComparator ascending = column::compare;
     if (column.type() == ColumnType.STRING) {
-      byte[][] keys = IntStream.range(0, column.entries()).mapToObj(entry -> column.isNullEntry(entry) ? null
-          : type == HiveType.STRING ? column.bytes(entry).toByteArray() : Longs.toByteArray(type.whole(requireNonNull(column.text(entry)), key.column().name()) ^ Long.MIN_VALUE)).toArray(byte[][]::new);
-      ascending = column.byEntries((left, right) -> Arrays.compareUnsigned(keys[left], keys[right]));
+      byte[][] keys =
+          IntStream.range(0, column.entries())
+              .mapToObj(
+                  entry ->
+                      column.isNullEntry(entry)
+                          ? null
+                          : type == HiveType.STRING
+                              ? column.bytes(entry).toByteArray()
+                              : Longs.toByteArray(
+                                  type.whole(
+                                          requireNonNull(column.text(entry)), key.column().name())
+                                      ^ Long.MIN_VALUE))
+              .toArray(byte[][]::new);
+      ascending =
+          column.byEntries((left, right) -> Arrays.compareUnsigned(keys[left], keys[right]));
     } else if (type == HiveType.DATE) {
-      ascending = (left, right) -> column.isNull(left) || column.isNull(right) ? column.compare(left, right) : Long.compare(type.whole(column.bits(left), ""), type.whole(column.bits(right), ""));
+      ascending =
+          (left, right) ->
+              column.isNull(left) || column.isNull(right)
+                  ? column.compare(left, right)
+                  : Long.compare(
+                      type.whole(column.bits(left), ""), type.whole(column.bits(right), ""));
     }
     return key.ascending() ? ascending : ascending.reversed();
   }
@@ -99,34 +183,66 @@ record HiveWriter(Schema schema, String database, String table, BucketFiles file
       for (BucketFiles.Staged file : JSON.readValue(shard.details(), BucketFiles.Staged[].class)) {
         Interval interval = shard.shard().window().interval();
         if (!intervals.computeIfAbsent(file.partition(), partition -> interval).equals(interval)) {
-          throw new IngotException("two intervals, such as " + interval + ", have the partition " + layout().nameOf(file.partition()) + "; make its format tell them apart");
+          throw new IngotException(
+              "two intervals, such as "
+                  + interval
+                  + ", have the partition "
+                  + layout().nameOf(file.partition())
+                  + "; make its format tell them apart");
         }
-        partitions.computeIfAbsent(file.partition(), partition -> new TreeMap<>()).put(file.bucket(), file);
+        partitions
+            .computeIfAbsent(file.partition(), partition -> new TreeMap<>())
+            .put(file.bucket(), file);
       }
     }
     List<Landed.File> landed = new ArrayList<>();
     Map<List<String>, String> locations = new LinkedHashMap<>();
-    for (Map.Entry<List<String>, Map<Integer, BucketFiles.Staged>> partition : partitions.entrySet()) {
+    for (Map.Entry<List<String>, Map<Integer, BucketFiles.Staged>> partition :
+        partitions.entrySet()) {
       List<String> values = partition.getKey();
       addEmptyBuckets(folder, run.key(), values, partition.getValue());
       for (BucketFiles.Staged bucket : partition.getValue().values()) {
         Location file = files.fileOf(folder, run.key(), values, bucket.bucket());
         bucket.show(file);
         locations.put(values, file.parent().uri().replaceFirst("^s3:", "s3a:"));
-        landed.add(new Landed.File(file.pathBelow(folder), requireNonNull(intervals.get(values)).toString(), values.isEmpty() ? WHOLE_TABLE : layout().nameOf(values), bucket.bucket(), bucket.rows(), bucket.bytes()));
+        landed.add(
+            new Landed.File(
+                file.pathBelow(folder),
+                requireNonNull(intervals.get(values)).toString(),
+                values.isEmpty() ? WHOLE_TABLE : layout().nameOf(values),
+                bucket.bucket(),
+                bucket.rows(),
+                bucket.bytes()));
       }
     }
     String tableLocation = folder.uri().replaceFirst("^s3:", "s3a:");
-    requireNonNull(run.own()).child("table.sql").writeWhole(new HiveSql(database, table, layout()).commit(tableLocation, locations).getBytes(UTF_8));
-    List<String> replaced = metastore == null ? List.of() : metastore.swap(database, table, layout(), tableLocation, locations);
+    requireNonNull(run.own())
+        .child("table.sql")
+        .writeWhole(
+            new HiveSql(database, table, layout())
+                .commit(tableLocation, locations)
+                .getBytes(UTF_8));
+    List<String> replaced =
+        metastore == null
+            ? List.of()
+            : metastore.swap(database, table, layout(), tableLocation, locations);
     return new Landed(address(), System.currentTimeMillis(), true, landed, replaced, 0);
   }
 
   /** Some readers go by a file's place among the others, and not by its name. */
-  private void addEmptyBuckets(Location folder, String key, List<String> partition, Map<Integer, BucketFiles.Staged> buckets) throws IOException {
+  private void addEmptyBuckets(
+      Location folder, String key, List<String> partition, Map<Integer, BucketFiles.Staged> buckets)
+      throws IOException {
     for (int bucket = 0; bucket < layout().buckets(); bucket++) {
       if (!buckets.containsKey(bucket)) {
-        buckets.put(bucket, files.write(files.fileOf(folder, key, partition, bucket), partition, bucket, Map.of(), new int[0]));
+        buckets.put(
+            bucket,
+            files.write(
+                files.fileOf(folder, key, partition, bucket),
+                partition,
+                bucket,
+                Map.of(),
+                new int[0]));
       }
     }
   }

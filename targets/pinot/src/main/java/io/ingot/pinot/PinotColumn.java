@@ -1,18 +1,18 @@
 package io.ingot.pinot;
 
-import java.util.Arrays;
+import com.google.common.hash.Hasher;
+import com.google.common.reflect.Reflection;
 import io.ingot.core.bytes.ByteSink;
+import io.ingot.core.column.ShardColumn;
 import io.ingot.core.schema.ColumnType;
 import it.unimi.dsi.fastutil.ints.IntComparator;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
-import io.ingot.core.column.ShardColumn;
-import com.google.common.reflect.Reflection;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
-import com.google.common.hash.Hasher;
+import java.util.Arrays;
+import java.util.stream.IntStream;
 import org.apache.pinot.spi.data.FieldSpec;
 import org.apache.pinot.spi.data.readers.ColumnReader;
+import org.jspecify.annotations.Nullable;
 
 /** One column of a shard, as Pinot's segment creator reads it. */
 final class PinotColumn {
@@ -20,7 +20,10 @@ final class PinotColumn {
   private final @Nullable ShardColumn source;
   private final boolean isTime;
 
-  /** A text column's dictionary, converted. Pinot hashes each row's value twice, and a String keeps its hash. */
+  /**
+   * A text column's dictionary, converted. Pinot hashes each row's value twice, and a String keeps
+   * its hash.
+   */
   private final Object[] entries;
 
   private long lastTime = Long.MIN_VALUE;
@@ -34,7 +37,12 @@ final class PinotColumn {
     if (source != null && source.hasLists() && field.isSingleValueField()) {
       throw values.severalValues();
     }
-    entries = source != null && source.type() == ColumnType.STRING ? IntStream.range(0, source.entries()).mapToObj(entry -> values.single(source.text(entry))).toArray() : new Object[0];
+    entries =
+        source != null && source.type() == ColumnType.STRING
+            ? IntStream.range(0, source.entries())
+                .mapToObj(entry -> values.single(source.text(entry)))
+                .toArray()
+            : new Object[0];
   }
 
   private Object valueAt(int row) {
@@ -42,7 +50,9 @@ final class PinotColumn {
       if (values.field().isSingleValueField()) {
         return entries[source.entry(row, 0)];
       }
-      return IntStream.range(0, source.count(row)).mapToObj(index -> entries[source.entry(row, index)]).toArray();
+      return IntStream.range(0, source.count(row))
+          .mapToObj(index -> entries[source.entry(row, index)])
+          .toArray();
     } else if (source != null && isTime) {
       if (source.bits(row) != lastTime) {
         lastTime = source.bits(row);
@@ -56,12 +66,16 @@ final class PinotColumn {
 
   /** As Pinot orders the column: a null stands where its default value does. */
   IntComparator order() {
-    return source != null && entries.length > 0 ? source.byEntries((left, right) -> compare(entries[left], entries[right])) : (left, right) -> compare(valueAt(left), valueAt(right));
+    return source != null && entries.length > 0
+        ? source.byEntries((left, right) -> compare(entries[left], entries[right]))
+        : (left, right) -> compare(valueAt(left), valueAt(right));
   }
 
   @SuppressWarnings("unchecked")
   private static int compare(Object left, Object right) {
-    return left instanceof byte[] bytes ? Arrays.compareUnsigned(bytes, (byte[]) right) : ((Comparable<Object>) left).compareTo(right);
+    return left instanceof byte[] bytes
+        ? Arrays.compareUnsigned(bytes, (byte[]) right)
+        : ((Comparable<Object>) left).compareTo(right);
   }
 
   void addTo(Hasher content, int[] order) {
@@ -70,7 +84,9 @@ final class PinotColumn {
     }
     for (int entry = 0; entry < entries.length; entry++) {
       ByteSink text = source.bytes(entry);
-      content.putInt(source.isNullEntry(entry) ? -1 : text.size()).putBytes(text.array(), 0, text.size());
+      content
+          .putInt(source.isNullEntry(entry) ? -1 : text.size())
+          .putBytes(text.array(), 0, text.size());
     }
     for (int row : order) {
       if (entries.length > 0) {
@@ -86,32 +102,39 @@ final class PinotColumn {
   }
 
   /**
-   * Pinot reads a column twice, and calls only these of the interface's thirty methods. Its statistics cannot take a null, so only
-   * the second pass, which fills the null vector, sees any; and that one only for single values.
+   * Pinot reads a column twice, and calls only these of the interface's thirty methods. Its
+   * statistics cannot take a null, so only the second pass, which fills the null vector, sees any;
+   * and that one only for single values.
    */
   ColumnReader reader(int[] order) {
-    return Reflection.newProxy(ColumnReader.class, new InvocationHandler() {
-      private int passes;
-      private int next;
+    return Reflection.newProxy(
+        ColumnReader.class,
+        new InvocationHandler() {
+          private int passes;
+          private int next;
 
-      @Override
-      public @Nullable Object invoke(Object proxy, Method method, Object[] arguments) {
-        switch (method.getName()) {
-          case "hasNext":
-            return next < order.length;
-          case "next":
-            int row = order[next++];
-            return passes > 1 && values.field().isSingleValueField() && (source == null || source.isNull(row)) ? null : valueAt(row);
-          case "rewind":
-            passes++;
-            next = 0;
-            return null;
-          case "close":
-            return null;
-          default:
-            throw new UnsupportedOperationException(method.toString());
-        }
-      }
-    });
+          @Override
+          public @Nullable Object invoke(Object proxy, Method method, Object[] arguments) {
+            switch (method.getName()) {
+              case "hasNext":
+                return next < order.length;
+              case "next":
+                int row = order[next++];
+                return passes > 1
+                        && values.field().isSingleValueField()
+                        && (source == null || source.isNull(row))
+                    ? null
+                    : valueAt(row);
+              case "rewind":
+                passes++;
+                next = 0;
+                return null;
+              case "close":
+                return null;
+              default:
+                throw new UnsupportedOperationException(method.toString());
+            }
+          }
+        });
   }
 }

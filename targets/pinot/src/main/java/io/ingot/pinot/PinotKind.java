@@ -1,30 +1,31 @@
 package io.ingot.pinot;
 
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.ingot.core.Messages;
+import io.ingot.core.Secret;
+import io.ingot.core.Urls;
+import io.ingot.core.spec.SpecNode;
+import io.ingot.sink.FileSummary;
+import io.ingot.sink.storage.Location;
+import io.ingot.sink.storage.SegmentPaths;
 import io.ingot.sink.table.Landed;
 import io.ingot.sink.table.TableSpec;
 import io.ingot.sink.table.TableWriter;
 import io.ingot.sink.table.TargetKind;
-import io.ingot.sink.FileSummary;
 import java.io.IOException;
-import com.fasterxml.jackson.databind.JsonNode;
-import io.ingot.sink.storage.Location;
-import java.util.regex.Matcher;
-import io.ingot.core.Messages;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.nio.file.Path;
-import java.util.regex.Pattern;
-import io.ingot.core.Secret;
-import io.ingot.core.spec.SpecNode;
-import io.ingot.core.Urls;
-import static java.util.Objects.requireNonNull;
 import org.apache.pinot.spi.config.table.TableType;
+import org.jspecify.annotations.Nullable;
 
 /** The target {@code pinot}: an offline table. */
 public final class PinotKind implements TargetKind {
-  private static final Pattern SEGMENT = Pattern.compile(".*/\\d+_([0-9a-f]{16})_[0-9a-f]{8}/[^/]+\\.tar\\.gz");
-
-  @Override public String type() { return "pinot"; }
+  @Override
+  public String type() {
+    return "pinot";
+  }
 
   @Override
   public TableWriter plan(TableSpec table, SpecNode block) throws IOException {
@@ -35,15 +36,23 @@ public final class PinotKind implements TargetKind {
       throw block.error("needs a controller, or else both schema and tableConfig");
     }
     String name = block.get("table").text(table.name());
-    JsonNode config = configFile.exists() ? document(table, configFile) : requireNonNull(controller).tableConfig(name);
+    JsonNode config =
+        configFile.exists()
+            ? document(table, configFile)
+            : requireNonNull(controller).tableConfig(name);
     // The controller wraps a table's configs by their type, and users save them so.
     config = config.has("OFFLINE") ? config.path("OFFLINE") : config;
-    JsonNode schema = schemaFile.exists() ? document(table, schemaFile) : requireNonNull(controller).schema(name);
+    JsonNode schema =
+        schemaFile.exists() ? document(table, schemaFile) : requireNonNull(controller).schema(name);
     PinotTable pinot = PinotTable.of(table, block, config.toString(), schema.toString());
     if (pinot.config().getTableType() != TableType.OFFLINE) {
       throw block.error("must be an OFFLINE table, as Ingot uploads finished segments");
     }
-    return new PinotWriter(pinot, pinot.partitioning(table.partitioning(), block), controller, table.streams(),
+    return new PinotWriter(
+        pinot,
+        pinot.partitioning(table.partitioning(), block),
+        controller,
+        table.streams(),
         controller == null || table.streams() ? SegmentNames.NONE : controller.names(pinot.name()));
   }
 
@@ -52,7 +61,12 @@ public final class PinotKind implements TargetKind {
     SpecNode user = block.get("user");
     SpecNode token = block.get("token");
     Secret password = block.get("password").secret();
-    return url.exists() ? new Controller(Urls.ofService("target.controller", url.text()), user.textOrNull(), token.exists() ? token.secret() : user.exists() ? password : null) : null;
+    return url.exists()
+        ? new Controller(
+            Urls.ofService("target.controller", url.text()),
+            user.textOrNull(),
+            token.exists() ? token.secret() : user.exists() ? password : null)
+        : null;
   }
 
   /** A file's name, or the JSON itself. */
@@ -69,13 +83,14 @@ public final class PinotKind implements TargetKind {
   }
 
   @Override
-  public FileSummary describe(String table, Location folder, Landed.File file, boolean hidden, int rows, Path temporary) throws IOException {
+  public FileSummary describe(
+      String table, Location folder, Landed.File file, boolean hidden, int rows, Path temporary)
+      throws IOException {
     return SegmentDescriber.describe(table, folder, file, hidden, rows, temporary);
   }
 
   @Override
   public @Nullable String writerOf(Location file) {
-    Matcher path = SEGMENT.matcher(file.uri());
-    return path.matches() ? path.group(1) : null;
+    return file.name().endsWith(".tar.gz") ? SegmentPaths.keyOf(file.parent()) : null;
   }
 }

@@ -1,25 +1,26 @@
 package io.ingot.pinot;
 
-import io.ingot.sink.table.TableSpec;
-import io.ingot.core.schema.ColumnType;
-import java.io.IOException;
+import static java.util.Objects.requireNonNull;
+
 import io.ingot.core.IngotException;
-import io.ingot.core.row.KeyValues;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import io.ingot.core.Messages;
 import io.ingot.core.Nearest;
 import io.ingot.core.partition.PartitionCells;
 import io.ingot.core.partition.Partitioning;
-import io.ingot.core.row.Rows;
-import io.ingot.core.schema.Schema;
-import java.io.Serializable;
-import java.util.Set;
 import io.ingot.core.partition.ShardRouter;
+import io.ingot.core.row.KeyValues;
+import io.ingot.core.row.Rows;
+import io.ingot.core.schema.ColumnType;
+import io.ingot.core.schema.Schema;
 import io.ingot.core.spec.SpecNode;
+import io.ingot.sink.table.TableSpec;
+import java.io.IOException;
+import java.io.Serializable;
 import java.io.UncheckedIOException;
-import static java.util.Objects.requireNonNull;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
 import org.apache.pinot.segment.spi.creator.SegmentGeneratorConfig;
 import org.apache.pinot.segment.spi.partition.PartitionFunction;
 import org.apache.pinot.segment.spi.partition.PartitionFunctionFactory;
@@ -40,42 +41,70 @@ record PinotTable(String configJson, String schemaJson, Schema rows) implements 
     org.apache.pinot.spi.data.Schema schema = generator.getSchema();
     String time = generator.getTimeColumnName();
     if (time == null || schema.getSpecForTimeColumn(time) == null) {
-      throw block.error("needs a table whose segmentsConfig.timeColumnName is one of its schema's dateTimeFieldSpecs");
+      throw block.error(
+          "needs a table whose segmentsConfig.timeColumnName is one of its schema's dateTimeFieldSpecs");
     }
     Map<String, ColumnType> columns = table.columns(block, Set.of("thetaSketch"));
     if (columns.containsKey(time)) {
-      throw block.error("fills the time column " + Messages.quote(time) + " from the timestampSpec, so it cannot be a dimension or metric too");
+      throw block.error(
+          "fills the time column "
+              + Messages.quote(time)
+              + " from the timestampSpec, so it cannot be a dimension or metric too");
     }
-    columns.forEach((name, type) -> {
-      FieldSpec field = schema.getFieldSpecFor(name.equals(Schema.TIME_COLUMN) ? time : name);
-      if (field == null) {
-        throw block.error("has no column " + Messages.quote(name) + " in its schema" + Nearest.hint("one", name, schema.getColumnNames()));
-      } else if (!PinotValues.fits(type, field)) {
-        throw block.error("cannot store the " + type.name().toLowerCase(Locale.ROOT) + " column " + Messages.quote(name) + " as " + field.getDataType());
-      }
-    });
+    columns.forEach(
+        (name, type) -> {
+          FieldSpec field = schema.getFieldSpecFor(name.equals(Schema.TIME_COLUMN) ? time : name);
+          if (field == null) {
+            throw block.error(
+                "has no column "
+                    + Messages.quote(name)
+                    + " in its schema"
+                    + Nearest.hint("one", name, schema.getColumnNames()));
+          } else if (!PinotValues.fits(type, field)) {
+            throw block.error(
+                "cannot store the "
+                    + type.name().toLowerCase(Locale.ROOT)
+                    + " column "
+                    + Messages.quote(name)
+                    + " as "
+                    + field.getDataType());
+          }
+        });
     for (String name : schema.getPhysicalColumnNames()) {
       if (name.startsWith("$")) {
         throw block.error("has a timestamp index, which is not supported");
       } else if (!name.equals(time) && !columns.containsKey(name)) {
-        block.warn("has the column " + Messages.quote(name) + ", which the spec does not fill, so it is null");
+        block.warn(
+            "has the column "
+                + Messages.quote(name)
+                + ", which the spec does not fill, so it is null");
       }
     }
     IngestionConfig ingestion = generator.getTableConfig().getIngestionConfig();
-    if (ingestion != null && (ingestion.getFilterConfig() != null || ingestion.getTransformConfigs() != null)) {
-      block.warn("has a filterConfig or transformConfigs, which are not applied; the spec's transformSpec takes their place");
+    if (ingestion != null
+        && (ingestion.getFilterConfig() != null || ingestion.getTransformConfigs() != null)) {
+      block.warn(
+          "has a filterConfig or transformConfigs, which are not applied; the spec's transformSpec takes their place");
     }
     return pinot;
   }
 
-  TableConfig config() { return read(configJson, TableConfig.class); }
+  TableConfig config() {
+    return read(configJson, TableConfig.class);
+  }
 
-  org.apache.pinot.spi.data.Schema schema() { return read(schemaJson, org.apache.pinot.spi.data.Schema.class); }
+  org.apache.pinot.spi.data.Schema schema() {
+    return read(schemaJson, org.apache.pinot.spi.data.Schema.class);
+  }
 
   /** Without the flag, Pinot leaves inverted indexes for its servers to build. */
-  SegmentGeneratorConfig generator() { return new SegmentGeneratorConfig(config(), schema(), true); }
+  SegmentGeneratorConfig generator() {
+    return new SegmentGeneratorConfig(config(), schema(), true);
+  }
 
-  String name() { return TableNameBuilder.extractRawTableName(config().getTableName()); }
+  String name() {
+    return TableNameBuilder.extractRawTableName(config().getTableName());
+  }
 
   private static <T> T read(String json, Class<T> type) {
     try {
@@ -94,13 +123,18 @@ record PinotTable(String configJson, String schemaJson, Schema rows) implements 
   Partitioning partitioning(Partitioning given, SpecNode block) {
     Map<String, ColumnPartitionConfig> partitions = partitions();
     if (!given.dimensions().isEmpty()) {
-      throw block.error("places rows by the table's segmentPartitionConfig, so the partitionsSpec must name no dimension");
+      throw block.error(
+          "places rows by the table's segmentPartitionConfig, so the partitionsSpec must name no dimension");
     } else if (partitions.isEmpty()) {
       return given;
     }
     String column = partitions.keySet().iterator().next();
-    if (partitions.size() > 1 || rows.indexOf(column) < 0 || !schema().getFieldSpecFor(column).isSingleValueField()) {
-      throw block.error("must be partitioned by one of the spec's dimensions that has one value, and not by " + partitions.keySet());
+    if (partitions.size() > 1
+        || rows.indexOf(column) < 0
+        || !schema().getFieldSpecFor(column).isSingleValueField()) {
+      throw block.error(
+          "must be partitioned by one of the spec's dimensions that has one value, and not by "
+              + partitions.keySet());
     }
     int count = block.checked(() -> function(column)).getNumPartitions();
     if (given.fixedShards() % count != 0 || count > Partitioning.MOST_SHARDS) {
@@ -111,7 +145,8 @@ record PinotTable(String configJson, String schemaJson, Schema rows) implements 
 
   private PartitionFunction function(String column) {
     ColumnPartitionConfig partition = requireNonNull(partitions().get(column));
-    return PartitionFunctionFactory.getPartitionFunction(partition.getFunctionName(), partition.getNumPartitions(), partition.getFunctionConfig());
+    return PartitionFunctionFactory.getPartitionFunction(
+        partition.getFunctionName(), partition.getNumPartitions(), partition.getFunctionConfig());
   }
 
   ShardRouter router() {
@@ -127,9 +162,17 @@ record PinotTable(String configJson, String schemaJson, Schema rows) implements 
       Object value = values.single(KeyValues.at(cells.type(0), bytes, cells.cell(0, bytes, row)));
       try {
         int partition = function.getPartition(FieldSpec.getStringValue(value));
-        return partition + function.getNumPartitions() * Math.floorMod(Rows.hash(bytes, row), plan.shards() / function.getNumPartitions());
+        return partition
+            + function.getNumPartitions()
+                * Math.floorMod(Rows.hash(bytes, row), plan.shards() / function.getNumPartitions());
       } catch (NumberFormatException e) {
-        throw new IngotException("the partition function " + function.getName() + " cannot take " + Messages.quote(value.toString()) + " in " + Messages.quote(column));
+        throw new IngotException(
+            "the partition function "
+                + function.getName()
+                + " cannot take "
+                + Messages.quote(value.toString())
+                + " in "
+                + Messages.quote(column));
       }
     };
   }

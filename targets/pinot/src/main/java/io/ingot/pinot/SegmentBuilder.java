@@ -1,29 +1,30 @@
 package io.ingot.pinot;
 
-import java.io.BufferedOutputStream;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import io.ingot.core.IngotException;
-import io.ingot.sink.storage.Location;
-import java.util.Map;
-import io.ingot.core.Messages;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import io.ingot.core.schema.Schema;
-import io.ingot.core.column.ShardColumn;
-import io.ingot.core.column.SortedShard;
-import java.util.stream.Stream;
-import java.util.TreeMap;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import org.apache.commons.compress.compressors.gzip.GzipParameters;
-import org.apache.commons.compress.compressors.gzip.GzipCompressorOutputStream;
-import org.apache.commons.io.output.CloseShieldOutputStream;
+
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
+import io.ingot.core.IngotException;
+import io.ingot.core.Messages;
+import io.ingot.core.column.ShardColumn;
+import io.ingot.core.column.SortedShard;
+import io.ingot.core.schema.Schema;
+import io.ingot.sink.storage.Location;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
+import org.apache.commons.compress.compressors.gzip.GzipCompressorOutputStream;
+import org.apache.commons.compress.compressors.gzip.GzipParameters;
+import org.apache.commons.io.output.CloseShieldOutputStream;
 import org.apache.pinot.segment.local.segment.creator.ColumnarSegmentCreationDataSource;
 import org.apache.pinot.segment.local.segment.creator.impl.SegmentIndexCreationDriverImpl;
 import org.apache.pinot.segment.spi.creator.SegmentGeneratorConfig;
@@ -48,16 +49,35 @@ final class SegmentBuilder {
     Map<String, ShardColumn> sources = ShardColumn.of(table.rows(), rows);
     for (String name : config.getSchema().getPhysicalColumnNames()) {
       boolean isTime = name.equals(config.getTimeColumnName());
-      columns.put(name, new PinotColumn(config.getSchema().getFieldSpecFor(name), sources.get(isTime ? Schema.TIME_COLUMN : name), isTime));
+      columns.put(
+          name,
+          new PinotColumn(
+              config.getSchema().getFieldSpecFor(name),
+              sources.get(isTime ? Schema.TIME_COLUMN : name),
+              isTime));
     }
-    order = ShardColumn.order(table.rows(), sources, rows.rows(),
-        config.getColumnSortOrder().stream().filter(name -> columns.containsKey(name) && config.getSchema().getFieldSpecFor(name).isSingleValueField()).map(name -> requireNonNull(columns.get(name)).order()).toList());
+    order =
+        ShardColumn.order(
+            table.rows(),
+            sources,
+            rows.rows(),
+            config.getColumnSortOrder().stream()
+                .filter(
+                    name ->
+                        columns.containsKey(name)
+                            && config.getSchema().getFieldSpecFor(name).isSingleValueField())
+                .map(name -> requireNonNull(columns.get(name)).order())
+                .toList());
   }
 
   /** Equal for the same rows under the same schema and indexes. */
   String contentHash() {
-    Hasher content = Hashing.murmur3_128().newHasher().putString(config.getSchema().toSingleLineJsonString(), UTF_8)
-        .putString(config.getTableConfig().getIndexingConfig().toJsonString(), UTF_8).putString(String.valueOf(config.getTableConfig().getFieldConfigList()), UTF_8);
+    Hasher content =
+        Hashing.murmur3_128()
+            .newHasher()
+            .putString(config.getSchema().toSingleLineJsonString(), UTF_8)
+            .putString(config.getTableConfig().getIndexingConfig().toJsonString(), UTF_8)
+            .putString(String.valueOf(config.getTableConfig().getFieldConfigList()), UTF_8);
     columns.forEach((name, column) -> column.addTo(content.putString(name, UTF_8), order));
     return content.hash().toString().substring(0, 20);
   }
@@ -78,7 +98,8 @@ final class SegmentBuilder {
     } catch (IOException | IngotException e) {
       throw e;
     } catch (Exception e) {
-      throw new IngotException("Pinot cannot build the segment " + name + ": " + Messages.cause(e), e);
+      throw new IngotException(
+          "Pinot cannot build the segment " + name + ": " + Messages.cause(e), e);
     } finally {
       Location.of(folder).delete();
     }
@@ -89,8 +110,11 @@ final class SegmentBuilder {
     fast.setCompressionLevel(DEFLATE_LEVEL);
     fast.setBufferSize(64 << 10);
     try (Stream<Path> files = Files.walk(folder);
-        TarArchiveOutputStream tar = new TarArchiveOutputStream(new BufferedOutputStream(
-            new GzipCompressorOutputStream(CloseShieldOutputStream.wrap(out), fast), 64 << 10))) {
+        TarArchiveOutputStream tar =
+            new TarArchiveOutputStream(
+                new BufferedOutputStream(
+                    new GzipCompressorOutputStream(CloseShieldOutputStream.wrap(out), fast),
+                    64 << 10))) {
       tar.setLongFileMode(TarArchiveOutputStream.LONGFILE_POSIX);
       tar.setBigNumberMode(TarArchiveOutputStream.BIGNUMBER_POSIX);
       for (Path file : files.skip(1).sorted().toList()) {

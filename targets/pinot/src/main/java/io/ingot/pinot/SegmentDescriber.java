@@ -1,20 +1,19 @@
 package io.ingot.pinot;
 
-import io.ingot.sink.table.Landed;
-import java.util.ArrayList;
-import java.io.File;
-import io.ingot.sink.FileSummary;
-import java.nio.file.Files;
-import java.io.IOException;
 import io.ingot.core.IngotException;
-import java.util.stream.IntStream;
+import io.ingot.core.Messages;
+import io.ingot.sink.FileSummary;
+import io.ingot.sink.storage.Location;
+import io.ingot.sink.table.Landed;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import io.ingot.sink.storage.Location;
 import java.util.Map;
-import io.ingot.core.Messages;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import org.apache.commons.compress.archivers.examples.Expander;
@@ -28,28 +27,56 @@ import org.apache.pinot.segment.spi.index.StandardIndexes;
 import org.apache.pinot.segment.spi.index.metadata.SegmentMetadataImpl;
 import org.apache.pinot.segment.spi.store.SegmentDirectory;
 import org.apache.pinot.spi.utils.ReadMode;
+import org.jspecify.annotations.Nullable;
 
-/** Reads a segment back for {@code ingot inspect}, with Pinot's readers and without its loader, which looks at the network. */
+/**
+ * Reads a segment back for {@code ingot inspect}, with Pinot's readers and without its loader,
+ * which looks at the network.
+ */
 final class SegmentDescriber {
   private SegmentDescriber() {}
 
-  static FileSummary describe(String table, Location folder, Landed.File file, boolean hidden, int count, Path temporary) throws IOException {
+  static FileSummary describe(
+      String table, Location folder, Landed.File file, boolean hidden, int count, Path temporary)
+      throws IOException {
     Location stored = folder.child(file.path());
     Path copy = Files.createTempDirectory(temporary, "ingot-pinot-");
-    try (TarArchiveInputStream tar = new TarArchiveInputStream(new GZIPInputStream(stored.open(), 64 << 10))) {
+    try (TarArchiveInputStream tar =
+        new TarArchiveInputStream(new GZIPInputStream(stored.open(), 64 << 10))) {
       new Expander().expand(tar, copy);
       File segment = copy.resolve(stored.name().replace(".tar.gz", "")).toFile();
       SegmentMetadataImpl metadata = new SegmentMetadataImpl(segment);
       List<FileSummary.Column> columns = new ArrayList<>();
-      List<Map<String, @Nullable Object>> rows = Stream.<Map<String, @Nullable Object>>generate(LinkedHashMap::new).limit(Math.min(count, metadata.getTotalDocs())).toList();
-      try (SegmentDirectory directory = new SegmentLocalFSDirectory(segment, metadata, ReadMode.mmap); SegmentDirectory.Reader indexes = directory.createReader()) {
+      List<Map<String, @Nullable Object>> rows =
+          Stream.<Map<String, @Nullable Object>>generate(LinkedHashMap::new)
+              .limit(Math.min(count, metadata.getTotalDocs()))
+              .toList();
+      try (SegmentDirectory directory =
+              new SegmentLocalFSDirectory(segment, metadata, ReadMode.mmap);
+          SegmentDirectory.Reader indexes = directory.createReader()) {
         for (ColumnMetadata column : metadata.getColumnMetadataMap().values()) {
-          columns.add(new FileSummary.Column(column.getColumnName(), column.getDataType() + (column.isSingleValue() ? "" : "[]") + (column.isSorted() ? ", sorted" : ""),
-              IntStream.range(0, column.getNumIndexes()).mapToLong(column::getIndexSize).sum(), column.hasDictionary() ? Long.valueOf(column.getCardinality()) : null));
+          columns.add(
+              new FileSummary.Column(
+                  column.getColumnName(),
+                  column.getDataType()
+                      + (column.isSingleValue() ? "" : "[]")
+                      + (column.isSorted() ? ", sorted" : ""),
+                  IntStream.range(0, column.getNumIndexes()).mapToLong(column::getIndexSize).sum(),
+                  column.hasDictionary() ? Long.valueOf(column.getCardinality()) : null));
           addValues(indexes, column, rows);
         }
       }
-      return new FileSummary(table, file.interval(), "crc " + metadata.getCrc(), file.shard(), stored.toString(), hidden, metadata.getTotalDocs(), file.bytes(), columns, rows);
+      return new FileSummary(
+          table,
+          file.interval(),
+          "crc " + metadata.getCrc(),
+          file.shard(),
+          stored.toString(),
+          hidden,
+          metadata.getTotalDocs(),
+          file.bytes(),
+          columns,
+          rows);
     } catch (Exception e) {
       throw new IngotException("cannot read the segment " + stored + ": " + Messages.cause(e), e);
     } finally {
@@ -57,13 +84,23 @@ final class SegmentDescriber {
     }
   }
 
-  private static void addValues(SegmentDirectory.Reader directory, ColumnMetadata column, List<Map<String, @Nullable Object>> rows) throws IOException {
-    if (rows.isEmpty() || !directory.hasIndexFor(column.getColumnName(), StandardIndexes.forward())) {
+  private static void addValues(
+      SegmentDirectory.Reader directory,
+      ColumnMetadata column,
+      List<Map<String, @Nullable Object>> rows)
+      throws IOException {
+    if (rows.isEmpty()
+        || !directory.hasIndexFor(column.getColumnName(), StandardIndexes.forward())) {
       return;
     }
-    try (PhysicalColumnIndexContainer indexes = new PhysicalColumnIndexContainer(directory, column, new IndexLoadingConfig());
-        PinotSegmentColumnReader reader = new PinotSegmentColumnReader(indexes.getIndex(StandardIndexes.forward()), indexes.getIndex(StandardIndexes.dictionary()),
-            indexes.getIndex(StandardIndexes.nullValueVector()), column.getMaxNumberOfMultiValues())) {
+    try (PhysicalColumnIndexContainer indexes =
+            new PhysicalColumnIndexContainer(directory, column, new IndexLoadingConfig());
+        PinotSegmentColumnReader reader =
+            new PinotSegmentColumnReader(
+                indexes.getIndex(StandardIndexes.forward()),
+                indexes.getIndex(StandardIndexes.dictionary()),
+                indexes.getIndex(StandardIndexes.nullValueVector()),
+                column.getMaxNumberOfMultiValues())) {
       for (int row = 0; row < rows.size(); row++) {
         rows.get(row).put(column.getColumnName(), reader.isNull(row) ? null : reader.getValue(row));
       }

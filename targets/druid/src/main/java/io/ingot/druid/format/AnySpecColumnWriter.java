@@ -50,13 +50,16 @@ final class AnySpecColumnWriter implements ColumnWriter {
   }
 
   @Override
-  public void writeStrings(String name, KeyColumn column, DictionaryIds ids, boolean withDictionary) throws IOException {
+  public void writeStrings(String name, KeyColumn column, DictionaryIds ids, boolean withDictionary)
+      throws IOException {
     try (SegmentWriteOutMedium medium = DruidMedium.open(scratch)) {
       DictionaryEncodedColumnPartSerde part =
           DictionaryEncodedColumnPartSerde.serializerBuilder()
               .withDictionary(withDictionary ? dictionary(column, medium) : null)
               .withValue(
-                  column.hasLists() ? idLists(name, column, ids, medium) : ids(name, column, ids, medium),
+                  column.hasLists()
+                      ? idLists(name, column, ids, medium)
+                      : ids(name, column, ids, medium),
                   column.hasLists(),
                   compressed)
               .withBitmapIndex(
@@ -86,8 +89,10 @@ final class AnySpecColumnWriter implements ColumnWriter {
     return dictionary;
   }
 
-  private ColumnarIntsSerializer ids(String name, KeyColumn column, DictionaryIds ids, SegmentWriteOutMedium medium) throws IOException {
-    
+  private ColumnarIntsSerializer ids(
+      String name, KeyColumn column, DictionaryIds ids, SegmentWriteOutMedium medium)
+      throws IOException {
+
     SingleValueColumnarIntsSerializer writer =
         compressed
             ? CompressedVSizeColumnarIntsSerializer.create(
@@ -105,8 +110,10 @@ final class AnySpecColumnWriter implements ColumnWriter {
     return writer;
   }
 
-  private ColumnarIntsSerializer idLists(String name, KeyColumn column, DictionaryIds ids, SegmentWriteOutMedium medium) throws IOException {
-    
+  private ColumnarIntsSerializer idLists(
+      String name, KeyColumn column, DictionaryIds ids, SegmentWriteOutMedium medium)
+      throws IOException {
+
     ColumnarMultiIntsSerializer writer =
         compressed
             ? V3CompressedVSizeColumnarMultiIntsSerializer.create(

@@ -1,40 +1,50 @@
 package io.ingot.druid.format;
 
-import org.apache.druid.segment.column.ColumnType;
-import io.ingot.core.field.AutoValues;
+import com.google.common.reflect.Reflection;
 import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.column.DictionaryIds;
-import java.io.IOException;
-import org.apache.druid.segment.IndexSpec;
 import io.ingot.core.column.KeyColumn;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import io.ingot.core.field.AutoValues;
 import io.ingot.core.scratch.Scratch;
-import org.apache.druid.segment.nested.StructuredData;
+import java.io.IOException;
+import java.util.List;
 import org.apache.druid.segment.AutoTypeColumnIndexer;
 import org.apache.druid.segment.AutoTypeColumnMerger;
+import org.apache.druid.segment.IndexSpec;
 import org.apache.druid.segment.IndexableAdapter;
+import org.apache.druid.segment.column.ColumnType;
 import org.apache.druid.segment.nested.NestedCommonFormatColumnFormatSpec;
+import org.apache.druid.segment.nested.StructuredData;
 import org.apache.druid.segment.writeout.SegmentWriteOutMedium;
-import com.google.common.reflect.Reflection;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Writes {@code auto} and {@code json} dimensions through the two classes that Druid's own ingestion uses for such a
- * column, so that it gets the same type, dictionaries and nested fields. The column's distinct values are on the heap meanwhile.
+ * Writes {@code auto} and {@code json} dimensions through the two classes that Druid's own
+ * ingestion uses for such a column, so that it gets the same type, dictionaries and nested fields.
+ * The column's distinct values are on the heap meanwhile.
  */
 record AutoColumnWriter(ColumnOutput output, Scratch scratch, IndexSpec spec) {
   void write(KeyColumn column, DictionaryIds ids) throws IOException {
     String name = column.dimension().name();
     String castTo = column.dimension().castTo();
     ColumnType type = castTo == null ? null : ColumnType.fromString(castTo);
-    NestedCommonFormatColumnFormatSpec format = NestedCommonFormatColumnFormatSpec.getEffectiveFormatSpec(null, spec);
+    NestedCommonFormatColumnFormatSpec format =
+        NestedCommonFormatColumnFormatSpec.getEffectiveFormatSpec(null, spec);
     AutoTypeColumnIndexer indexer = new AutoTypeColumnIndexer(name, type, format);
     ByteSink buffer = new ByteSink();
     for (int id = 0; id < column.cardinality(); id++) {
       indexer.processRowValsToUnsortedEncodedKeyComponent(valueOf(column, id, buffer), true);
     }
     try (SegmentWriteOutMedium medium = DruidMedium.open(scratch)) {
-      AutoTypeColumnMerger merger = new AutoTypeColumnMerger(name, name, type, format, medium, DruidMedium.folder(scratch, medium), medium.getCloser());
+      AutoTypeColumnMerger merger =
+          new AutoTypeColumnMerger(
+              name,
+              name,
+              type,
+              format,
+              medium,
+              DruidMedium.folder(scratch, medium),
+              medium.getCloser());
       merger.writeMergedValueDictionary(List.of(holding(indexer)));
       HeldValue held = new HeldValue();
       for (int row = 0; row < ids.rows(); row++) {
@@ -58,9 +68,11 @@ record AutoColumnWriter(ColumnOutput output, Scratch scratch, IndexSpec spec) {
   private static IndexableAdapter holding(AutoTypeColumnIndexer indexer) {
     IndexableAdapter.NestedColumnMergable dictionaries =
         new IndexableAdapter.NestedColumnMergable(
-            indexer.getSortedValueLookups(), indexer.getFieldTypeInfo(),
+            indexer.getSortedValueLookups(),
+            indexer.getFieldTypeInfo(),
             indexer.getLogicalType().equals(ColumnType.NESTED_DATA),
-            indexer.isConstant(), indexer.getConstantValue());
+            indexer.isConstant(),
+            indexer.getConstantValue());
     return Reflection.newProxy(IndexableAdapter.class, (proxy, method, arguments) -> dictionaries);
   }
 }

@@ -53,13 +53,16 @@ record ColumnOutput(SegmentZip zip, BitmapSerdeFactory bitmaps) {
   private void add(
       String name, ValueType type, boolean hasLists, ColumnPartSerde part, Serializer body)
       throws IOException {
-    add(name, new ColumnDescriptor(type, hasLists, List.of(part)), body); }
+    add(name, new ColumnDescriptor(type, hasLists, List.of(part)), body);
+  }
 
-/** Adds a column whose descriptor holds its serializer. */
-void add(String name, ColumnDescriptor column) throws IOException { add(name, column, column); }
+  /** Adds a column whose descriptor holds its serializer. */
+  void add(String name, ColumnDescriptor column) throws IOException {
+    add(name, column, column);
+  }
 
-private void add(String name, ColumnDescriptor descriptor, Serializer body) throws IOException {
-byte[] json = DruidJson.mapper().writeValueAsBytes(descriptor);
+  private void add(String name, ColumnDescriptor descriptor, Serializer body) throws IOException {
+    byte[] json = DruidJson.mapper().writeValueAsBytes(descriptor);
     // Ask for the size once only: each call makes Druid's numeric serializers add their nulls
     // again.
     try (SegmentFileChannel out =

@@ -7,7 +7,8 @@ import java.io.IOException;
 
 /** Encodes dimensions and numeric metrics into a segment. */
 interface ColumnWriter {
-  void writeStrings(String name, KeyColumn column, DictionaryIds ids, boolean withDictionary) throws IOException;
+  void writeStrings(String name, KeyColumn column, DictionaryIds ids, boolean withDictionary)
+      throws IOException;
 
   void writeNumbers(String name, NumberValues numbers) throws IOException;
 }

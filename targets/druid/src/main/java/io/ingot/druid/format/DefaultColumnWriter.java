@@ -68,7 +68,8 @@ final class DefaultColumnWriter implements ColumnWriter {
   }
 
   @Override
-  public void writeStrings(String name, KeyColumn column, DictionaryIds ids, boolean withDictionary) throws IOException {
+  public void writeStrings(String name, KeyColumn column, DictionaryIds ids, boolean withDictionary)
+      throws IOException {
     boolean indexed = column.dimension().bitmapIndex();
     try (IndexedBytes dictionary = new IndexedBytes(scratch, true);
         IndexedBytes starts = new IndexedBytes(scratch, false);
@@ -78,7 +79,10 @@ final class DefaultColumnWriter implements ColumnWriter {
       header.writeByte(VERSION);
       header.writeBigEndianInt(
           (column.hasLists() ? FLAG_LISTS : 0) | (indexed ? 0 : FLAG_NO_BITMAPS));
-      Pieces body = new Pieces().add(header).add(withDictionary ? dictionary(column, dictionary) : new Pieces());
+      Pieces body =
+          new Pieces()
+              .add(header)
+              .add(withDictionary ? dictionary(column, dictionary) : new Pieces());
       IntArray rowStarts = ids.starts();
       if (rowStarts != null) {
         body.add(ByteBuffer.wrap(new byte[] {LISTS_VERSION}));

@@ -1,11 +1,11 @@
 package io.ingot.druid.format;
 
-import io.ingot.sink.storage.Location;
-import java.nio.file.Path;
 import io.ingot.core.scratch.Scratch;
+import io.ingot.sink.storage.Location;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import org.apache.druid.segment.writeout.SegmentWriteOutMedium;
 import org.apache.druid.segment.writeout.TmpFileSegmentWriteOutMediumFactory;
 
@@ -18,13 +18,14 @@ final class DruidMedium {
     File folder = Files.createTempDirectory(scratch.folder(), "ingot-column-").toFile();
     SegmentWriteOutMedium medium =
         TmpFileSegmentWriteOutMediumFactory.instance().makeSegmentWriteOutMedium(folder);
-    medium
-        .getCloser()
-        .register(() -> Location.of(folder.toPath()).delete()); return medium; }
+    medium.getCloser().register(() -> Location.of(folder.toPath()).delete());
+    return medium;
+  }
 
-/** A folder that lasts as long as a medium. */
-static File folder(Scratch scratch, SegmentWriteOutMedium medium) throws IOException {
-Path folder = Files.createTempDirectory(scratch.folder(), "ingot-column-");
-medium.getCloser().register(() -> Location.of(folder).delete());
-return folder.toFile(); }
+  /** A folder that lasts as long as a medium. */
+  static File folder(Scratch scratch, SegmentWriteOutMedium medium) throws IOException {
+    Path folder = Files.createTempDirectory(scratch.folder(), "ingot-column-");
+    medium.getCloser().register(() -> Location.of(folder).delete());
+    return folder.toFile();
+  }
 }

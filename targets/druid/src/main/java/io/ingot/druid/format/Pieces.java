@@ -1,12 +1,12 @@
 package io.ingot.druid.format;
 
-import org.apache.druid.io.Channels;
 import io.ingot.core.bytes.ByteSink;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.WritableByteChannel;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.druid.io.Channels;
 import org.apache.druid.segment.file.SegmentFileBuilder;
 import org.apache.druid.segment.serde.Serializer;
 

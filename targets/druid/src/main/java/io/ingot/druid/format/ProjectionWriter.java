@@ -1,18 +1,18 @@
 package io.ingot.druid.format;
 
+import io.ingot.core.DruidJson;
+import io.ingot.core.column.ShardBuilder;
+import io.ingot.core.column.SortedShard;
+import io.ingot.core.partition.RowDeriver;
 import io.ingot.core.row.BlockBuffers;
 import io.ingot.core.row.Combiner;
-import io.ingot.core.DruidJson;
-import java.io.IOException;
-import java.util.List;
-import io.ingot.druid.Projection;
-import io.ingot.core.partition.RowDeriver;
 import io.ingot.core.row.Rows;
 import io.ingot.core.schema.Schema;
 import io.ingot.core.scratch.Scratch;
-import io.ingot.core.column.ShardBuilder;
-import io.ingot.core.column.SortedShard;
 import io.ingot.core.time.Window;
+import io.ingot.druid.Projection;
+import java.io.IOException;
+import java.util.List;
 import org.apache.druid.data.input.impl.AggregateProjectionSpec;
 import org.apache.druid.segment.AggregateProjectionMetadata;
 
@@ -42,12 +42,18 @@ final class ProjectionWriter {
     combiner.add(0, deriver.bytes(), 0);
   }
 
-  /** A string column of the base keeps its dictionary there. Every base row counts here, so both have the same values and ids. */
-  AggregateProjectionMetadata write(TableColumns columns, List<String> baseDimensions) throws IOException {
+  /**
+   * A string column of the base keeps its dictionary there. Every base row counts here, so both
+   * have the same values and ids.
+   */
+  AggregateProjectionMetadata write(TableColumns columns, List<String> baseDimensions)
+      throws IOException {
     combiner.flush();
     blocks.flush();
     SortedShard rows = builder.sort();
     columns.write(projection.name() + "/", projection.rows().schema(), rows, baseDimensions);
-    return new AggregateProjectionMetadata(DruidJson.read(projection.spec(), AggregateProjectionSpec.class).toMetadataSchema(), rows.rows());
+    return new AggregateProjectionMetadata(
+        DruidJson.read(projection.spec(), AggregateProjectionSpec.class).toMetadataSchema(),
+        rows.rows());
   }
 }

@@ -1,8 +1,5 @@
 package io.ingot.druid.format;
 
-import org.apache.druid.segment.AggregateProjectionMetadata;
-import java.util.ArrayList;
-import io.ingot.core.schema.Dimension;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.ingot.core.DruidJson;
@@ -10,6 +7,7 @@ import io.ingot.core.column.KeyColumn;
 import io.ingot.core.column.NumberValues;
 import io.ingot.core.column.SortedShard;
 import io.ingot.core.schema.ColumnType;
+import io.ingot.core.schema.Dimension;
 import io.ingot.core.schema.Metric;
 import io.ingot.core.schema.Schema;
 import io.ingot.core.time.TimeColumn;
@@ -21,6 +19,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
@@ -30,6 +29,7 @@ import org.apache.druid.java.util.common.DateTimes;
 import org.apache.druid.java.util.common.granularity.Granularity;
 import org.apache.druid.query.OrderBy;
 import org.apache.druid.query.aggregation.AggregatorFactory;
+import org.apache.druid.segment.AggregateProjectionMetadata;
 import org.apache.druid.segment.IndexSpec;
 import org.apache.druid.segment.Metadata;
 import org.apache.druid.segment.data.GenericIndexed;
@@ -85,11 +85,15 @@ public final class SegmentFormat {
       ColumnOutput output = new ColumnOutput(zip, spec.getBitmapSerdeFactory());
       ColumnWriter writer = writers.apply(output);
       TableColumns columns = new TableColumns(output, writer, spec);
-List<String> dimensions = rows.dimensions().stream().map(column -> column.dimension().name()).toList();
-List<AggregateProjectionMetadata> projections = writeProjections(window, rows, columns, dimensions);
-try (NumberValues times = rows.times()) { writer.writeNumbers(Schema.TIME_COLUMN, times); }
-columns.write("", settings.schema(), rows, List.of());
-zip.add("index.drd", index(window, dimensions));
+      List<String> dimensions =
+          rows.dimensions().stream().map(column -> column.dimension().name()).toList();
+      List<AggregateProjectionMetadata> projections =
+          writeProjections(window, rows, columns, dimensions);
+      try (NumberValues times = rows.times()) {
+        writer.writeNumbers(Schema.TIME_COLUMN, times);
+      }
+      columns.write("", settings.schema(), rows, List.of());
+      zip.add("index.drd", index(window, dimensions));
       zip.add(
           "metadata.drd",
           ByteBuffer.wrap(DruidJson.mapper().writeValueAsBytes(metadata(rows, projections))));
@@ -97,14 +101,28 @@ zip.add("index.drd", index(window, dimensions));
     }
   }
 
-  private List<AggregateProjectionMetadata> writeProjections(Window window, SortedShard rows, TableColumns columns, List<String> dimensions) throws IOException {
-List<ProjectionWriter> writers = settings.projections().stream().map(projection -> new ProjectionWriter(settings.schema(), projection, window, rows.scratch())).toList();
-if (!writers.isEmpty()) { rows.forEachRow(settings.schema(), (tag, bytes, row) -> writers.forEach(writer -> writer.add(bytes, row))); }
-List<AggregateProjectionMetadata> written = new ArrayList<>();
-for (ProjectionWriter writer : writers) { written.add(writer.write(columns, dimensions)); }
-return written; }
+  private List<AggregateProjectionMetadata> writeProjections(
+      Window window, SortedShard rows, TableColumns columns, List<String> dimensions)
+      throws IOException {
+    List<ProjectionWriter> writers =
+        settings.projections().stream()
+            .map(
+                projection ->
+                    new ProjectionWriter(settings.schema(), projection, window, rows.scratch()))
+            .toList();
+    if (!writers.isEmpty()) {
+      rows.forEachRow(
+          settings.schema(),
+          (tag, bytes, row) -> writers.forEach(writer -> writer.add(bytes, row)));
+    }
+    List<AggregateProjectionMetadata> written = new ArrayList<>();
+    for (ProjectionWriter writer : writers) {
+      written.add(writer.write(columns, dimensions));
+    }
+    return written;
+  }
 
-private ByteBuffer index(Window window, List<String> dimensions) throws IOException {
+  private ByteBuffer index(Window window, List<String> dimensions) throws IOException {
     List<String> columns =
         Stream.concat(settings.schema().metrics().stream().map(Metric::name), dimensions.stream())
             .toList();
@@ -128,8 +146,11 @@ private ByteBuffer index(Window window, List<String> dimensions) throws IOExcept
         .writeTo(Channels.newChannel(out), null);
   }
 
-  /** An auto column's rows are in the order of their bytes, which is not Druid's, so the stated order ends there. */
-private Metadata metadata(SortedShard rows, List<AggregateProjectionMetadata> projections) {
+  /**
+   * An auto column's rows are in the order of their bytes, which is not Druid's, so the stated
+   * order ends there.
+   */
+  private Metadata metadata(SortedShard rows, List<AggregateProjectionMetadata> projections) {
     TimeColumn time = settings.timeColumn();
     Long missing = time.missingValue();
     return new Metadata(
@@ -141,7 +162,14 @@ private Metadata metadata(SortedShard rows, List<AggregateProjectionMetadata> pr
             time.column(), time.format(), missing == null ? null : DateTimes.utc(missing)),
         DruidJson.read(settings.bucketing().queryGranularity(), Granularity.class),
         settings.schema().rollup(),
-        Stream.concat(Stream.of(Schema.TIME_COLUMN), rows.dimensions().stream().map(KeyColumn::dimension).takeWhile(dimension -> dimension.type() != ColumnType.AUTO).map(Dimension::name))
+        Stream.concat(
+                Stream.of(Schema.TIME_COLUMN),
+                rows.dimensions().stream()
+                    .map(KeyColumn::dimension)
+                    .takeWhile(dimension -> dimension.type() != ColumnType.AUTO)
+                    .map(Dimension::name))
             .map(OrderBy::ascending)
-            .toList(), projections.isEmpty() ? null : projections); }
+            .toList(),
+        projections.isEmpty() ? null : projections);
+  }
 }

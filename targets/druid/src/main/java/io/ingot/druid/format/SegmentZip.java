@@ -41,7 +41,7 @@ final class SegmentZip implements SegmentFileBuilder {
   private static final int PIECE = 64 << 10;
 
   private final Zip zip;
- private final WriteBehind behind;
+  private final WriteBehind behind;
   private final long fileLimit;
   private final Map<String, String> places = new TreeMap<>();
   private final byte[] piece = new byte[PIECE];
@@ -71,14 +71,14 @@ final class SegmentZip implements SegmentFileBuilder {
   SegmentZip(OutputStream out, Scratch scratch, long fileLimit) {
     this.zip = new Zip(new BufferedOutputStream(out, PIECE));
     behind = new WriteBehind(zip);
- this.scratch = scratch;
+    this.scratch = scratch;
     this.fileLimit = fileLimit;
   }
 
   /** Adds a file of the zip itself. These come before the first part or after the last. */
   void addFile(String name, byte[] contents) throws IOException {
     behind.drain();
- zip.putNextEntry(new ZipEntry(name));
+    zip.putNextEntry(new ZipEntry(name));
     zip.write(contents);
     unzipped += contents.length;
   }
@@ -98,7 +98,7 @@ final class SegmentZip implements SegmentFileBuilder {
     }
     if (files == 0 || inFile + size > fileLimit) {
       behind.drain();
- zip.putNextEntry(new ZipEntry(String.format(Locale.ROOT, "%05d.smoosh", files++)));
+      zip.putNextEntry(new ZipEntry(String.format(Locale.ROOT, "%05d.smoosh", files++)));
       inFile = 0;
     }
     if (places.put(name, (files - 1) + "," + inFile + "," + (inFile + size)) != null) {
@@ -148,7 +148,7 @@ final class SegmentZip implements SegmentFileBuilder {
   @Override
   public void close() {
     behind.close();
- zip.release();
+    zip.release();
   }
 
   private final class Part implements SegmentFileChannel {
@@ -170,11 +170,15 @@ final class SegmentZip implements SegmentFileBuilder {
       }
       int total = source.remaining();
       if (held == null) {
- behind.write(source);
- } else {
- while (source.hasRemaining()) { int length = Math.min(source.remaining(), PIECE); source.get(piece, 0, length); held.append(piece, 0, length); }
- }
- left -= total;
+        behind.write(source);
+      } else {
+        while (source.hasRemaining()) {
+          int length = Math.min(source.remaining(), PIECE);
+          source.get(piece, 0, length);
+          held.append(piece, 0, length);
+        }
+      }
+      left -= total;
       return total;
     }
 

@@ -1,20 +1,24 @@
 package io.ingot.druid.format;
 
-import java.util.ArrayDeque;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Throwables;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.ingot.core.Backoff;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.io.IOException;
-import java.io.OutputStream;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
-import com.google.common.base.Throwables;
-import com.google.common.util.concurrent.Uninterruptibles;
-import static java.util.Objects.requireNonNull;
-/** Writes to a stream from a second thread, so that one column is deflated while the next is built. */
+
+/**
+ * Writes to a stream from a second thread, so that one column is deflated while the next is built.
+ */
 final class WriteBehind implements AutoCloseable {
   /** Small, because the deflater holds up the garbage collector for as long as a call lasts. */
   private static final int PIECE = 64 << 10;
@@ -22,7 +26,9 @@ final class WriteBehind implements AutoCloseable {
   private static final int MOST_WAITING = 64;
 
   private final OutputStream out;
-  private final ExecutorService thread = Executors.newSingleThreadExecutor(new ThreadFactoryBuilder().setNameFormat("deflate").setDaemon(true).build());
+  private final ExecutorService thread =
+      Executors.newSingleThreadExecutor(
+          new ThreadFactoryBuilder().setNameFormat("deflate").setDaemon(true).build());
   private final Deque<Future<byte[]>> waiting = new ArrayDeque<>();
 
   WriteBehind(OutputStream out) {
@@ -35,10 +41,12 @@ final class WriteBehind implements AutoCloseable {
       byte[] piece = waiting.size() < MOST_WAITING ? new byte[PIECE] : await();
       int length = Math.min(source.remaining(), PIECE);
       source.get(piece, 0, length);
-      waiting.add(thread.submit(() -> {
-        out.write(piece, 0, length);
-        return piece;
-      }));
+      waiting.add(
+          thread.submit(
+              () -> {
+                out.write(piece, 0, length);
+                return piece;
+              }));
     }
   }
 

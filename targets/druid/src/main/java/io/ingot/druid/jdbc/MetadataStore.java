@@ -1,12 +1,11 @@
 package io.ingot.druid.jdbc;
 
-import io.ingot.core.Backoff;
-import org.apache.druid.java.util.common.JodaUtils;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.ingot.core.Backoff;
 import io.ingot.core.DruidJson;
 import io.ingot.core.IngotException;
 import io.ingot.druid.publish.Catalog;
@@ -33,6 +32,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.druid.java.util.common.DateTimes;
 import org.apache.druid.java.util.common.Intervals;
+import org.apache.druid.java.util.common.JodaUtils;
 import org.joda.time.Interval;
 import org.jspecify.annotations.Nullable;
 

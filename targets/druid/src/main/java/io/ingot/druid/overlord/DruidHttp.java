@@ -1,9 +1,9 @@
 package io.ingot.druid.overlord;
 
-import com.fasterxml.jackson.core.io.JsonEOFException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.io.JsonEOFException;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.ingot.core.DruidJson;
 import io.ingot.core.IngotException;

@@ -1,9 +1,9 @@
 package io.ingot.druid.overlord;
 
-import io.ingot.core.Backoff;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.ingot.core.Backoff;
 import io.ingot.core.DruidJson;
 import io.ingot.core.IngotException;
 import io.ingot.druid.publish.Catalog;

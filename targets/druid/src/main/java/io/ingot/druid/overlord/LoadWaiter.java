@@ -1,13 +1,13 @@
 package io.ingot.druid.overlord;
 
-import io.ingot.core.Backoff;
-import java.io.Serializable;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.ingot.core.Backoff;
 import io.ingot.core.IngotException;
 import io.ingot.druid.publish.Descriptors;
 import java.io.IOException;
+import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -21,9 +21,10 @@ import org.joda.time.Interval;
  * names answers queries from them.
  */
 public record LoadWaiter(
-    String coordinatorUrl, DruidAccess access, Duration patience, Warnings warnings) implements Serializable {
-/** Hears what could not be checked. */
-public interface Warnings extends Consumer<String>, Serializable {}
+    String coordinatorUrl, DruidAccess access, Duration patience, Warnings warnings)
+    implements Serializable {
+  /** Hears what could not be checked. */
+  public interface Warnings extends Consumer<String>, Serializable {}
 
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(2);
 

@@ -1,7 +1,7 @@
 package io.ingot.druid.publish;
 
-import io.ingot.core.Backoff;
 import com.google.common.collect.RangeSet;
+import io.ingot.core.Backoff;
 import io.ingot.core.Messages;
 import io.ingot.druid.record.CommitRecord;
 import io.ingot.druid.record.Intent;

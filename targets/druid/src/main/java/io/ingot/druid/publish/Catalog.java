@@ -1,7 +1,7 @@
 package io.ingot.druid.publish;
 
-import io.ingot.core.Backoff;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.ingot.core.Backoff;
 import io.ingot.druid.record.CommitRecord;
 import io.ingot.druid.record.Intent;
 import io.ingot.sink.storage.Location;

@@ -1,11 +1,11 @@
 package io.ingot.druid.publish;
 
-import io.ingot.sink.storage.SegmentPaths;
-import io.ingot.sink.storage.RunStart;
 import io.ingot.core.Messages;
 import io.ingot.druid.record.CommitRecord;
 import io.ingot.druid.record.Run;
 import io.ingot.sink.storage.Location;
+import io.ingot.sink.storage.RunStart;
+import io.ingot.sink.storage.SegmentPaths;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -102,8 +102,7 @@ public record Cleaner(
       return "its started.json is missing";
     }
     if (run.mayBeRunning(presumedDead)) {
-return "it may still be running, as " + start.describe()
-          + "; if it is not, use --older-than";
+      return "it may still be running, as " + start.describe() + "; if it is not, use --older-than";
     }
     if (!start.target().equals(StoragePublisher.ADDRESS)
         && (druid == null || !druid.address().equals(start.target()))) {

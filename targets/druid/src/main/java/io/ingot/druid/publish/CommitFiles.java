@@ -1,13 +1,13 @@
 package io.ingot.druid.publish;
 
-import io.ingot.core.Backoff;
-import io.ingot.sink.storage.SegmentPaths;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.ingot.core.Backoff;
 import io.ingot.druid.record.CommitRecord;
 import io.ingot.druid.record.Receipt;
 import io.ingot.druid.record.Run;
 import io.ingot.sink.storage.Location;
+import io.ingot.sink.storage.SegmentPaths;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;

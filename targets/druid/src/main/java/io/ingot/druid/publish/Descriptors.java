@@ -1,19 +1,19 @@
 package io.ingot.druid.publish;
 
-import io.ingot.sink.storage.SegmentPaths;
-import io.ingot.core.DruidJson;
-import java.io.IOException;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Splitter;
+import io.ingot.core.DruidJson;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.partition.Partitioning;
 import io.ingot.druid.format.SegmentFormat;
 import io.ingot.druid.record.StagedSegment;
 import io.ingot.sink.storage.Location;
+import io.ingot.sink.storage.SegmentPaths;
+import java.io.IOException;
 import java.net.URI;
 import java.util.List;
 import java.util.Set;
@@ -121,23 +121,38 @@ public final class Descriptors {
   }
 
   /** The path or URI of a segment's zip or folder. */
-public static String file(JsonNode descriptor) {
-JsonNode loadSpec = descriptor.path("loadSpec");
-return loadSpec.has("key") ? "s3://" + loadSpec.path("bucket").asText() + "/" + loadSpec.path("key").asText() : loadSpec.path("path").asText(loadSpec.toString()); }
+  public static String file(JsonNode descriptor) {
+    JsonNode loadSpec = descriptor.path("loadSpec");
+    return loadSpec.has("key")
+        ? "s3://" + loadSpec.path("bucket").asText() + "/" + loadSpec.path("key").asText()
+        : loadSpec.path("path").asText(loadSpec.toString());
+  }
 
-/** Fails unless Ingot can fetch the segment. */
-public static void checkReadable(JsonNode descriptor) {
-String type = descriptor.at("/loadSpec/type").asText();
-if (!Set.of("local", "s3_zip", "hdfs").contains(type)) {
-throw new IngotException("the segment " + id(descriptor) + " is in a deep storage of the type " + Messages.quote(type) + ", which is not supported"); } }
+  /** Fails unless Ingot can fetch the segment. */
+  public static void checkReadable(JsonNode descriptor) {
+    String type = descriptor.at("/loadSpec/type").asText();
+    if (!Set.of("local", "s3_zip", "hdfs").contains(type)) {
+      throw new IngotException(
+          "the segment "
+              + id(descriptor)
+              + " is in a deep storage of the type "
+              + Messages.quote(type)
+              + ", which is not supported");
+    }
+  }
 
-/** Reads a descriptor file. Its zip is the one beside it, wherever the folder has been moved. */
-public static JsonNode readBesideZip(Location file) throws IOException {
-try {
-return DruidJson.mapper().readValue(file.read(), ObjectNode.class).set("loadSpec", loadSpec(file.parent().child(SegmentPaths.ZIP)));
-} catch (JsonProcessingException e) { throw new IngotException(file + " is damaged: " + Messages.cause(e)); } }
+  /** Reads a descriptor file. Its zip is the one beside it, wherever the folder has been moved. */
+  public static JsonNode readBesideZip(Location file) throws IOException {
+    try {
+      return DruidJson.mapper()
+          .readValue(file.read(), ObjectNode.class)
+          .set("loadSpec", loadSpec(file.parent().child(SegmentPaths.ZIP)));
+    } catch (JsonProcessingException e) {
+      throw new IngotException(file + " is damaged: " + Messages.cause(e));
+    }
+  }
 
-private static ObjectNode loadSpec(Location zip) {
+  private static ObjectNode loadSpec(Location zip) {
     ObjectNode spec = JsonNodeFactory.instance.objectNode();
     if (S3.contains(zip.scheme())) {
       URI uri = zip.path().toUri();

@@ -28,8 +28,10 @@ public interface Ledger extends Serializable {
   default void resume(long sequence) throws IOException {}
 
   /** See {@link io.ingot.sink.Target#lineage}. */
-default String lineage() { return ""; }
+  default String lineage() {
+    return "";
+  }
 
-/** See {@link io.ingot.sink.Target#finish}. */
+  /** See {@link io.ingot.sink.Target#finish}. */
   default void finish(long sequence) throws IOException {}
 }

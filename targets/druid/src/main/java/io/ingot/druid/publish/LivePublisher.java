@@ -1,10 +1,8 @@
 package io.ingot.druid.publish;
 
-import io.ingot.core.Backoff;
-import org.joda.time.Interval;
 import com.fasterxml.jackson.databind.JsonNode;
-import io.ingot.sink.storage.Location;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.ingot.core.Backoff;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.druid.record.CommitRecord;
@@ -12,6 +10,7 @@ import io.ingot.druid.record.Intent;
 import io.ingot.druid.record.Receipt;
 import io.ingot.druid.record.Run;
 import io.ingot.druid.record.StagedSegment;
+import io.ingot.sink.storage.Location;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -19,6 +18,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.joda.time.Interval;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -78,9 +78,13 @@ public record LivePublisher(Catalog catalog, Duration patience) implements Publi
     return outcome;
   }
 
-  @Override public List<JsonNode> used(Location folder, List<Interval> intervals) throws IOException { return ask(() -> catalog.used(folder.name(), intervals)); }
+  @Override
+  public List<JsonNode> used(Location folder, List<Interval> intervals) throws IOException {
+    return ask(() -> catalog.used(folder.name(), intervals));
+  }
 
-/** The commit of a run that has landed here, if any. Only after a fence is an empty answer final.
+  /**
+   * The commit of a run that has landed here, if any. Only after a fence is an empty answer final.
    */
   Optional<Outcome> landed(Run run) throws IOException {
     List<Recorded> own = recorded(List.of(run));

@@ -1,15 +1,15 @@
 package io.ingot.druid.publish;
 
-import org.joda.time.Interval;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import io.ingot.sink.storage.Location;
 import io.ingot.druid.record.CommitRecord;
 import io.ingot.druid.record.Intent;
 import io.ingot.druid.record.Receipt;
 import io.ingot.druid.record.Run;
+import io.ingot.sink.storage.Location;
 import java.io.IOException;
 import java.io.Serializable;
+import java.util.List;
+import org.joda.time.Interval;
 import org.jspecify.annotations.Nullable;
 
 /** One way to make a batch's files visible. Each call is safe to repeat. */
@@ -25,10 +25,13 @@ public interface Publisher extends Serializable {
    */
   @Nullable Outcome prepare(Run run, String dataSource, Intent intent) throws IOException;
 
-  /** The descriptors of a datasource's used segments that overlap some intervals, hidden ones included. */
-List<JsonNode> used(Location folder, List<Interval> intervals) throws IOException;
+  /**
+   * The descriptors of a datasource's used segments that overlap some intervals, hidden ones
+   * included.
+   */
+  List<JsonNode> used(Location folder, List<Interval> intervals) throws IOException;
 
-/** Commits the files, unless they or an earlier try's files for the same rows have landed. */
+  /** Commits the files, unless they or an earlier try's files for the same rows have landed. */
   Outcome publish(Run run, CommitRecord record) throws IOException;
 
   /**

@@ -41,7 +41,7 @@ public record Replacement(List<ObjectNode> descriptors, List<String> replaced) {
       List<JsonNode> used,
       Function<Interval, String> versionOf) {
     Timeline.checkNothingArrived(record, used);
-List<ObjectNode> descriptors = new ArrayList<>();
+    List<ObjectNode> descriptors = new ArrayList<>();
     for (StagedSegment segment : record.segments()) {
       descriptors.add(
           Descriptors.of(

@@ -1,9 +1,6 @@
 package io.ingot.druid.publish;
 
-import org.joda.time.Interval;
 import com.fasterxml.jackson.databind.JsonNode;
-import io.ingot.sink.storage.Location;
-import io.ingot.sink.storage.RunStart;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.IngotException;
 import io.ingot.druid.record.CommitRecord;
@@ -11,11 +8,14 @@ import io.ingot.druid.record.Intent;
 import io.ingot.druid.record.Receipt;
 import io.ingot.druid.record.Run;
 import io.ingot.druid.record.StagedSegment;
+import io.ingot.sink.storage.Location;
+import io.ingot.sink.storage.RunStart;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.apache.druid.java.util.common.DateTimes;
+import org.joda.time.Interval;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,7 +54,9 @@ public record StoragePublisher() implements Publisher {
       return new Outcome(run, settle(run, committed.get(0)), true);
     }
     checkVersionIsNew(run, record);
-if (record.intent().basis() != null) { Timeline.checkNothingArrived(record, used(run.folder(), record.intervals())); }
+    if (record.intent().basis() != null) {
+      Timeline.checkNothingArrived(record, used(run.folder(), record.intervals()));
+    }
     CommitFiles.checkSizes(run.folder(), record);
     run.checkNotAbandoned();
     run.add(record);
@@ -62,9 +64,12 @@ if (record.intent().basis() != null) { Timeline.checkNothingArrived(record, used
     return new Outcome(run, settle(run, record), false);
   }
 
-  @Override public List<JsonNode> used(Location folder, List<Interval> intervals) throws IOException { return Timeline.inStorage(folder, intervals); }
+  @Override
+  public List<JsonNode> used(Location folder, List<Interval> intervals) throws IOException {
+    return Timeline.inStorage(folder, intervals);
+  }
 
-private static Receipt settle(Run run, CommitRecord record) throws IOException {
+  private static Receipt settle(Run run, CommitRecord record) throws IOException {
     String version =
         Objects.requireNonNullElse(
             record.intent().version(), DateTimes.utc(run.started().toEpochMilli()).toString());

@@ -1,27 +1,31 @@
 package io.ingot.druid.publish;
 
-import io.ingot.sink.storage.SegmentPaths;
-import org.apache.druid.java.util.common.JodaUtils;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Streams;
+import io.ingot.core.DruidJson;
+import io.ingot.core.IngotException;
+import io.ingot.druid.record.CommitRecord;
+import io.ingot.druid.record.Intent;
+import io.ingot.sink.storage.Location;
+import io.ingot.sink.storage.SegmentPaths;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
-import io.ingot.druid.record.CommitRecord;
-import org.apache.druid.timeline.DataSegment;
-import io.ingot.core.DruidJson;
 import java.util.HashMap;
-import java.io.IOException;
-import io.ingot.core.IngotException;
-import io.ingot.druid.record.Intent;
-import org.joda.time.Interval;
-import org.apache.druid.java.util.common.Intervals;
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
-import io.ingot.sink.storage.Location;
 import java.util.Map;
-import org.apache.druid.timeline.SegmentTimeline;
 import java.util.Set;
-import static java.util.Objects.requireNonNull;
-/** What Druid answers queries from, given a datasource's used segments. It is Druid's own timeline. */
+import org.apache.druid.java.util.common.Intervals;
+import org.apache.druid.java.util.common.JodaUtils;
+import org.apache.druid.timeline.DataSegment;
+import org.apache.druid.timeline.SegmentTimeline;
+import org.joda.time.Interval;
+
+/**
+ * What Druid answers queries from, given a datasource's used segments. It is Druid's own timeline.
+ */
 public final class Timeline {
   private final Map<DataSegment, JsonNode> descriptors = new HashMap<>();
 
@@ -35,7 +39,8 @@ public final class Timeline {
   }
 
   /** The descriptors that runs have left in a datasource's folder, for some intervals. */
-  public static List<JsonNode> inStorage(Location folder, List<Interval> intervals) throws IOException {
+  public static List<JsonNode> inStorage(Location folder, List<Interval> intervals)
+      throws IOException {
     List<JsonNode> found = new ArrayList<>();
     for (Location.Entry interval : folder.list(SegmentPaths::isIntervalFolder)) {
       if (Spans.overlap(intervals, List.of(SegmentPaths.intervalOf(interval.location().name())))) {
@@ -55,9 +60,17 @@ public final class Timeline {
     SegmentTimeline timeline = SegmentTimeline.forSegments(descriptors.keySet());
     return JodaUtils.condenseIntervals(intervals).stream()
         .flatMap(interval -> timeline.lookup(interval).stream())
-        .flatMap(holder -> Streams.stream(holder.getObject().payloads())
-            .filter(segment -> !segment.isTombstone())
-            .map(segment -> new Slice(requireNonNull(descriptors.get(segment)), Intervals.utc(holder.getInterval().getStartMillis(), holder.getInterval().getEndMillis()))))
+        .flatMap(
+            holder ->
+                Streams.stream(holder.getObject().payloads())
+                    .filter(segment -> !segment.isTombstone())
+                    .map(
+                        segment ->
+                            new Slice(
+                                requireNonNull(descriptors.get(segment)),
+                                Intervals.utc(
+                                    holder.getInterval().getStartMillis(),
+                                    holder.getInterval().getEndMillis()))))
         .toList();
   }
 
@@ -70,9 +83,13 @@ public final class Timeline {
     Set<String> known = Set.copyOf(basis.files());
     List<Interval> read = basis.intervals().stream().map(Intervals::of).toList();
     for (JsonNode segment : Replacement.visible(used, record.intervals())) {
-      if (!Descriptors.isTombstone(segment) && !known.contains(Descriptors.file(segment))
+      if (!Descriptors.isTombstone(segment)
+          && !known.contains(Descriptors.file(segment))
           && Spans.overlap(read, List.of(Descriptors.interval(segment)))) {
-        throw new IngotException("the segment " + Descriptors.id(segment) + " has arrived since the job read its input, and the commit would hide its rows; run the job again");
+        throw new IngotException(
+            "the segment "
+                + Descriptors.id(segment)
+                + " has arrived since the job read its input, and the commit would hide its rows; run the job again");
       }
     }
   }

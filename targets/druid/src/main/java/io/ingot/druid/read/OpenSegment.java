@@ -1,52 +1,55 @@
 package io.ingot.druid.read;
 
-import org.apache.druid.query.aggregation.AggregatorFactory;
-import org.apache.druid.guice.BuiltInTypesModule;
-import org.apache.druid.utils.CompressionUtils;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
-import org.apache.druid.segment.column.BaseColumn;
-import org.apache.druid.segment.column.DictionaryEncodedColumn;
-import java.util.function.BooleanSupplier;
-import java.io.Closeable;
-import org.apache.druid.segment.column.ColumnConfig;
-import org.apache.druid.segment.ColumnValueSelector;
-import org.apache.druid.segment.serde.ComplexMetricSerde;
-import org.apache.druid.segment.serde.ComplexMetrics;
-import org.apache.druid.query.filter.DimFilter;
 import io.ingot.core.DruidJson;
+import io.ingot.core.IngotException;
+import io.ingot.core.Messages;
+import io.ingot.core.field.StoredSketch;
+import io.ingot.core.schema.Schema;
+import io.ingot.sink.storage.Location;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
-import java.util.function.Function;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.io.IOException;
-import org.apache.druid.segment.IndexIO;
-import io.ingot.core.IngotException;
-import java.io.InputStream;
-import org.joda.time.Interval;
 import java.util.List;
-import io.ingot.sink.storage.Location;
 import java.util.Map;
-import io.ingot.core.Messages;
-import org.jspecify.annotations.Nullable;
 import java.util.OptionalInt;
-import java.nio.file.Path;
-import org.apache.druid.segment.QueryableIndex;
-import io.ingot.core.schema.Schema;
 import java.util.Set;
-import com.google.common.base.Splitter;
-import io.ingot.core.field.StoredSketch;
-import java.util.stream.Stream;
-import org.apache.druid.segment.nested.StructuredData;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.Stream;
+import org.apache.druid.guice.BuiltInTypesModule;
+import org.apache.druid.query.aggregation.AggregatorFactory;
+import org.apache.druid.query.filter.DimFilter;
+import org.apache.druid.segment.ColumnValueSelector;
 import org.apache.druid.segment.Cursor;
 import org.apache.druid.segment.CursorBuildSpec;
 import org.apache.druid.segment.CursorHolder;
+import org.apache.druid.segment.IndexIO;
+import org.apache.druid.segment.QueryableIndex;
 import org.apache.druid.segment.QueryableIndexCursorFactory;
+import org.apache.druid.segment.column.BaseColumn;
 import org.apache.druid.segment.column.ColumnCapabilities;
+import org.apache.druid.segment.column.ColumnConfig;
+import org.apache.druid.segment.column.DictionaryEncodedColumn;
 import org.apache.druid.segment.data.ObjectStrategy;
+import org.apache.druid.segment.nested.StructuredData;
+import org.apache.druid.segment.serde.ComplexMetricSerde;
+import org.apache.druid.segment.serde.ComplexMetrics;
+import org.apache.druid.utils.CompressionUtils;
+import org.joda.time.Interval;
+import org.jspecify.annotations.Nullable;
 
-/** A segment in deep storage, whoever wrote it, copied to local disk and opened with Druid's reader. */
+/**
+ * A segment in deep storage, whoever wrote it, copied to local disk and opened with Druid's reader.
+ */
 public final class OpenSegment implements Closeable {
   static {
     BuiltInTypesModule.registerHandlersAndSerde();
@@ -55,7 +58,10 @@ public final class OpenSegment implements Closeable {
   private final Path copy;
   private final QueryableIndex index;
 
-  /** Takes each row, and says whether it wants another. Its columns come from the readers given before. */
+  /**
+   * Takes each row, and says whether it wants another. Its columns come from the readers given
+   * before.
+   */
   @FunctionalInterface
   public interface Visitor {
     BooleanSupplier begin(Function<String, Supplier<@Nullable Object>> columns);
@@ -81,7 +87,8 @@ public final class OpenSegment implements Closeable {
           CompressionUtils.unzip(in, copy.toFile());
         }
       }
-      return new OpenSegment(copy, new IndexIO(DruidJson.mapper(), ColumnConfig.DEFAULT).loadIndex(copy.toFile()));
+      return new OpenSegment(
+          copy, new IndexIO(DruidJson.mapper(), ColumnConfig.DEFAULT).loadIndex(copy.toFile()));
     } catch (IOException | RuntimeException e) {
       Location.of(copy).discard(e);
       throw new IngotException("cannot read the segment " + stored + ": " + Messages.cause(e), e);
@@ -102,7 +109,9 @@ public final class OpenSegment implements Closeable {
 
   /** The dimensions, then the metrics. */
   public List<String> columns() {
-    return Stream.concat(dimensions().stream(), index.getColumnNames().stream()).distinct().toList();
+    return Stream.concat(dimensions().stream(), index.getColumnNames().stream())
+        .distinct()
+        .toList();
   }
 
   public String typeOf(String column) {
@@ -110,15 +119,23 @@ public final class OpenSegment implements Closeable {
   }
 
   /** What merges a metric's stored values, if the segment says. */
-public @Nullable AggregatorFactory aggregator(String column) {
-AggregatorFactory[] all = index.getMetadata() == null ? null : index.getMetadata().getAggregators();
-return all == null ? null : Stream.of(all).filter(factory -> factory.getName().equals(column)).findFirst().orElse(null); }
+  public @Nullable AggregatorFactory aggregator(String column) {
+    AggregatorFactory[] all =
+        index.getMetadata() == null ? null : index.getMetadata().getAggregators();
+    return all == null
+        ? null
+        : Stream.of(all)
+            .filter(factory -> factory.getName().equals(column))
+            .findFirst()
+            .orElse(null);
+  }
 
-/** The size of a column's dictionary, if it has one. */
+  /** The size of a column's dictionary, if it has one. */
   public OptionalInt cardinality(String column) throws IOException {
     try (BaseColumn values = requireNonNull(index.getColumnHolder(column)).getColumn()) {
       return values instanceof DictionaryEncodedColumn<?> encoded && encoded.getCardinality() >= 0
-          ? OptionalInt.of(encoded.getCardinality()) : OptionalInt.empty();
+          ? OptionalInt.of(encoded.getCardinality())
+          : OptionalInt.empty();
     }
   }
 
@@ -132,7 +149,8 @@ return all == null ? null : Stream.of(all).filter(factory -> factory.getName().e
       List<String> part = Splitter.on(',').splitToList(line);
       String name = part.get(0);
       while (!name.isEmpty() && !columns.contains(name)) {
-        name = name.substring(0, Math.max(0, Math.max(name.lastIndexOf('.'), name.lastIndexOf('_'))));
+        name =
+            name.substring(0, Math.max(0, Math.max(name.lastIndexOf('.'), name.lastIndexOf('_'))));
       }
       if (part.size() == 4) {
         bytes.merge(name, Long.parseLong(part.get(3)) - Long.parseLong(part.get(2)), Long::sum);
@@ -141,13 +159,22 @@ return all == null ? null : Stream.of(all).filter(factory -> factory.getName().e
     return bytes;
   }
 
-  /** Goes through the rows of an interval that pass a filter. A sketch is a {@link StoredSketch}. */
+  /**
+   * Goes through the rows of an interval that pass a filter. A sketch is a {@link StoredSketch}.
+   */
   public void scan(Interval interval, @Nullable DimFilter filter, Visitor visitor) {
-    CursorBuildSpec spec = CursorBuildSpec.builder().setInterval(interval).setFilter(filter == null ? null : filter.toFilter()).build();
+    CursorBuildSpec spec =
+        CursorBuildSpec.builder()
+            .setInterval(interval)
+            .setFilter(filter == null ? null : filter.toFilter())
+            .build();
     try (CursorHolder holder = new QueryableIndexCursorFactory(index).makeCursorHolder(spec)) {
       Cursor cursor = holder.asCursor();
       if (cursor != null) {
-        BooleanSupplier row = visitor.begin(name -> reader(name, cursor.getColumnSelectorFactory().makeColumnValueSelector(name)));
+        BooleanSupplier row =
+            visitor.begin(
+                name ->
+                    reader(name, cursor.getColumnSelectorFactory().makeColumnValueSelector(name)));
         while (!cursor.isDone() && row.getAsBoolean()) {
           cursor.advance();
         }
@@ -166,13 +193,20 @@ return all == null ? null : Stream.of(all).filter(factory -> factory.getName().e
     }
     ComplexMetricSerde serde = ComplexMetrics.getSerdeForType(complex);
     if (serde == null) {
-      throw new IngotException("the column " + Messages.quote(name) + " has the type " + Messages.quote(complex) + ", which is not supported");
+      throw new IngotException(
+          "the column "
+              + Messages.quote(name)
+              + " has the type "
+              + Messages.quote(complex)
+              + ", which is not supported");
     }
     @SuppressWarnings("unchecked") // Druid returns the raw type
     ObjectStrategy<Object> bytes = serde.getObjectStrategy();
     return () -> {
       Object sketch = selector.getObject();
-      return sketch == null ? null : new StoredSketch(complex, requireNonNull(bytes.toBytes(sketch)));
+      return sketch == null
+          ? null
+          : new StoredSketch(complex, requireNonNull(bytes.toBytes(sketch)));
     };
   }
 

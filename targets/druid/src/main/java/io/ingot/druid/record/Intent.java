@@ -20,17 +20,29 @@ public record Intent(
     boolean again,
     @Nullable String version,
     @Nullable String segmentGranularity,
-    List<String> dropIntervals, @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Basis basis) implements Serializable {
-/** The files that some intervals of the datasource held when the run read it. */
-public record Basis(List<String> intervals, List<String> files) implements Serializable {}
+    List<String> dropIntervals,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Basis basis)
+    implements Serializable {
+  /** The files that some intervals of the datasource held when the run read it. */
+  public record Basis(List<String> intervals, List<String> files) implements Serializable {}
 
-public static Intent appending(@Nullable String segmentGranularity) { return new Intent(true, false, null, segmentGranularity, List.of(), null); }
+  public static Intent appending(@Nullable String segmentGranularity) {
+    return new Intent(true, false, null, segmentGranularity, List.of(), null);
+  }
 
-public Intent withAgain(boolean wanted) { return new Intent(append, wanted, version, segmentGranularity, dropIntervals, basis); }
+  public Intent withAgain(boolean wanted) {
+    return new Intent(append, wanted, version, segmentGranularity, dropIntervals, basis);
+  }
 
-public Intent dropping(List<String> intervals) { return new Intent(append, again, version, segmentGranularity, intervals, basis); }
+  public Intent dropping(List<String> intervals) {
+    return new Intent(append, again, version, segmentGranularity, intervals, basis);
+  }
 
-public Intent forView(@Nullable String granularity) { return new Intent(append, again, version, granularity, dropIntervals, null); }
+  public Intent forView(@Nullable String granularity) {
+    return new Intent(append, again, version, granularity, dropIntervals, null);
+  }
 
-public Intent restingOn(@Nullable Basis read) { return new Intent(append, again, version, segmentGranularity, dropIntervals, read); }
+  public Intent restingOn(@Nullable Basis read) {
+    return new Intent(append, again, version, segmentGranularity, dropIntervals, read);
+  }
 }

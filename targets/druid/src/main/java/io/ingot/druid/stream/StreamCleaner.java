@@ -1,9 +1,9 @@
 package io.ingot.druid.stream;
 
-import io.ingot.sink.storage.SegmentPaths;
-import io.ingot.sink.storage.StreamLog;
 import io.ingot.druid.record.CommitRecord;
 import io.ingot.sink.storage.Location;
+import io.ingot.sink.storage.SegmentPaths;
+import io.ingot.sink.storage.StreamLog;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -12,8 +12,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
  * Finds the segments that a stream built and lost in a crash. Each checkpoint commits all that was
@@ -23,8 +21,6 @@ import java.util.regex.Pattern;
 public record StreamCleaner(StreamLog log) {
   /** For clocks that are set back, and for stores that date a file by the start of its upload. */
   private static final long MARGIN_MILLIS = Duration.ofHours(24).toMillis();
-
-  private static final Pattern SEGMENT_FOLDER = Pattern.compile("\\d+_([0-9a-f]{16})_[0-9a-f]{8}");
 
   /** Lists the leftovers, and deletes them if asked to. */
   public List<Location.Entry> clean(boolean delete) throws IOException {
@@ -68,10 +64,10 @@ public record StreamCleaner(StreamLog log) {
     for (Location.Entry interval : log.folder().list()) {
       for (Location.Entry own :
           interval.isFolder() ? interval.location().list() : List.<Location.Entry>of()) {
-        Matcher name = SEGMENT_FOLDER.matcher(own.location().name());
-        Location.Entry zip = name.matches() ? own.location().child(SegmentPaths.ZIP).entry() : null;
+        String key = SegmentPaths.keyOf(own.location());
+        Location.Entry zip = key != null ? own.location().child(SegmentPaths.ZIP).entry() : null;
         if (zip != null) {
-          files.computeIfAbsent(name.group(1), key -> new ArrayList<>()).add(zip);
+          files.computeIfAbsent(key, first -> new ArrayList<>()).add(zip);
         }
       }
     }

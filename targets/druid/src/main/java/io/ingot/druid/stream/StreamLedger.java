@@ -1,7 +1,5 @@
 package io.ingot.druid.stream;
 
-import io.ingot.sink.storage.StreamLog;
-import io.ingot.druid.publish.Timeline;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -9,11 +7,13 @@ import io.ingot.druid.publish.CommitFiles;
 import io.ingot.druid.publish.Descriptors;
 import io.ingot.druid.publish.Ledger;
 import io.ingot.druid.publish.StoragePublisher;
+import io.ingot.druid.publish.Timeline;
 import io.ingot.druid.record.CommitRecord;
 import io.ingot.druid.record.Intent;
 import io.ingot.druid.record.Receipt;
 import io.ingot.druid.record.StagedSegment;
 import io.ingot.sink.storage.Location;
+import io.ingot.sink.storage.StreamLog;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -29,13 +29,16 @@ import org.jspecify.annotations.Nullable;
  * @param key the stream's own, for as long as its state lives
  * @param base the last commit before the job's state began, from which the sink counts on
  * @param publisher null to commit in deep storage alone
- * @param finished written once a job that was to end has published everything, if anyone wants to know
+ * @param finished written once a job that was to end has published everything, if anyone wants to
+ *     know
  */
 public record StreamLedger(
     StreamLog log,
     String dataSource,
     String key,
-    long base, String lineage, Intent intent,
+    long base,
+    String lineage,
+    Intent intent,
     @Nullable StreamPublisher publisher,
     @Nullable Location finished)
     implements Ledger {
@@ -67,8 +70,8 @@ public record StreamLedger(
       CommitFiles.checkSizes(folder(), record);
     }
     log.claim(number, record.id(), record);
-Receipt receipt = log.receipt(number, Receipt.class);
-if (receipt == null) {
+    Receipt receipt = log.receipt(number, Receipt.class);
+    if (receipt == null) {
       receipt =
           publisher == null
               ? new Receipt(
@@ -121,7 +124,8 @@ if (receipt == null) {
   }
 
   private @Nullable JsonNode lastInStorage(Interval interval) throws IOException {
-    return Timeline.inStorage(folder(), List.of(interval)).stream().filter(segment -> Descriptors.interval(segment).equals(interval))
+    return Timeline.inStorage(folder(), List.of(interval)).stream()
+        .filter(segment -> Descriptors.interval(segment).equals(interval))
         .max(Comparator.comparing(Descriptors::version).thenComparingInt(Descriptors::partition))
         .orElse(null);
   }

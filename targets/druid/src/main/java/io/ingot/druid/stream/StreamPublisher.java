@@ -1,9 +1,7 @@
 package io.ingot.druid.stream;
 
-import io.ingot.core.Backoff;
-import io.ingot.druid.record.Receipt;
-import io.ingot.sink.storage.StreamLog;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.ingot.core.Backoff;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.druid.overlord.Lease;
@@ -13,6 +11,8 @@ import io.ingot.druid.publish.KnownFiles;
 import io.ingot.druid.publish.LivePublisher;
 import io.ingot.druid.record.CommitRecord;
 import io.ingot.druid.record.Intent;
+import io.ingot.druid.record.Receipt;
+import io.ingot.sink.storage.StreamLog;
 import java.io.IOException;
 import java.io.Serializable;
 import java.time.Duration;

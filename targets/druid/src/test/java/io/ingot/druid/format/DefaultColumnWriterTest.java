@@ -55,10 +55,14 @@ class DefaultColumnWriterTest {
               new Dimension("unindexed", ColumnType.STRING, Dimension.ListOrder.ARRAY, false, null),
               Dimension.of("long", ColumnType.LONG),
               Dimension.of("float", ColumnType.FLOAT)),
-          false, ColumnType.STRING, Set.of(),
+          false,
+          ColumnType.STRING,
+          Set.of(),
           List.of(
               new Metric(
-                  "sum", "{\"type\":\"doubleSum\",\"name\":\"sum\",\"fieldName\":\"float\"}", null)),
+                  "sum",
+                  "{\"type\":\"doubleSum\",\"name\":\"sum\",\"fieldName\":\"float\"}",
+                  null)),
           true);
   private static final SegmentFormat FORMAT =
       new SegmentFormat(
@@ -69,7 +73,8 @@ class DefaultColumnWriterTest {
               new TimeColumn("ts", "auto", null),
               new Partitioning(Partitioning.Kind.HASHED, List.of(), 1, 1),
               "{}",
-              false, List.of()));
+              false,
+              List.of()));
 
   @TempDir Path folder;
 

@@ -40,8 +40,7 @@ class StoredRecordsTest {
           "count",
           SHARD);
   private static final CommitRecord COMMIT =
-      new CommitRecord(
-          "events", Intent.appending("\"day\""), List.of(SEGMENT));
+      new CommitRecord("events", Intent.appending("\"day\""), List.of(SEGMENT));
 
   static Stream<Arguments> samples() {
     return Stream.of(

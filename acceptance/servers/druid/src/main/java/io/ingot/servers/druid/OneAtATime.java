@@ -1,7 +1,5 @@
 package io.ingot.servers.druid;
 
-import java.nio.ByteBuffer;
-import java.util.List;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonTypeName;
@@ -9,6 +7,8 @@ import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.google.inject.Binder;
 import io.ingot.unique.IdSet;
 import io.ingot.unique.UniqueAggregatorFactory;
+import java.nio.ByteBuffer;
+import java.util.List;
 import org.apache.druid.initialization.DruidModule;
 import org.apache.druid.query.aggregation.VectorAggregator;
 import org.apache.druid.segment.vector.VectorColumnSelectorFactory;
@@ -16,11 +16,15 @@ import org.apache.druid.segment.vector.VectorObjectSelector;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 import org.roaringbitmap.buffer.MutableRoaringBitmap;
 
-/** The benchmark's peer for {@code unique}: the same, but it adds each row's bitmap to the union by itself. It answers only a vectorized timeseries of one bucket. */
+/**
+ * The benchmark's peer for {@code unique}: the same, but it adds each row's bitmap to the union by
+ * itself. It answers only a vectorized timeseries of one bucket.
+ */
 @JsonTypeName("oneAtATime")
 public final class OneAtATime extends UniqueAggregatorFactory {
   @JsonCreator
-  public OneAtATime(@JsonProperty("name") String name, @JsonProperty("fieldName") String fieldName) {
+  public OneAtATime(
+      @JsonProperty("name") String name, @JsonProperty("fieldName") String fieldName) {
     super(name, fieldName, null);
   }
 

@@ -1,10 +1,9 @@
 package io.ingot.servers.hive;
 
-import com.google.common.base.Throwables;
-import org.apache.hadoop.hive.ql.QueryPlan;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.base.Throwables;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
@@ -18,14 +17,17 @@ import org.apache.hadoop.hive.metastore.HiveMetaStore;
 import org.apache.hadoop.hive.metastore.security.HadoopThriftAuthBridge;
 import org.apache.hadoop.hive.ql.DriverFactory;
 import org.apache.hadoop.hive.ql.IDriver;
+import org.apache.hadoop.hive.ql.QueryPlan;
 import org.apache.hadoop.hive.ql.session.SessionState;
 
 /**
- * Serves the metastore on one port. On another it takes a statement as a JSON string over HTTP, and answers with the lines of its result.
+ * Serves the metastore on one port. On another it takes a statement as a JSON string over HTTP, and
+ * answers with the lines of its result.
  */
 public final class HiveMain {
   private static final ObjectMapper JSON = new ObjectMapper();
-  private static final String SETTINGS = """
+  private static final String SETTINGS =
+      """
       javax.jdo.option.ConnectionURL=jdbc:derby:memory:metastore;create=true
       datanucleus.schema.autoCreateAll=true
       hive.metastore.schema.verification=false
@@ -54,15 +56,22 @@ public final class HiveMain {
 
   public static void main(String[] args) throws Throwable {
     HiveConf conf = new HiveConf();
-    SETTINGS.replace("HERE", Path.of("").toAbsolutePath().toString()).replace("CORES", String.valueOf(Runtime.getRuntime().availableProcessors()))
-        .lines().map(line -> line.split("=", 2)).forEach(setting -> conf.set(setting[0], setting[1]));
+    SETTINGS
+        .replace("HERE", Path.of("").toAbsolutePath().toString())
+        .replace("CORES", String.valueOf(Runtime.getRuntime().availableProcessors()))
+        .lines()
+        .map(line -> line.split("=", 2))
+        .forEach(setting -> conf.set(setting[0], setting[1]));
     HiveConf ofMetastore = new HiveConf(conf);
     // With no executor, one thread answers all requests, as Hive's session needs.
-    HttpServer statements = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(args[1])), 0);
+    HttpServer statements =
+        HttpServer.create(
+            new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(args[1])), 0);
     conf.set("hive.metastore.uris", "thrift://127.0.0.1:" + args[0]);
     statements.createContext("/", exchange -> answer(conf, exchange));
     statements.start();
-    HiveMetaStore.startMetaStore(Integer.parseInt(args[0]), HadoopThriftAuthBridge.getBridge(), ofMetastore);
+    HiveMetaStore.startMetaStore(
+        Integer.parseInt(args[0]), HadoopThriftAuthBridge.getBridge(), ofMetastore);
   }
 
   private static void answer(HiveConf conf, HttpExchange exchange) throws IOException {
@@ -74,7 +83,9 @@ public final class HiveMain {
       }
       String statement = JSON.readValue(exchange.getRequestBody(), String.class);
       if (statement.startsWith("SET ")) {
-        conf.set(statement.substring(4, statement.indexOf('=')), statement.substring(statement.indexOf('=') + 1));
+        conf.set(
+            statement.substring(4, statement.indexOf('=')),
+            statement.substring(statement.indexOf('=') + 1));
       } else {
         run(conf, statement, lines);
       }

@@ -18,7 +18,8 @@ public final class ControllerMain {
     settings.put("controller.local.temp.dir", new File("uploads").getAbsolutePath());
     settings.put("controller.access.protocols", "http");
     settings.put("controller.swagger.enabled", "false");
-    for (String prefix : new String[] {"controller", "controller.vip", "controller.access.protocols.http"}) {
+    for (String prefix :
+        new String[] {"controller", "controller.vip", "controller.access.protocols.http"}) {
       settings.put(prefix + ".host", "127.0.0.1");
       settings.put(prefix + ".port", args[1]);
     }

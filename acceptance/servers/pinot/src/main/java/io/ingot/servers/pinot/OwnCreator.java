@@ -19,17 +19,21 @@ import org.apache.pinot.spi.data.readers.FileFormat;
 import org.apache.pinot.spi.utils.JsonUtils;
 
 /**
- * The benchmark's peer: what Pinot's standalone ingestion does, on all cores. Each file in {@code input/} becomes a packed segment in {@code out/}.
- * Its arguments are the schema's file and the table config's.
+ * The benchmark's peer: what Pinot's standalone ingestion does, on all cores. Each file in {@code
+ * input/} becomes a packed segment in {@code out/}. Its arguments are the schema's file and the
+ * table config's.
  */
 public final class OwnCreator {
   private OwnCreator() {}
 
   public static void main(String[] args) throws Exception {
-    ExecutorService cores = Executors.newFixedThreadPool(Runtime.getRuntime().availableProcessors());
+    ExecutorService cores =
+        Executors.newFixedThreadPool(Runtime.getRuntime().availableProcessors());
     List<Future<Integer>> segments = new ArrayList<>();
     try (Stream<Path> files = Files.list(Path.of("input"))) {
-      files.forEach(file -> segments.add(cores.submit(() -> build(file, new File(args[0]), new File(args[1])))));
+      files.forEach(
+          file ->
+              segments.add(cores.submit(() -> build(file, new File(args[0]), new File(args[1])))));
       long rows = 0;
       for (Future<Integer> segment : segments) {
         rows += segment.get();
@@ -41,7 +45,9 @@ public final class OwnCreator {
   }
 
   private static int build(Path input, File schema, File table) throws Exception {
-    SegmentGeneratorConfig config = new SegmentGeneratorConfig(JsonUtils.fileToObject(table, TableConfig.class), Schema.fromFile(schema), true);
+    SegmentGeneratorConfig config =
+        new SegmentGeneratorConfig(
+            JsonUtils.fileToObject(table, TableConfig.class), Schema.fromFile(schema), true);
     config.setInputFilePath(input.toString());
     config.setFormat(FileFormat.JSON);
     config.setOutDir("out");
@@ -49,7 +55,8 @@ public final class OwnCreator {
     SegmentIndexCreationDriverImpl driver = new SegmentIndexCreationDriverImpl();
     driver.init(config);
     driver.build();
-    TarCompressionUtils.createCompressedTarFile(driver.getOutputDirectory(), new File(driver.getOutputDirectory() + ".tar.gz"));
+    TarCompressionUtils.createCompressedTarFile(
+        driver.getOutputDirectory(), new File(driver.getOutputDirectory() + ".tar.gz"));
     FileUtils.deleteDirectory(driver.getOutputDirectory());
     return driver.getSegmentStats().getTotalDocCount();
   }

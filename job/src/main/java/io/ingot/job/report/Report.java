@@ -1,33 +1,35 @@
-package io.ingot.job.cli;
+package io.ingot.job.report;
 
-import io.ingot.sink.table.Landed;
-import java.util.Map;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.Messages;
 import io.ingot.core.partition.Partitioning;
 import io.ingot.druid.publish.StoragePublisher;
 import io.ingot.job.operator.Books;
 import io.ingot.sink.storage.Location;
+import io.ingot.sink.table.Landed;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.StringJoiner;
 
 /** What a finished job did: a table for a person, or one line of JSON for a script. */
-record Report(
+public record Report(
     Books books,
     List<Landed.File> segments,
     Location folder,
-    Published published, Map<String, List<Landed.File>> views, Instant started) {
+    Published published,
+    Map<String, List<Landed.File>> views,
+    Instant started) {
 
   /** A shard this many times its target has a key too frequent to split. */
   private static final int OVERSIZED = 2;
 
   private static final int OVERSIZED_SHOWN = 5;
 
-  void print(Console console, Partitioning partitioning) {
+  public void print(Console console, Partitioning partitioning) {
     books.warnings().forEach(console::warn);
     warnOfLargeShards(console, partitioning);
     if (books.bad() > 0) {
@@ -79,7 +81,7 @@ record Report(
     return segments.stream().mapToLong(Landed.File::bytes).sum();
   }
 
-  String json() {
+  public String json() {
     ObjectNode json =
         books
             .counters()
@@ -90,8 +92,13 @@ record Report(
             .put("seconds", seconds())
             .put("output", folder.toString());
     books.rejects().forEach(json.putArray("rejects")::add);
-    views.forEach((name, files) -> json.withObjectProperty("views").putObject(name).put("segments", files.size()).put("rowsAfterRollup", files.stream().mapToLong(Landed.File::rows).sum()));
-return published.addTo(json).toString();
+    views.forEach(
+        (name, files) ->
+            json.withObjectProperty("views")
+                .putObject(name)
+                .put("segments", files.size())
+                .put("rowsAfterRollup", files.stream().mapToLong(Landed.File::rows).sum()));
+    return published.addTo(json).toString();
   }
 
   private String table() {
@@ -135,8 +142,14 @@ return published.addTo(json).toString();
             sizes.size() == 1
                 ? ""
                 : size(sizes.get(0)) + " to " + size(sizes.get(sizes.size() - 1)) + " each"));
-    views.forEach((name, files) -> table.add(line("View", Messages.number(files.stream().mapToLong(Landed.File::rows).sum()), "rows in " + Messages.count(files.size(), "segment") + " of " + name)));
-table.add(line("Time", String.format(Locale.ROOT, "%.1f s", seconds()), ""));
+    views.forEach(
+        (name, files) ->
+            table.add(
+                line(
+                    "View",
+                    Messages.number(files.stream().mapToLong(Landed.File::rows).sum()),
+                    "rows in " + Messages.count(files.size(), "segment") + " of " + name)));
+    table.add(line("Time", String.format(Locale.ROOT, "%.1f s", seconds()), ""));
     table.add("Written to " + folder);
     return published.target().equals(StoragePublisher.ADDRESS)
         ? table.toString()
@@ -147,7 +160,7 @@ table.add(line("Time", String.format(Locale.ROOT, "%.1f s", seconds()), ""));
     return String.format(Locale.ROOT, "%-14s %14s   %s", label, value, remark).stripTrailing();
   }
 
-  static String size(long bytes) {
+  public static String size(long bytes) {
     int unit = (int) Math.min(4, Math.log10((double) Math.max(1, bytes)) / 3);
     return unit == 0
         ? bytes + " B"

@@ -1,4 +1,4 @@
-package io.ingot.job.cli;
+package io.ingot.job.report;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.Messages;
@@ -15,14 +15,14 @@ import org.jspecify.annotations.Nullable;
  * @param savepoint what the next start goes on from, or null if everything is published
  * @param offsets the next to read, if everything is published
  */
-record StreamReport(
+public record StreamReport(
     Books books,
     long segments,
     Location folder,
     @Nullable Location savepoint,
     Map<String, Long> offsets) {
 
-  void print(Console console) {
+  public void print(Console console) {
     books.warnings().forEach(console::warn);
     if (books.bad() > 0) {
       console.warn(

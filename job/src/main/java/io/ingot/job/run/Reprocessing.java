@@ -1,9 +1,9 @@
-package io.ingot.job.cli;
+package io.ingot.job.run;
 
-import io.ingot.core.UsageException;
 import static java.util.Objects.requireNonNull;
 
 import io.ingot.core.Messages;
+import io.ingot.core.UsageException;
 import io.ingot.core.time.BucketFinder;
 import io.ingot.core.time.Bucketing;
 import io.ingot.core.time.Window;
@@ -12,6 +12,7 @@ import io.ingot.job.JobInput;
 import io.ingot.job.kafka.KafkaSource;
 import io.ingot.job.kafka.Topics;
 import io.ingot.job.parse.ReadSpec;
+import io.ingot.job.report.Console;
 import io.ingot.job.spec.JobSpec;
 import io.ingot.sink.storage.Location;
 import java.util.HashMap;
@@ -24,10 +25,10 @@ import org.joda.time.Interval;
  * {@code --reprocess}: a batch that reads a topic up to a stopped stream's offsets, and replaces
  * one interval.
  */
-final class Reprocessing {
+public final class Reprocessing {
   private Reprocessing() {}
 
-  static BatchRun of(
+  public static BatchRun of(
       Console console,
       JobSpec spec,
       Publisher publisher,
@@ -46,11 +47,11 @@ final class Reprocessing {
             .sum();
 
     JobSpec batch = spec.replacing(interval);
-JobInput input =
-        JobInput.kafka(new KafkaSource(topics, start, ends), null, null);
+    JobInput input = JobInput.kafka(new KafkaSource(topics, start, ends), null, null);
     return new BatchRun(
         console,
-        batch, batch.intent(),
+        batch,
+        batch.intent(),
         publisher,
         folder,
         new BatchRun.Input(input, interval.toString(), records));

@@ -1,8 +1,5 @@
-package io.ingot.job.cli;
+package io.ingot.job.run;
 
-import org.slf4j.LoggerFactory;
-import org.apache.flink.core.plugin.PluginUtils;
-import org.apache.flink.core.execution.SavepointFormatType;
 import io.ingot.job.IngotJob;
 import io.ingot.sink.storage.Location;
 import java.io.File;
@@ -22,6 +19,8 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ConfigurationUtils;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
+import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.core.plugin.PluginUtils;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.runtime.minicluster.MiniCluster;
@@ -29,6 +28,7 @@ import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.FileUtils;
 import org.apache.flink.util.ShutdownHookUtil;
+import org.slf4j.LoggerFactory;
 
 /**
  * A Flink cluster inside this process. It starts in the background, while the spec is being read.
@@ -72,9 +72,7 @@ final class EmbeddedFlink implements FlinkRunner {
         new MiniCluster(
             new MiniClusterConfiguration.Builder()
                 .setConfiguration(config)
-                .setPluginManager(
-                    PluginUtils.createPluginManagerFromRootFolder(
-                        config))
+                .setPluginManager(PluginUtils.createPluginManagerFromRootFolder(config))
                 .setNumSlotsPerTaskManager(config.get(TaskManagerOptions.NUM_TASK_SLOTS))
                 .build());
   }
@@ -127,15 +125,21 @@ final class EmbeddedFlink implements FlinkRunner {
     return Configuration.fromMap(settings);
   }
 
-  @Override public boolean isDetached() { return false; }
+  @Override
+  public boolean isDetached() {
+    return false;
+  }
 
-@Override public StreamExecutionEnvironment environment(Configuration own) {
+  @Override
+  public StreamExecutionEnvironment environment(Configuration own) {
     Configuration all = new Configuration(config);
     all.addAll(own);
     return new StreamExecutionEnvironment(all);
   }
 
-  @Override public void execute(StreamExecutionEnvironment env, String name, Consumer<Map<String, Object>> progress)
+  @Override
+  public void execute(
+      StreamExecutionEnvironment env, String name, Consumer<Map<String, Object>> progress)
       throws Exception {
     JobID id = submit(env, name);
     CompletableFuture<JobResult> result = cluster.requestJobResult(id);
@@ -147,7 +151,8 @@ final class EmbeddedFlink implements FlinkRunner {
         .toJobExecutionResult(getClass().getClassLoader()); // throws what the job failed with
   }
 
-  @Override public void executeUntil(
+  @Override
+  public void executeUntil(
       StreamExecutionEnvironment env,
       String name,
       Consumer<Map<String, Object>> progress,
@@ -162,11 +167,7 @@ final class EmbeddedFlink implements FlinkRunner {
       // windows.
       if (stop.isDone() && (stopping == null || stopping.isCompletedExceptionally())) {
         stopping =
-            cluster.stopWithSavepoint(
-                id,
-                savepoints.uri(),
-                false,
-                SavepointFormatType.CANONICAL);
+            cluster.stopWithSavepoint(id, savepoints.uri(), false, SavepointFormatType.CANONICAL);
       }
       report(id, progress, result);
     }

@@ -1,18 +1,22 @@
-package io.ingot.job.cli;
+package io.ingot.job.run;
 
-import java.util.concurrent.CompletableFuture;
-import org.apache.flink.configuration.Configuration;
-import java.util.function.Consumer;
-import java.util.concurrent.ExecutionException;
-import java.io.IOException;
+import io.ingot.job.report.Console;
 import io.ingot.sink.storage.Location;
+import java.io.IOException;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Consumer;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
 /** The Flink that runs a command's jobs: one inside this process, or the cluster that called it. */
-interface FlinkRunner extends AutoCloseable {
+public interface FlinkRunner extends AutoCloseable {
   static FlinkRunner start(Console console, Configuration config) throws IOException {
     Configuration shown = Storage.withoutCredentials(config);
-    return console.onCluster() ? new ClusterFlink(shown) : EmbeddedFlink.start(shown, console.errIsTerminal());
+    return console.onCluster()
+        ? new ClusterFlink(shown)
+        : EmbeddedFlink.start(shown, console.errIsTerminal());
   }
 
   /** An environment for one job, with settings of its own. */
@@ -22,10 +26,17 @@ interface FlinkRunner extends AutoCloseable {
   boolean isDetached();
 
   /** Runs a job to its end, and meanwhile reports its accumulators. */
-  void execute(StreamExecutionEnvironment env, String name, Consumer<Map<String, Object>> progress) throws Exception;
+  void execute(StreamExecutionEnvironment env, String name, Consumer<Map<String, Object>> progress)
+      throws Exception;
 
   /** Likewise, but when asked to stop it ends the job with a savepoint. */
-  void executeUntil(StreamExecutionEnvironment env, String name, Consumer<Map<String, Object>> progress, CompletableFuture<Void> stop, Location savepoints) throws Exception;
+  void executeUntil(
+      StreamExecutionEnvironment env,
+      String name,
+      Consumer<Map<String, Object>> progress,
+      CompletableFuture<Void> stop,
+      Location savepoints)
+      throws Exception;
 
   /** Ends a command that turned out to have no work. */
   default void executeNothing() throws Exception {}

@@ -1,15 +1,19 @@
-package io.ingot.job.cli;
+package io.ingot.job.run;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.ingot.job.operator.Books;
+import io.ingot.job.report.Published;
+import io.ingot.job.report.Report;
+import io.ingot.sink.Ending;
+import io.ingot.sink.storage.RunFolder;
 import io.ingot.sink.table.Landed;
 import io.ingot.sink.table.TableFolder;
-import io.ingot.job.operator.Books;
-import io.ingot.sink.Ending;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import io.ingot.sink.storage.RunFolder;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** What follows a batch's commit to a target that is not Druid. */
 record OtherEnding(RunFolder run, Instant started) implements Ending {
   @Override
@@ -21,7 +25,17 @@ record OtherEnding(RunFolder run, Instant started) implements Ending {
   Report report() throws IOException {
     Landed landed = run.readAll(TableFolder.LANDED, Landed.class).get(0);
     int changed = landed.segments().size() - landed.unchanged();
-    return new Report(Books.readFrom(run.books()), landed.segments(), run.folder(),
-        new Published(landed.target(), changed, changed == 0 && landed.replaced().isEmpty(), landed.replaced(), List.of()), Map.of(), started);
+    return new Report(
+        Books.readFrom(run.books()),
+        landed.segments(),
+        run.folder(),
+        new Published(
+            landed.target(),
+            changed,
+            changed == 0 && landed.replaced().isEmpty(),
+            landed.replaced(),
+            List.of()),
+        Map.of(),
+        started);
   }
 }

@@ -1,4 +1,4 @@
-package io.ingot.job.cli;
+package io.ingot.job.report;
 
 import io.ingot.job.operator.FileParseOperator;
 import io.ingot.job.operator.KafkaParseOperator;
@@ -11,7 +11,7 @@ import java.util.Locale;
 import java.util.Map;
 
 /** A progress bar on one line of a terminal. */
-final class Progress implements AutoCloseable {
+public final class Progress implements AutoCloseable {
   private static final int WIDTH = 30;
   static final String CLEAR_LINE = "\r\033[K";
 
@@ -21,12 +21,12 @@ final class Progress implements AutoCloseable {
   private boolean shown;
 
   /** The input's size is in bytes for files, and in records for a topic. */
-  Progress(Console console, long inputSize) {
+  public Progress(Console console, long inputSize) {
     this.console = console;
     this.inputSize = inputSize;
   }
 
-  void show(Map<String, Object> counters) {
+  public void show(Map<String, Object> counters) {
     long built = count(counters, SegmentSink.BYTES_BUILT);
     long merged = count(counters, RollupFunction.BYTES_MERGED);
     if (built > 0) {
@@ -59,7 +59,7 @@ final class Progress implements AutoCloseable {
     shown = true;
   }
 
-  static long count(Map<String, Object> counters, String name) {
+  public static long count(Map<String, Object> counters, String name) {
     return counters.get(name) instanceof Long count ? count : 0;
   }
 

@@ -1,4 +1,4 @@
-package io.ingot.job.cli;
+package io.ingot.job.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -19,28 +19,32 @@ public record Console(
     PrintStream out,
     PrintStream err,
     boolean outIsTerminal,
-    boolean errIsTerminal, boolean onCluster, Supplier<CompletableFuture<Void>> interrupts) {
+    boolean errIsTerminal,
+    boolean onCluster,
+    Supplier<CompletableFuture<Void>> interrupts) {
 
   /**
    * This process's own. Java cannot tell which of its streams is a terminal, so the launcher says.
    */
-  static Console ofProcess() {
+  public static Console ofProcess() {
     return new Console(
         Path.of("").toAbsolutePath(),
         new PrintStream(System.out, true, UTF_8),
         new PrintStream(System.err, true, UTF_8),
         Boolean.getBoolean("ingot.terminal.out"),
-        Boolean.getBoolean("ingot.terminal.err"), false,
+        Boolean.getBoolean("ingot.terminal.err"),
+        false,
         Interrupts::watch);
   }
 
   /** That of Flink's client or JobManager, whose signals are Flink's own. */
-static Console ofCluster() {
-Console process = ofProcess();
-return new Console(process.directory, process.out, process.err, false, false, true, CompletableFuture::new);
-}
+  public static Console ofCluster() {
+    Console process = ofProcess();
+    return new Console(
+        process.directory, process.out, process.err, false, false, true, CompletableFuture::new);
+  }
 
-void warn(String warning) {
+  public void warn(String warning) {
     err.println("warning: " + warning);
   }
 }

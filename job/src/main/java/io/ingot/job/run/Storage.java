@@ -1,19 +1,20 @@
-package io.ingot.job.cli;
+package io.ingot.job.run;
 
 import io.ingot.core.UsageException;
 import io.ingot.job.DruidServices;
 import io.ingot.job.IngotOptions;
-import java.util.function.Consumer;
+import io.ingot.job.report.Console;
 import io.ingot.job.spec.JobSpec;
 import io.ingot.job.spec.SpecContext;
 import io.ingot.job.spec.SpecReader;
-import java.util.List;
-import java.util.Set;
-import java.util.stream.Stream;
 import io.ingot.sink.storage.Location;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ConfigurationUtils;
 import org.apache.flink.core.fs.FileSystem;
@@ -24,11 +25,12 @@ import org.jspecify.annotations.Nullable;
  * Sets up Flink's file systems for S3 and HDFS, from the configuration and a spec's {@code
  * jobProperties}. Their keys go to the file systems alone, never into a job or its web UI.
  */
-final class Storage {
+public final class Storage {
   private static final Pattern OWN_KEYS =
       Pattern.compile("(s3|s3a|fs\\.s3a|flink\\.hadoop|ingot\\.druid)\\..*");
-  private static final Pattern FOR_STORAGE = Pattern.compile("(s3a?|fs\\.s3[an]?|flink\\.hadoop|dfs)\\..*");
-private static final Pattern FOR_HDFS =
+  private static final Pattern FOR_STORAGE =
+      Pattern.compile("(s3a?|fs\\.s3[an]?|flink\\.hadoop|dfs)\\..*");
+  private static final Pattern FOR_HDFS =
       Pattern.compile(
           "(dfs|ipc|hadoop\\.(security|rpc)|fs\\.viewfs)\\..*|fs\\.defaultFS|fs\\.default\\.name");
 
@@ -60,12 +62,15 @@ private static final Pattern FOR_HDFS =
           "flink.hadoop.ipc.client.connect.max.retries.on.timeouts",
           "3");
 
+  /** They log in through a method that later releases of Java refuse. */
+  private static final int LAST_JAVA_FOR_HADOOP = 22;
+
   private final Console console;
   private final Configuration settings = Configuration.fromMap(DEFAULTS);
   private final @Nullable String defaultFileSystem;
   private boolean ready;
 
-  Storage(Console console, Configuration config, Map<String, String> jobProperties) {
+  public Storage(Console console, Configuration config, Map<String, String> jobProperties) {
     this.console = console;
     settings.setString("fs.s3a.buffer.dir", ConfigurationUtils.parseTempDirectories(config)[0]);
     jobProperties.forEach(
@@ -88,38 +93,50 @@ private static final Pattern FOR_HDFS =
                         .replace("fs.s3a.path-style-access", "fs.s3a.path.style.access"),
                     value));
     String named = jobProperties.getOrDefault("fs.defaultFS", jobProperties.get("fs.default.name"));
-    
-defaultFileSystem = named == null || !Location.hasScheme(named) || named.startsWith("file:") ? null : named;
+
+    defaultFileSystem =
+        named == null || !Location.hasScheme(named) || named.startsWith("file:") ? null : named;
   }
 
   /** A cluster has set its file systems up before the job arrives. */
-void warnOfUnusedKeys(Configuration config, Map<String, String> jobProperties) {
-Set<String> ofCluster = ClusterFlink.given().keySet();
-List<String> unused = Stream.concat(jobProperties.keySet().stream(), config.keySet().stream())
- .filter(key -> FOR_STORAGE.matcher(key).matches() && !ofCluster.contains(key)).sorted().distinct().toList();
-if (!unused.isEmpty()) {
-console.warn("a cluster reaches storage by its own configuration, so these are not used: " + String.join(", ", unused));
-}
-}
+  public void warnOfUnusedKeys(Configuration config, Map<String, String> jobProperties) {
+    Set<String> ofCluster = ClusterFlink.given().keySet();
+    List<String> unused =
+        Stream.concat(jobProperties.keySet().stream(), config.keySet().stream())
+            .filter(key -> FOR_STORAGE.matcher(key).matches() && !ofCluster.contains(key))
+            .sorted()
+            .distinct()
+            .toList();
+    if (!unused.isEmpty()) {
+      console.warn(
+          "a cluster reaches storage by its own configuration, so these are not used: "
+              + String.join(", ", unused));
+    }
+  }
 
-/** A copy of the configuration for a Flink cluster, which shows it to anyone who asks. */
+  /** A copy of the configuration for a Flink cluster, which shows it to anyone who asks. */
   static Configuration withoutCredentials(Configuration config) {
     Configuration copy = new Configuration(config);
     config.keySet().stream().filter(OWN_KEYS.asMatchPredicate()).forEach(copy::removeKey);
     return copy;
   }
 
-  JobSpec readSpec(String file, Configuration config, Consumer<String> warnings) { return SpecReader.read(locate(file), SpecContext.of(config, this::locate, warnings)); }
+  public JobSpec readSpec(String file, Configuration config, Consumer<String> warnings) {
+    return SpecReader.read(locate(file), SpecContext.of(config, this::locate, warnings));
+  }
 
-/** The datasource's folder, or null if neither the configuration nor the spec names an output. */
-@Nullable Location outputOf(JobSpec spec, Configuration config) {
-String given = config.get(IngotOptions.OUTPUT);
-String inSpec = spec.destination().output();
-Location output = given != null ? locate(given) : inSpec == null ? null : locateInSpec(inSpec);
-return output == null ? null : DruidServices.deepStorage(output).child(spec.druid().dataSource()); }
+  /** The datasource's folder, or null if neither the configuration nor the spec names an output. */
+  public @Nullable Location outputOf(JobSpec spec, Configuration config) {
+    String given = config.get(IngotOptions.OUTPUT);
+    String inSpec = spec.destination().output();
+    Location output = given != null ? locate(given) : inSpec == null ? null : locateInSpec(inSpec);
+    return output == null
+        ? null
+        : DruidServices.deepStorage(output).child(spec.druid().dataSource());
+  }
 
-/** Finds a path or URI from the command line. */
-  Location locate(String text) {
+  /** Finds a path or URI from the command line. */
+  public Location locate(String text) {
     if (!Location.hasScheme(text)) {
       return Location.of(console.directory().resolve(text));
     }
@@ -129,6 +146,16 @@ return output == null ? null : DruidServices.deepStorage(output).child(spec.drui
     // Hadoop has dropped its s3n client, which read the same objects as its others do.
     Location location = Location.of(text.replaceFirst("^s3n:", "s3:"));
     if (!location.isLocal() && !ready && !console.onCluster()) {
+      if (Runtime.version().feature() > LAST_JAVA_FOR_HADOOP) {
+        throw new UsageException(
+            "cannot reach "
+                + location
+                + " on Java "
+                + Runtime.version().feature()
+                + ", as Hadoop's clients for S3 and HDFS need Java 17 to "
+                + LAST_JAVA_FOR_HADOOP
+                + "; set JAVA_HOME to one of those");
+      }
       FileSystem.initialize(settings, PluginUtils.createPluginManagerFromRootFolder(settings));
       ready = true;
     }

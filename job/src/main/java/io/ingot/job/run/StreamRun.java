@@ -1,17 +1,13 @@
-package io.ingot.job.cli;
+package io.ingot.job.run;
 
-import java.util.function.Function;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.ingot.sink.storage.StreamLog;
-import io.ingot.core.UsageException;
-import java.util.TreeMap;
-import io.ingot.job.spec.ViewSpec;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
+import io.ingot.core.UsageException;
 import io.ingot.core.time.BucketFinder;
 import io.ingot.core.time.Window;
 import io.ingot.druid.overlord.LoadWaiter;
@@ -20,19 +16,25 @@ import io.ingot.druid.stream.StreamPublisher;
 import io.ingot.job.IngotOptions;
 import io.ingot.job.operator.Books;
 import io.ingot.job.operator.StreamTime;
+import io.ingot.job.report.Console;
+import io.ingot.job.report.StreamReport;
 import io.ingot.job.spec.JobSpec;
 import io.ingot.job.spec.SpecReader;
 import io.ingot.job.spec.StreamSpec;
+import io.ingot.job.spec.ViewSpec;
 import io.ingot.job.stream.Epoch;
 import io.ingot.job.stream.StartOffsets;
 import io.ingot.job.stream.StateFolder;
 import io.ingot.sink.storage.Location;
+import io.ingot.sink.storage.StreamLog;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.util.TimeUtils;
@@ -43,7 +45,7 @@ import org.jspecify.annotations.Nullable;
  * Takes a stream from whatever its state holds to what the command asks for, or refuses before
  * anything is written.
  */
-final class StreamRun {
+public final class StreamRun {
   private static final String AFRESH = "start with an empty --state and --start-offsets FILE";
 
   private final Console console;
@@ -51,17 +53,19 @@ final class StreamRun {
   private final JobSpec spec;
   private final StreamSpec stream;
   private final StateFolder state;
-private final Function<String, Location> files;
+  private final Function<String, Location> files;
   private final StreamLog log;
   private final @Nullable Overlord overlord;
 
-  StreamRun(
+  public StreamRun(
       Console console,
       Configuration config,
       JobSpec spec,
       StateFolder state,
       Location folder,
-      @Nullable Overlord overlord, Function<String, Location> files) { this.files = files;
+      @Nullable Overlord overlord,
+      Function<String, Location> files) {
+    this.files = files;
     this.console = console;
     this.config = config;
     this.spec = spec;
@@ -72,66 +76,100 @@ private final Function<String, Location> files;
   }
 
   /** Runs the stream, and prints what it did once it has ended. */
-void execute(FlinkRunner flink, StreamArguments arguments, @Nullable LoadWaiter waiter)
+  public void execute(FlinkRunner flink, Wishes wishes, @Nullable LoadWaiter waiter)
       throws Exception {
-    if (waiter != null && flink.isDetached()) { throw new UsageException("--wait needs a stream that is attached"); }
-StreamJobs jobs = new StreamJobs(
+    if (waiter != null && flink.isDetached()) {
+      throw new UsageException("--wait needs a stream that is attached");
+    }
+    StreamJobs jobs =
+        new StreamJobs(
             console, config, flink, state, log, stream.topics(), console.interrupts().get());
     Map<TopicPartition, Long> beginnings =
-        arguments.untilNow ? Map.of() : stream.topics().offsets(true);
-    Map<TopicPartition, Long> ends = arguments.untilNow ? Map.of() : stream.topics().offsets(false);
-    Epoch epoch = open(arguments, beginnings, ends);
+        wishes.untilNow ? Map.of() : stream.topics().offsets(true);
+    Map<TopicPartition, Long> ends = wishes.untilNow ? Map.of() : stream.topics().offsets(false);
+    Epoch epoch = open(wishes, beginnings, ends);
     long firstCommit = log.head();
     Books books = Books.EMPTY;
     boolean changed =
         !Objects.equals(stateShape(epoch.spec()), stateShape(stream.withoutConnection()));
-    boolean drains = hasFlinkState() && (changed || state.isDraining() || arguments.untilNow);
-if (drains && flink.isDetached() && !arguments.untilNow && (changed || !arguments.untilLatest)) {
-throw new IngotException((changed ? "the dataSchema has changed" : "the last job was to end, and did not")
- + ", so what " + state + " holds must be published first, by a job of its own. Run with --until-now, then start again without a savepoint");
-}
-if (drains) { if (changed) {
+    boolean drains = hasFlinkState() && (changed || state.isDraining() || wishes.untilNow);
+    if (drains && flink.isDetached() && !wishes.untilNow && (changed || !wishes.untilLatest)) {
+      throw new IngotException(
+          (changed ? "the dataSchema has changed" : "the last job was to end, and did not")
+              + ", so what "
+              + state
+              + " holds must be published first, by a job of its own. Run with --until-now, then start again without a savepoint");
+    }
+    if (drains) {
+      if (changed) {
         console.warn(
             "the spec has changed, so the rows that were read under the old one are published first, with its columns");
       }
-      jobs.run(SpecReader.ofStream(epoch.spec(), spec, files), epoch, publisher(epoch), Map.of(), Map.of());
-if (flink.isDetached()) { printSubmitted(); return; }
-books = closeEpoch(epoch);
+      jobs.run(
+          SpecReader.ofStream(epoch.spec(), spec, files),
+          epoch,
+          publisher(epoch),
+          Map.of(),
+          Map.of());
+      if (flink.isDetached()) {
+        printSubmitted();
+        return;
+      }
+      books = closeEpoch(epoch);
     } else if (changed || state.isDraining()) {
       state.begin(
           epoch.next(
-              epoch.base(), epoch.startOffsets(), epoch.afterDrain(), stream.withoutConnection(), viewHeads()));
+              epoch.base(),
+              epoch.startOffsets(),
+              epoch.afterDrain(),
+              stream.withoutConnection(),
+              viewHeads()));
     }
-    if (!arguments.untilNow && !jobs.interrupted().isDone()) {
+    if (!wishes.untilNow && !jobs.interrupted().isDone()) {
       epoch = requireNonNull(state.epoch());
-      if (!arguments.untilLatest) {
+      if (!wishes.untilLatest) {
         console.err().println(freshness());
       }
       Map<TopicPartition, Long> known = new HashMap<>(beginnings);
       ends.keySet().forEach(partition -> known.putIfAbsent(partition, 0L));
-      jobs.run(spec, epoch, publisher(epoch), known, arguments.untilLatest ? ends : null);
-if (flink.isDetached()) { printSubmitted(); return; }
-books = closeEpoch(epoch); } else if (!drains) { flink.executeNothing(); }
+      jobs.run(spec, epoch, publisher(epoch), known, wishes.untilLatest ? ends : null);
+      if (flink.isDetached()) {
+        printSubmitted();
+        return;
+      }
+      books = closeEpoch(epoch);
+    } else if (!drains) {
+      flink.executeNothing();
+    }
     epoch = requireNonNull(state.epoch());
     long segments = 0;
     for (long number = log.head(); number > firstCommit; number--) {
       JsonNode receipt = log.receipt(number, JsonNode.class);
-segments += receipt == null ? 0 : receipt.path("segments").size();
+      segments += receipt == null ? 0 : receipt.path("segments").size();
       if (waiter != null && receipt != null) {
         waiter.await(receipt.path("segments").valueStream().map(ObjectNode.class::cast).toList());
       }
     }
-    new StreamReport(books, segments, log.folder(), state.restorePoint(), epoch.offsets()).print(console); }
+    new StreamReport(books, segments, log.folder(), state.restorePoint(), epoch.offsets())
+        .print(console);
+  }
 
-private void printSubmitted() {
-console.out().println(JsonNodeFactory.instance.objectNode().put("output", log.folder().toString()).put("state", state.toString()));
-}
+  private void printSubmitted() {
+    console
+        .out()
+        .println(
+            JsonNodeFactory.instance
+                .objectNode()
+                .put("output", log.folder().toString())
+                .put("state", state.toString()));
+  }
 
-private boolean hasFlinkState() throws IOException { return StreamJobs.isGivenSavepoint(config) || state.restorePoint() != null; }
-
+  private boolean hasFlinkState() throws IOException {
+    return StreamJobs.isGivenSavepoint(config) || state.restorePoint() != null;
+  }
 
   /** The offsets up to which everything, and no more, is published. */
-  Map<TopicPartition, Long> drainedOffsets() throws IOException {
+  public Map<TopicPartition, Long> drainedOffsets() throws IOException {
     Epoch epoch = unfinishedEpoch();
     if (epoch != null) {
       checkContinues(epoch);
@@ -162,7 +200,11 @@ private boolean hasFlinkState() throws IOException { return StreamJobs.isGivenSa
     boolean sameStream = sameStream(epoch);
     state.begin(
         epoch.next(
-            lastCommit, offsets, true, sameStream ? stream.withoutConnection() : epoch.spec(), viewHeads()));
+            lastCommit,
+            offsets,
+            true,
+            sameStream ? stream.withoutConnection() : epoch.spec(),
+            viewHeads()));
     return books;
   }
 
@@ -176,20 +218,25 @@ private boolean hasFlinkState() throws IOException { return StreamJobs.isGivenSa
   }
 
   private Epoch open(
-      StreamArguments arguments,
-      Map<TopicPartition, Long> beginnings,
-      Map<TopicPartition, Long> ends)
+      Wishes wishes, Map<TopicPartition, Long> beginnings, Map<TopicPartition, Long> ends)
       throws IOException {
     Epoch epoch = unfinishedEpoch();
-    Path file = arguments.startOffsets;
+    Path file = wishes.startOffsets;
     if (file != null) {
       Map<TopicPartition, Long> offsets =
           StartOffsets.read(console.directory().resolve(file), stream.topics(), ends.keySet());
-      // A manifest's arguments are run again at each failover.
-if (epoch == null || epoch.afterDrain() || !epoch.startOffsets().equals(offsets) || !hasFlinkState()) {
-if (epoch != null) { checkRestartsAhead(epoch, offsets); }
-return first(offsets, true); } }
-    if (epoch == null && (arguments.untilNow || StreamJobs.isGivenSavepoint(config))) {
+      // A manifest's wishes are run again at each failover.
+      if (epoch == null
+          || epoch.afterDrain()
+          || !epoch.startOffsets().equals(offsets)
+          || !hasFlinkState()) {
+        if (epoch != null) {
+          checkRestartsAhead(epoch, offsets);
+        }
+        return first(offsets, true);
+      }
+    }
+    if (epoch == null && (wishes.untilNow || StreamJobs.isGivenSavepoint(config))) {
       throw new UsageException(state + " holds no stream's state");
     } else if (epoch == null) {
       return first(stream.fromEarliest() ? beginnings : ends, false);
@@ -234,7 +281,8 @@ return first(offsets, true); } }
               + " does not hold its state, so rows would be lost or counted twice."
               + " Give that job's --state, or start afresh on purpose with --start-offsets FILE");
     }
-    Epoch epoch = Epoch.first(overlord != null, true, head, offsets, stream.withoutConnection(), viewHeads());
+    Epoch epoch =
+        Epoch.first(overlord != null, true, head, offsets, stream.withoutConnection(), viewHeads());
     StreamPublisher publisher = publisher(epoch);
     if (publisher != null
         && !publisher.prepare(log, spec.druid().dataSource(), epoch.key(), spec.intent())) {
@@ -255,12 +303,22 @@ return first(offsets, true); } }
   }
 
   private Map<String, Long> viewHeads() throws IOException {
-Map<String, Long> heads = new TreeMap<>();
-for (ViewSpec view : spec.views()) { heads.put(view.druid().dataSource(), new StreamLog(log.folder().parent().child(view.druid().dataSource())).head()); }
-return heads; }
+    Map<String, Long> heads = new TreeMap<>();
+    for (ViewSpec view : spec.views()) {
+      heads.put(
+          view.druid().dataSource(),
+          new StreamLog(log.folder().parent().child(view.druid().dataSource())).head());
+    }
+    return heads;
+  }
 
-private boolean sameStream(Epoch epoch) {
-    return Stream.of("/dataSchema/dataSource", "/ioConfig/topic", "/ioConfig/topicPattern", "/target/type", "/target/publishes")
+  private boolean sameStream(Epoch epoch) {
+    return Stream.of(
+            "/dataSchema/dataSource",
+            "/ioConfig/topic",
+            "/ioConfig/topicPattern",
+            "/target/type",
+            "/target/publishes")
         .allMatch(
             place ->
                 epoch
@@ -291,7 +349,9 @@ private boolean sameStream(Epoch epoch) {
               + AFRESH);
     }
     // With a checkpoint, the sink makes this check, as only it knows how far that has got.
-    if (!hasFlinkState()) { log.checkNotPast(epoch.base()); }
+    if (!hasFlinkState()) {
+      log.checkNotPast(epoch.base());
+    }
   }
 
   private @Nullable StreamPublisher publisher(Epoch epoch) {
@@ -318,10 +378,15 @@ private boolean sameStream(Epoch epoch) {
         + text(time.lateness())
         + " and "
         + text(window + time.lateness())
-        + " after its own time, plus a checkpoint; ingot.publish-every and ingot.lateness shorten that. " + (console.onCluster() ? "flink stop" : "Ctrl-C") + " stops with a savepoint.";
+        + " after its own time, plus a checkpoint; ingot.publish-every and ingot.lateness shorten that. "
+        + (console.onCluster() ? "flink stop" : "Ctrl-C")
+        + " stops with a savepoint.";
   }
 
   private static String text(long millis) {
     return millis == 0 ? "0 s" : TimeUtils.formatWithHighestUnit(Duration.ofMillis(millis));
   }
+
+  /** Where the user wants this run to start and to stop. */
+  public record Wishes(@Nullable Path startOffsets, boolean untilLatest, boolean untilNow) {}
 }

@@ -1,21 +1,22 @@
-package io.ingot.job.cli;
-
-import io.ingot.sink.table.LoggedTarget;
-import io.ingot.job.JobOutput;
-import io.ingot.sink.storage.StreamLog;
-import io.ingot.job.DruidTables;
-import org.apache.flink.core.execution.CheckpointingMode;
+package io.ingot.job.run;
 
 import io.ingot.core.Messages;
 import io.ingot.druid.stream.StreamPublisher;
+import io.ingot.job.DruidTables;
 import io.ingot.job.IngotJob;
 import io.ingot.job.JobInput;
+import io.ingot.job.JobOutput;
 import io.ingot.job.kafka.KafkaSource;
 import io.ingot.job.kafka.Topics;
+import io.ingot.job.report.Console;
+import io.ingot.job.report.StreamStatus;
 import io.ingot.job.spec.JobSpec;
 import io.ingot.job.stream.Epoch;
 import io.ingot.job.stream.StateFolder;
+import io.ingot.sink.Failures;
 import io.ingot.sink.storage.Location;
+import io.ingot.sink.storage.StreamLog;
+import io.ingot.sink.table.LoggedTarget;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -30,6 +31,7 @@ import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.ExternalizedCheckpointRetention;
 import org.apache.flink.configuration.RestartStrategyOptions;
 import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.core.execution.CheckpointingMode;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.ExceptionUtils;
 import org.apache.kafka.common.TopicPartition;
@@ -37,7 +39,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a stream's Flink jobs on its state. After a failure that may pass, it starts the next one
- * from the last checkpoint, exactly as a restart after {@code kill -9} does. Any other failure ends it. On a cluster, Flink does this.
+ * from the last checkpoint, exactly as a restart after {@code kill -9} does. Any other failure ends
+ * it. On a cluster, Flink does this.
  */
 record StreamJobs(
     Console console,
@@ -65,35 +68,59 @@ record StreamJobs(
       throws Exception {
     Map<TopicPartition, Long> start = new HashMap<>(known);
     start.putAll(epoch.startOffsets());
-    KafkaSource source =
-        new KafkaSource(
-            topics, start, stop);
-    
+    KafkaSource source = new KafkaSource(topics, start, stop);
+
     if (stop != null) {
       state.markDraining();
     }
     JobInput input = JobInput.kafka(source, spec.streamTime(config), state.positions());
-if (spec.other() != null) {
-restartUntilDone(spec, input, spec.other().stream(log.folder(), config, new LoggedTarget.OfStream(epoch.key(), epoch.base(), epoch.lineage(), state.finishedFile()), state.books()));
-return; }
-try (DruidTables tables = DruidTables.stream(spec, config, log.folder(), publisher, new DruidTables.Lineage(epoch.key(), epoch.base(), epoch.viewBases(), epoch.lineage()), state.books(), state.finishedFile(), console.onCluster())) {
-restartUntilDone(spec, input, tables.output());
-if (flink.isDetached()) { tables.handOver(); }
-} }
+    if (spec.other() != null) {
+      restartUntilDone(
+          spec,
+          input,
+          spec.other().stream(
+              log.folder(),
+              config,
+              new LoggedTarget.OfStream(
+                  epoch.key(), epoch.base(), epoch.lineage(), state.finishedFile()),
+              state.books()));
+      return;
+    }
+    try (DruidTables tables =
+        DruidTables.stream(
+            spec,
+            config,
+            log.folder(),
+            publisher,
+            new DruidTables.Lineage(epoch.key(), epoch.base(), epoch.viewBases(), epoch.lineage()),
+            state.books(),
+            state.finishedFile(),
+            console.onCluster())) {
+      restartUntilDone(spec, input, tables.output());
+      if (flink.isDetached()) {
+        tables.handOver();
+      }
+    }
+  }
 
-private void restartUntilDone(JobSpec spec, JobInput input, JobOutput output) throws Exception {
-for (long pause = 1;
+  private void restartUntilDone(JobSpec spec, JobInput input, JobOutput output) throws Exception {
+    for (long pause = 1;
         !interrupted.isDone() && state.finished() == null;
         pause = Math.min(pause * 2, LONGEST_PAUSE_SECONDS)) {
       Location run = state.newRun();
       StreamExecutionEnvironment env = flink.environment(settings(run));
-      IngotJob.alone(env).add( spec.read(), input, output); Instant started = Instant.now();
+      IngotJob.alone(env).add(spec.read(), input, output);
+      Instant started = Instant.now();
       try (StreamStatus status = new StreamStatus(console)) {
         flink.executeUntil(
             env, "ingot " + spec.druid().dataSource(), status::show, interrupted, run);
-if (console.onCluster()) { return; }
+        if (console.onCluster()) {
+          return;
+        }
       } catch (Exception e) {
-        if (interrupted.isDone() || console.onCluster() || ExceptionUtils.findSerializedThrowable(
+        if (interrupted.isDone()
+            || console.onCluster()
+            || ExceptionUtils.findSerializedThrowable(
                     e, IOException.class, getClass().getClassLoader())
                 .isEmpty()
             || !hasRestored(e)) {
@@ -107,7 +134,7 @@ if (console.onCluster()) { return; }
             "restarting from the last checkpoint in "
                 + pause
                 + " s, after: "
-                + Main.known(e).map(Throwable::getMessage).orElse(Messages.cause(e)));
+                + Failures.known(e).map(Throwable::getMessage).orElse(Messages.cause(e)));
         interrupted.copy().completeOnTimeout(null, pause, TimeUnit.SECONDS).get();
       }
     }
@@ -115,7 +142,7 @@ if (console.onCluster()) { return; }
 
   /** State that cannot be read now never will be. */
   private static boolean hasRestored(Exception failure) {
-    return Main.known(failure).isPresent()
+    return Failures.known(failure).isPresent()
         || !ExceptionUtils.stringifyException(failure)
             .matches("(?s).*(Could not restore|Could not start the JobMaster).*");
   }
@@ -135,24 +162,26 @@ if (console.onCluster()) { return; }
     settings.set(CheckpointingOptions.TOLERABLE_FAILURE_NUMBER, 10);
     settings.set(CheckpointingOptions.ENABLE_UNALIGNED, false);
     settings.set(
-        CheckpointingOptions.CHECKPOINTING_CONSISTENCY_MODE,
-        CheckpointingMode.EXACTLY_ONCE);
+        CheckpointingOptions.CHECKPOINTING_CONSISTENCY_MODE, CheckpointingMode.EXACTLY_ONCE);
     settings.set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, run.uri());
     settings.set(CheckpointingOptions.CREATE_CHECKPOINT_SUB_DIR, false);
     settings.set(
         CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
         ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION);
     settings.set(ExecutionOptions.RUNTIME_MODE, RuntimeExecutionMode.STREAMING);
-    
-if (!console.onCluster()) { settings.set(RestartStrategyOptions.RESTART_STRATEGY, "none"); }
-Location restore = state.restorePoint();
-if (restore != null && !isGivenSavepoint(config)) {
+
+    if (!console.onCluster()) {
+      settings.set(RestartStrategyOptions.RESTART_STRATEGY, "none");
+    }
+    Location restore = state.restorePoint();
+    if (restore != null && !isGivenSavepoint(config)) {
       settings.set(StateRecoveryOptions.SAVEPOINT_PATH, restore.uri());
     }
     return settings;
   }
 
   /** As by {@code flink run -s}, or by the Kubernetes operator. */
-static boolean isGivenSavepoint(Configuration config) { return config.contains(StateRecoveryOptions.SAVEPOINT_PATH); }
-
+  static boolean isGivenSavepoint(Configuration config) {
+    return config.contains(StateRecoveryOptions.SAVEPOINT_PATH);
+  }
 }

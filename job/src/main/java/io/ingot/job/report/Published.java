@@ -1,4 +1,4 @@
-package io.ingot.job.cli;
+package io.ingot.job.report;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.Messages;
@@ -17,29 +17,51 @@ import org.jspecify.annotations.Nullable;
  * @param segments how many files they made visible
  * @param receipts Druid's, to wait for
  */
-record Published(String target, long segments, boolean nothingNew, List<String> replaced, List<Receipt> receipts) {
-private static final int REPLACED_SHOWN = 10;
+public record Published(
+    String target,
+    long segments,
+    boolean nothingNew,
+    List<String> replaced,
+    List<Receipt> receipts) {
+  private static final int REPLACED_SHOWN = 10;
 
-static Published of(String target, List<Publisher.Outcome> outcomes) {
-List<Receipt> fresh = outcomes.stream().filter(outcome -> !outcome.earlier()).map(Publisher.Outcome::receipt).toList();
-return new Published(target, fresh.stream().flatMap(receipt -> receipt.segments().stream()).filter(segment -> !Descriptors.isTombstone(segment)).count(), fresh.isEmpty(),
- fresh.stream().flatMap(receipt -> receipt.replaced().stream()).toList(), outcomes.stream().map(Publisher.Outcome::receipt).toList()); }
+  public static Published of(String target, List<Publisher.Outcome> outcomes) {
+    List<Receipt> fresh =
+        outcomes.stream()
+            .filter(outcome -> !outcome.earlier())
+            .map(Publisher.Outcome::receipt)
+            .toList();
+    return new Published(
+        target,
+        fresh.stream()
+            .flatMap(receipt -> receipt.segments().stream())
+            .filter(segment -> !Descriptors.isTombstone(segment))
+            .count(),
+        fresh.isEmpty(),
+        fresh.stream().flatMap(receipt -> receipt.replaced().stream()).toList(),
+        outcomes.stream().map(Publisher.Outcome::receipt).toList());
+  }
 
-/** Returns once Druid serves the segments, or at once without a waiter. */
-void await(@Nullable LoadWaiter waiter) throws IOException {
-if (waiter != null) { for (Receipt receipt : receipts) { waiter.await(receipt.segments()); } } }
+  /** Returns once Druid serves the segments, or at once without a waiter. */
+  public void await(@Nullable LoadWaiter waiter) throws IOException {
+    if (waiter != null) {
+      for (Receipt receipt : receipts) {
+        waiter.await(receipt.segments());
+      }
+    }
+  }
 
-ObjectNode addTo(ObjectNode json) {
+  public ObjectNode addTo(ObjectNode json) {
     json.put("target", target).put("alreadyPublished", nothingNew());
     replaced().forEach(json.putArray("replaced")::add);
     return json;
   }
 
-  String text() {
+  public String text() {
     if (nothingNew()) {
       return "Already published to " + target + "; nothing has changed.";
     }
-    
+
     StringJoiner text = new StringJoiner("\n  ");
     text.add(
         "Published "

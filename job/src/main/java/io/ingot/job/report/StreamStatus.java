@@ -1,4 +1,4 @@
-package io.ingot.job.cli;
+package io.ingot.job.report;
 
 import io.ingot.core.Messages;
 import io.ingot.job.operator.AuditOperator;
@@ -12,15 +12,15 @@ import java.util.Map;
 import java.util.Set;
 
 /** A stream's one line on a terminal, and the warnings that come up while it runs. */
-final class StreamStatus implements AutoCloseable {
+public final class StreamStatus implements AutoCloseable {
   private final Console console;
   private final Set<Object> warned = new HashSet<>();
 
-  StreamStatus(Console console) {
+  public StreamStatus(Console console) {
     this.console = console;
   }
 
-  void show(Map<String, Object> counters) {
+  public void show(Map<String, Object> counters) {
     if (counters.get(AuditOperator.WARNINGS) instanceof List<?> warnings) {
       for (Object warning : warnings) {
         if (warned.add(warning)) {

@@ -1,4 +1,4 @@
-package io.ingot.job.cli;
+package io.ingot.job.report;
 
 import java.lang.reflect.Proxy;
 import java.util.List;
