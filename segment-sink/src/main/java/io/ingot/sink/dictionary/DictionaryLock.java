@@ -95,7 +95,7 @@ public record DictionaryLock(DictionaryStore store, String key, Claim claim)
           file.location().delete();
         }
       } catch (FileNotFoundException e) {
-        continue; // released since the listing
+        // It was released since the listing.
       }
     }
     return rivals;

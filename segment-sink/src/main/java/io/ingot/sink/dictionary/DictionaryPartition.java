@@ -107,7 +107,7 @@ public final class DictionaryPartition implements AutoCloseable {
     long most = Math.min(LARGEST_SECTION, Math.max(SMALL_SECTION, values.bytes().size() / 10));
     while (!after.isEmpty()) {
       int earlier = next - after.get(after.size() - 1).count();
-      long together = values.bytes().size() - values.start(earlier);
+      long together = (long) values.bytes().size() - values.start(earlier);
       if (together > most || together > 3L * (values.bytes().size() - values.start(next))) {
         break;
       }

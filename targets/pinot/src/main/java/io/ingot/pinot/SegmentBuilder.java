@@ -36,14 +36,14 @@ final class SegmentBuilder {
   /** A fifth of the time of the usual level. */
   private static final int DEFLATE_LEVEL = 1;
 
-  private final PinotTable table;
+  
   private final SegmentGeneratorConfig config;
   private final Map<String, PinotColumn> columns = new TreeMap<>();
   private final int[] order;
   private final Path temporary;
 
   SegmentBuilder(PinotTable table, SortedShard rows) {
-    this.table = table;
+    
     config = table.generator();
     temporary = rows.scratch().folder();
     Map<String, ShardColumn> sources = ShardColumn.of(table.rows(), rows);
@@ -91,7 +91,7 @@ final class SegmentBuilder {
       Map<String, ColumnReader> readers = new HashMap<>();
       columns.forEach((column, values) -> readers.put(column, values.reader(order)));
       SegmentIndexCreationDriverImpl driver = new SegmentIndexCreationDriverImpl();
-      driver.init(config, new ColumnarSegmentCreationDataSource(readers), null, null);
+      init(driver, readers);
       driver.build();
       pack(folder, out);
       return new SegmentMetadataImpl(driver.getOutputDirectory()).getCrc();
@@ -103,6 +103,11 @@ final class SegmentBuilder {
     } finally {
       Location.of(folder).delete();
     }
+  }
+
+  @SuppressWarnings("NullAway") // columns need no transform pipeline, and Pinot passes null here itself
+  private void init(SegmentIndexCreationDriverImpl driver, Map<String, ColumnReader> readers) throws Exception {
+    driver.init(config, new ColumnarSegmentCreationDataSource(readers), null, null);
   }
 
   private static void pack(Path folder, OutputStream out) throws IOException {

@@ -97,7 +97,7 @@ final class SegmentDescriber {
             new PhysicalColumnIndexContainer(directory, column, new IndexLoadingConfig());
         PinotSegmentColumnReader reader =
             new PinotSegmentColumnReader(
-                indexes.getIndex(StandardIndexes.forward()),
+                requireNonNull(indexes.getIndex(StandardIndexes.forward())),
                 indexes.getIndex(StandardIndexes.dictionary()),
                 indexes.getIndex(StandardIndexes.nullValueVector()),
                 column.getMaxNumberOfMultiValues())) {
