@@ -124,10 +124,11 @@
       <artifactId>antlr4-runtime</artifactId>
       <version>4.5.3</version>
     </dependency>
+    <!-- Druid's release: it puts a null key into a sorted map, which later ones refuse. -->
     <dependency>
       <groupId>it.unimi.dsi</groupId>
       <artifactId>fastutil-core</artifactId>
-      <version>8.5.18</version>
+      <version>8.5.4</version>
     </dependency>
     <dependency>
       <groupId>org.roaringbitmap</groupId>

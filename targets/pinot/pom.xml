@@ -88,7 +88,7 @@
     <dependency>
       <groupId>it.unimi.dsi</groupId>
       <artifactId>fastutil</artifactId>
-      <version>8.5.18</version>
+      <version>8.5.4</version>
       <scope>runtime</scope>
       <exclusions>
         <exclusion>

@@ -30,7 +30,7 @@ final class AvroRecords extends TableRecords {
   /** The file that is being read. */
   private final class Open implements DatumReader<Void>, Closeable {
     final FileSplit split;
-    
+
     final DataFileReader<Void> blocks;
     final AvroFields values;
     long firstBlock;
@@ -40,7 +40,7 @@ final class AvroRecords extends TableRecords {
 
     Open(FileSplit split, SeekableInput in) throws IOException {
       this.split = split;
-      
+
       blocks = new DataFileReader<>(in, this);
       values = new AvroFields(blocks.getSchema(), format, fields);
     }

@@ -78,6 +78,14 @@ abstract class TableRecords implements Records<FileSplit>, RowReader.Row {
       throw e.failure;
     } catch (IngotException e) {
       throw e;
+    } catch (OutOfMemoryError e) {
+      // The formats' libraries allocate whatever length a file states.
+      throw new IngotException(
+          "cannot read "
+              + file
+              + " as "
+              + formatName
+              + ": out of memory; a length in it is damaged, or one of its blocks needs a larger heap");
     } catch (IOException | RuntimeException | StackOverflowError e) {
       throw new IngotException(
           "cannot read "

@@ -45,7 +45,11 @@ final class AvroMessages extends MessageParser {
     }
     decoder =
         DecoderFactory.get()
-            .binaryDecoder(message.array(), message.arrayOffset() + message.position(), message.remaining(), decoder);
+            .binaryDecoder(
+                message.array(),
+                message.arrayOffset() + message.position(),
+                message.remaining(),
+                decoder);
     BadValueException flaw;
     try {
       flaw = fields.read(decoder);

@@ -33,8 +33,8 @@ public final class MapParseOperator<T> extends ParseOperator<T, Map<String, ?>> 
   }
 
   @Override
- @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if a timer throws
- public void open() throws Exception {
+  @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if a timer throws
+  public void open() throws Exception {
     super.open();
     if (clock() != null) {
       getProcessingTimeService()

@@ -59,6 +59,9 @@ final class DruidParts {
         };
     try {
       T value = typed.withHandler(handler).readValue(node.json());
+      if (value == null) {
+        throw new IOException("it is empty");
+      }
       unknown.remove("type");
       unknown.forEach(
           (key, known) -> node.warnUnknown(requireNonNull(find(node.json(), key)), key, known));

@@ -116,16 +116,25 @@ final class PinotColumn {
           @Override
           public @Nullable Object invoke(Object proxy, Method method, Object[] arguments) {
             return switch (method.getName()) {
- case "hasNext" -> next < order.length;
- case "next" -> read(order[next++]);
- case "rewind" -> { passes++; next = 0; yield null; }
- case "close" -> null;
- default -> throw new UnsupportedOperationException(method.toString());
- }; }
+              case "hasNext" -> next < order.length;
+              case "next" -> read(order[next++]);
+              case "rewind" -> {
+                passes++;
+                next = 0;
+                yield null;
+              }
+              case "close" -> null;
+              default -> throw new UnsupportedOperationException(method.toString());
+            };
+          }
 
- private @Nullable Object read(int row) {
- return passes > 1 && values.field().isSingleValueField() && (source == null || source.isNull(row)) ? null : valueAt(row);
- }
+          private @Nullable Object read(int row) {
+            return passes > 1
+                    && values.field().isSingleValueField()
+                    && (source == null || source.isNull(row))
+                ? null
+                : valueAt(row);
+          }
         });
   }
 }

@@ -36,14 +36,13 @@ final class SegmentBuilder {
   /** A fifth of the time of the usual level. */
   private static final int DEFLATE_LEVEL = 1;
 
-  
   private final SegmentGeneratorConfig config;
   private final Map<String, PinotColumn> columns = new TreeMap<>();
   private final int[] order;
   private final Path temporary;
 
   SegmentBuilder(PinotTable table, SortedShard rows) {
-    
+
     config = table.generator();
     temporary = rows.scratch().folder();
     Map<String, ShardColumn> sources = ShardColumn.of(table.rows(), rows);
@@ -105,8 +104,10 @@ final class SegmentBuilder {
     }
   }
 
-  @SuppressWarnings("NullAway") // columns need no transform pipeline, and Pinot passes null here itself
-  private void init(SegmentIndexCreationDriverImpl driver, Map<String, ColumnReader> readers) throws Exception {
+  @SuppressWarnings(
+      "NullAway") // columns need no transform pipeline, and Pinot passes null here itself
+  private void init(SegmentIndexCreationDriverImpl driver, Map<String, ColumnReader> readers)
+      throws Exception {
     driver.init(config, new ColumnarSegmentCreationDataSource(readers), null, null);
   }
 

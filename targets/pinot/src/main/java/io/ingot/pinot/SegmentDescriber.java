@@ -1,5 +1,7 @@
 package io.ingot.pinot;
 
+import static java.util.Objects.requireNonNull;
+
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.sink.FileSummary;
