@@ -49,8 +49,9 @@ class SavepointTest {
       assertThat(report.path("read").asInt()).isEqualTo(5);
     }
 
+    files.run().report();
     assertThat(new Job(folder).output().stream().flatMap(segment -> segment.rows().stream()))
         .containsExactlyInAnyOrderElementsOf(
-            files.segments().stream().flatMap(segment -> segment.rows().stream()).toList());
+            files.output().stream().flatMap(segment -> segment.rows().stream()).toList());
   }
 }

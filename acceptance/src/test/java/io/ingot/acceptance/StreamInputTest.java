@@ -278,7 +278,7 @@ class StreamInputTest {
   }
 
   @Test
-  void aSpecAsDruidExportsItRunsWithoutAWarning() throws Exception {
+  void aSpecAsDruidExportsItRunsWithNoWarningButForItsTaskCount() throws Exception {
     String exported =
         Files.readString(Path.of("src/test/resources/exported-supervisor.json"))
             .replace("TOPIC", feed.topic())
@@ -294,7 +294,10 @@ class StreamInputTest {
             "--state=state",
             "--until-latest");
 
-    assertThat(result.err()).isEmpty();
+    assertThat(result.err().lines())
+        .singleElement()
+        .asString()
+        .contains("taskCount is not used", "--parallelism 2");
     assertThat(feed.counts()).isEqualTo(Map.of("a", 1L));
   }
 

@@ -16,7 +16,7 @@ public final class HiveServer {
   /** The options follow the tests' own for Java, and so override them. */
   public HiveServer(String... javaOptions) throws IOException {
     List<String> command = Servers.java("2g", Servers.classPath("hive"), javaOptions);
-    Stream.of("net", "lang.reflect", "util.concurrent", "util.concurrent.atomic", "util.regex")
+    Stream.of("lang.reflect", "util.concurrent", "util.concurrent.atomic", "util.regex")
         .forEach(name -> command.add("--add-opens=java.base/java." + name + "=ALL-UNNAMED"));
     Path folder = Servers.folder("hive");
     command.addAll(

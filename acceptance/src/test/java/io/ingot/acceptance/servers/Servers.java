@@ -133,6 +133,7 @@ public final class Servers {
             "java.lang",
             "java.util",
             "java.io",
+            "java.net",
             "java.nio",
             "sun.nio.ch",
             "jdk.internal.ref",

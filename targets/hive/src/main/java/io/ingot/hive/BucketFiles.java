@@ -18,6 +18,7 @@ import java.util.Map;
 import org.apache.commons.io.output.CloseShieldOutputStream;
 import org.apache.flink.core.fs.RecoverableFsDataOutputStream;
 import org.apache.flink.core.fs.RecoverableWriter;
+import org.apache.flink.util.IOUtils;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.DoubleColumnVector;
@@ -82,7 +83,9 @@ record BucketFiles(HiveLayout layout, String compression, List<String> bloomFilt
       throws IOException {
     RecoverableWriter files = file.path().getFileSystem().createRecoverableWriter();
     TypeDescription schema = TypeDescription.fromString(layout.orcSchema());
-    try (RecoverableFsDataOutputStream out = files.open(file.path())) {
+    // On S3, closing it again after closeForCommit fails.
+    RecoverableFsDataOutputStream out = files.open(file.path());
+    try {
       try (Writer writer =
           OrcFiles.create(
               new BufferedOutputStream(CloseShieldOutputStream.wrap(out), 64 << 10),
@@ -115,6 +118,9 @@ record BucketFiles(HiveLayout layout, String compression, List<String> bloomFilt
           bytes,
           files.getCommitRecoverableSerializer().getVersion(),
           files.getCommitRecoverableSerializer().serialize(out.closeForCommit().getRecoverable()));
+    } catch (IOException | RuntimeException e) {
+      IOUtils.closeQuietly(out);
+      throw e;
     }
   }
 
