@@ -173,6 +173,7 @@
               </goals>
               <configuration>
                 <skip>${shade.skip}</skip>
+                <createDependencyReducedPom>false</createDependencyReducedPom>
                 <filters>
                   <filter>
                     <artifact>*:*</artifact>
