@@ -115,6 +115,8 @@ final class EmbeddedFlink implements FlinkRunner {
     settings.put("heartbeat.interval", reportsProgress ? POLL_MILLIS + "ms" : "10s");
     settings.put("heartbeat.timeout", "1d");
     settings.put("restart-strategy.type", "none");
+    // Flink waits to gather requests for slots, and here only one job asks.
+    settings.put("slotmanager.requirement-check.delay", "0ms");
     // Outside the heap: for the shuffle, and for sorting blocks by key or for RocksDB.
     int networkMegabytes = 32 + 16 * parallelism + parallelism * parallelism / 4;
     settings.put("taskmanager.memory.network.min", networkMegabytes + "m");
