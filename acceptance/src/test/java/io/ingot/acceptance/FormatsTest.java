@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.primitives.Bytes;
 import io.ingot.acceptance.harness.Job;
 import io.ingot.acceptance.harness.Json;
 import io.ingot.acceptance.harness.TableFiles;
@@ -175,6 +176,21 @@ class FormatsTest {
     }
     assertThat(job("orc", "rows.orc").set("parser", "type: 'parquet'").failure(2))
         .contains("needs a parser of the type \"orc\"");
+  }
+
+  @Test
+  void rowsThatAFooterPutsOutsideItsFileAreNotSkipped() throws Exception {
+    writeEveryFormat();
+    for (String format : List.of("parquet", "orc")) {
+      byte[] whole = Files.readAllBytes(folder.resolve("rows." + format));
+      byte[] withoutMiddle =
+          Bytes.concat(
+              Arrays.copyOf(whole, 4),
+              Arrays.copyOfRange(whole, whole.length * 2 / 3, whole.length));
+      assertThat(job(format, "short").file("short", withoutMiddle).failure(1))
+          .as(format)
+          .contains(folder.resolve("short").toString(), "puts rows outside the file");
+    }
   }
 
   @Test

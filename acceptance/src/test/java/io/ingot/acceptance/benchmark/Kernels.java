@@ -105,12 +105,12 @@ public class Kernels {
 
   @Benchmark
   public Block parseJson() throws IOException {
-    return new BareReader(json.read()).read(folder.resolve("rows.json"), Integer.MAX_VALUE);
+    return new BareReader(json.read(), ROWS).read(folder.resolve("rows.json"), Integer.MAX_VALUE);
   }
 
   @Benchmark
   public Block parseCsv() throws IOException {
-    return new BareReader(csv.read()).read(folder.resolve("rows.csv"), Integer.MAX_VALUE);
+    return new BareReader(csv.read(), ROWS).read(folder.resolve("rows.csv"), Integer.MAX_VALUE);
   }
 
   @Benchmark

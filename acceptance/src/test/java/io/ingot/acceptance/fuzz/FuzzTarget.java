@@ -87,6 +87,21 @@ enum FuzzTarget {
     }
   },
 
+  PARQUET {
+    @Override
+    void read(byte[] input) throws IOException {
+      readRows(Specs.PARQUET, input);
+    }
+
+    @Override
+    List<byte[]> seeds() {
+      return Stream.of("uncompressed", "snappy", "zstd", "gzip", "lz4_raw")
+          .flatMap(
+              codec -> Stream.of("V1", "V2").map(version -> Specs.parquetBytes(codec, version)))
+          .toList();
+    }
+  },
+
   SPEC {
     @Override
     void read(byte[] input) throws IOException {
@@ -159,6 +174,9 @@ enum FuzzTarget {
     }
   };
 
+  /** A few bytes of Parquet can rightly hold billions of rows. */
+  private static final long MOST_ROWS = 10_000;
+
   /** Saved findings go by the places in this list, so it only grows at its end. */
   private static final List<Codec<?>> CODECS =
       List.of(
@@ -202,8 +220,8 @@ enum FuzzTarget {
   private static void readRows(List<ReadSpec> specs, byte[] input) throws IOException {
     ReadSpec spec = specs.get(input.length % specs.size());
     Path file = Files.write(Specs.FOLDER.resolve("input"), input);
-    Block whole = new BareReader(spec).read(file, Integer.MAX_VALUE);
-    Block cut = new BareReader(spec).read(file, input.length / 2 + 1);
+    Block whole = new BareReader(spec, MOST_ROWS).read(file, Integer.MAX_VALUE);
+    Block cut = new BareReader(spec, MOST_ROWS).read(file, input.length / 2 + 1);
     if (count(whole) != count(cut)) {
       throw new AssertionError(count(whole) + " rows in one piece, and " + count(cut) + " in two");
     }

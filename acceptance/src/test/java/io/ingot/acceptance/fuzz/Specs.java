@@ -6,6 +6,7 @@ import io.ingot.acceptance.harness.TableFiles;
 import io.ingot.acceptance.servers.Servers;
 import io.ingot.job.parse.ReadSpec;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -41,12 +42,16 @@ final class Specs {
                                           + format
                                           + "', hasHeaderRow: true, listDelimiter: '|'"))))
           .toList();
-  static final List<ReadSpec> AVRO =
-      Stream.of(listed(), discovering())
-          .map(job -> read(job.nativeSpec("type: 'local', files: ['in']", "type: 'avro_ocf'")))
-          .toList();
+  static final List<ReadSpec> AVRO = ofTables("avro_ocf");
+  static final List<ReadSpec> PARQUET = ofTables("parquet");
 
   private Specs() {}
+
+  private static List<ReadSpec> ofTables(String format) {
+    return Stream.of(listed(), discovering())
+        .map(job -> read(job.nativeSpec("type: 'local', files: ['in']", "type: '" + format + "'")))
+        .toList();
+  }
 
   private static Job listed() {
     return new Job(FOLDER)
@@ -79,6 +84,21 @@ final class Specs {
             "{ts: 1709251200001, d: null, u: [], o: {}, x: 'b'}"),
         file);
     return file;
+  }
+
+  /** Has nulls, a dictionary, plain values, a decimal, a list and a struct. */
+  static byte[] parquetBytes(String codec, String version) {
+    Path file = FOLDER.resolve("seed.parquet");
+    return unchecked(
+        () -> {
+          TableFiles.duckDb(
+              """
+              COPY (SELECT epoch_ms(1709251200000 + i) AS ts, nullif('v' || i %% 3, 'v0') AS d, 'é' || i AS e, i %% 2 AS n,
+                (i / 4)::DECIMAL(30, 2) AS x, [i, NULL] AS u, {p: i::FLOAT} AS o FROM range(24) rows(i))
+              TO '%s' (FORMAT parquet, COMPRESSION %s, PARQUET_VERSION %s)"""
+                  .formatted(file, codec, version));
+          return Files.readAllBytes(file);
+        });
   }
 
   private static <T> T unchecked(Callable<T> work) {

@@ -1,5 +1,6 @@
 package io.ingot.acceptance.harness;
 
+import io.ingot.core.IngotException;
 import io.ingot.core.audit.Reject;
 import io.ingot.core.audit.Tally;
 import io.ingot.core.bytes.ByteSink;
@@ -24,12 +25,14 @@ import java.nio.file.Path;
 /** A spec's file reader, with no Flink around it. It keeps the binary rows that it makes. */
 public final class BareReader implements RowReader.Output {
   private final ReadSpec spec;
+  private final long mostRows;
   private final ByteSink rows = new ByteSink();
   private long stored;
   private long dropped;
 
-  public BareReader(ReadSpec spec) {
+  public BareReader(ReadSpec spec, long mostRows) {
     this.spec = spec;
+    this.mostRows = mostRows;
   }
 
   /** The spec finds the files that it names in its own folder only. */
@@ -73,6 +76,9 @@ public final class BareReader implements RowReader.Output {
 
   @Override
   public boolean proceed(long storedBytes) {
+    if (stored + dropped > mostRows) {
+      throw new IngotException("more than " + mostRows + " rows");
+    }
     return true;
   }
 }

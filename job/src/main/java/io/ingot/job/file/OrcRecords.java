@@ -14,6 +14,7 @@ import java.util.List;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.apache.orc.Reader;
 import org.apache.orc.RecordReader;
+import org.apache.orc.StripeInformation;
 import org.apache.orc.TypeDescription;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +44,10 @@ final class OrcRecords extends TableRecords {
           && schema.getFieldNames().contains("rowId")) {
         throw new IOException(
             "it belongs to a transactional Hive table, whose updates and deletes only Hive can apply");
+      }
+      long length = reader.getFileTail().getFileLength();
+      for (StripeInformation stripe : reader.getStripes()) {
+        requireInside(stripe.getOffset(), length);
       }
       types = schema.getChildren();
       columns = schema.getFieldNames().stream().map(fields::offer).toArray(Field[]::new);

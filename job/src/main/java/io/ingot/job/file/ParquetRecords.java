@@ -15,6 +15,7 @@ import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.conf.PlainParquetConfiguration;
 import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.io.ColumnIOFactory;
 import org.apache.parquet.io.DelegatingSeekableInputStream;
 import org.apache.parquet.io.InputFile;
@@ -47,25 +48,46 @@ final class ParquetRecords extends TableRecords {
   void scan(FileSplit split) throws IOException {
     ParquetReadOptions options =
         ParquetReadOptions.builder(new PlainParquetConfiguration())
-            .withRange(split.start(), split.end())
             .withCodecFactory(new ParquetCodecs())
             .usePageChecksumVerification()
             .build();
-    try (ParquetFileReader reader = ParquetFileReader.open(inputFile(split.file()), options)) {
+    long length = split.file().length();
+    try (ParquetFileReader reader =
+        ParquetFileReader.open(inputFile(split.file(), length), options)) {
       MessageType schema = reader.getFileMetaData().getSchema();
       List<Type> used =
           schema.getFields().stream()
               .filter(column -> fields.offer(column.getName()) != null)
               .toList();
       reader.setRequestedSchema(new MessageType(schema.getName(), used));
+      List<BlockMetaData> all = reader.getRowGroups();
+      List<Integer> own = groupsIn(split, all, length);
       rowsRead = 0;
-      rowsInSplit = reader.getRecordCount();
-      for (int group = 0; group < reader.getRowGroups().size(); group++) {
-        if (reader.getRowGroups().get(group).getRowCount() > 0 && !readGroup(reader, group, used)) {
+      rowsInSplit = own.stream().mapToLong(group -> all.get(group).getRowCount()).sum();
+      for (int group : own) {
+        if (!readGroup(reader, group, used)) {
           return;
         }
       }
     }
+  }
+
+  private static List<Integer> groupsIn(FileSplit split, List<BlockMetaData> all, long fileBytes)
+      throws IOException {
+    List<Integer> own = new ArrayList<>();
+    for (int i = 0; i < all.size(); i++) {
+      BlockMetaData group = all.get(i);
+      if (group.getRowCount() < 0) {
+        throw new IOException("a row group has " + group.getRowCount() + " rows");
+      } else if (group.getRowCount() > 0) {
+        long middle = group.getStartingPos() + group.getCompressedSize() / 2;
+        requireInside(middle, fileBytes);
+        if (middle >= split.start() && middle < split.end()) {
+          own.add(i);
+        }
+      }
+    }
+    return own;
   }
 
   private boolean readGroup(ParquetFileReader reader, int group, List<Type> used)
@@ -134,11 +156,11 @@ final class ParquetRecords extends TableRecords {
     return rowsInSplit == 0 ? 1 : (double) rowsRead / (double) rowsInSplit;
   }
 
-  private static InputFile inputFile(Location file) {
+  private static InputFile inputFile(Location file, long length) {
     return new InputFile() {
       @Override
-      public long getLength() throws IOException {
-        return file.length();
+      public long getLength() {
+        return length;
       }
 
       @Override

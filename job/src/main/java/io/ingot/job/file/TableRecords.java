@@ -61,6 +61,13 @@ abstract class TableRecords implements Records<FileSplit>, RowReader.Row {
   /** About how much of the split has been read. */
   abstract double share();
 
+  /** Splits share out a file's blocks by their places, so none would read one that lay outside. */
+  static void requireInside(long place, long fileBytes) throws IOException {
+    if (place < 0 || place >= fileBytes) {
+      throw new IOException("its footer puts rows outside the file");
+    }
+  }
+
   @Override
   public final RowReader rows() {
     return rows;
