@@ -243,6 +243,7 @@
         <module>acceptance/servers/flink</module>
         <module>acceptance/servers/hive</module>
         <module>acceptance/servers/kafka</module>
+        <module>acceptance/servers/own-job</module>
         <module>acceptance/servers/pinot</module>
         <module>acceptance/servers/pinot-queries</module>
         <module>acceptance/servers/s3</module>

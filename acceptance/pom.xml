@@ -165,6 +165,19 @@
         </dependency>
         <dependency>
           <groupId>io.ingot</groupId>
+          <artifactId>ingot-test-own-job</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>io.ingot</groupId>
           <artifactId>ingot-test-pinot</artifactId>
           <version>${project.version}</version>
           <type>pom</type>

@@ -41,6 +41,23 @@
       <version>1.10</version>
       <scope>runtime</scope>
     </dependency>
+    <!-- In a user's project the nearest version wins, which would else be that of jq, Avro or Kafka. -->
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-annotations</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>at.yawk.lz4</groupId>
+      <artifactId>lz4-java</artifactId>
+    </dependency>
     <!-- The versions that Druid's flattenSpec is written for. -->
     <dependency>
       <groupId>com.jayway.jsonpath</groupId>

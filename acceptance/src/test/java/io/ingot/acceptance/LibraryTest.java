@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.acceptance.harness.Events;
 import io.ingot.acceptance.harness.SegmentReader;
+import io.ingot.acceptance.servers.Servers;
 import io.ingot.example.OrdersToDruid;
 import io.ingot.job.library.DruidSink;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -17,6 +19,7 @@ import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -61,6 +64,21 @@ class LibraryTest {
     assertThatThrownBy(() -> OrdersToDruid.run(environment(Map.of()), folder.toString()))
         .rootCause()
         .hasMessageContaining("would count rows twice");
+  }
+
+  @Test
+  @Tag("system")
+  void theExampleRunsOnTheLibrariesThatAUsersProjectGets() throws Exception {
+    String classPath =
+        Servers.PROJECT.resolve("examples/library/target/classes")
+            + File.pathSeparator
+            + Servers.classPath("own-job");
+    Servers.run(
+        "own-job",
+        folder,
+        Servers.java("512m", classPath, OrdersToDruid.class.getName(), folder.toString()));
+    assertThat(SegmentReader.readAll(folder).stream().flatMap(segment -> segment.rows().stream()))
+        .hasSize(28 * 7);
   }
 
   @ParameterizedTest
