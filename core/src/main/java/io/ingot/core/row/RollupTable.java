@@ -3,6 +3,7 @@ package io.ingot.core.row;
 import io.ingot.core.aggregate.Accumulator;
 import io.ingot.core.aggregate.Aggregators;
 import io.ingot.core.bytes.ByteSink;
+import io.ingot.core.bytes.Bytes;
 import io.ingot.core.bytes.Cells;
 import io.ingot.core.schema.Schema;
 import java.util.Arrays;
@@ -14,25 +15,21 @@ import java.util.Arrays;
 public final class RollupTable {
   private static final int SMALLEST = 256;
   private static final int UNMERGED = -1;
-  private static final int FACTS = 3;
-  private static final int TAG = 1;
-  private static final int STATE = 2;
 
-  /** Per group: three ints, and up to four slots of the hash table. */
-  private static final int BYTES_PER_GROUP = 44;
+  /** A first row follows its tag and its state, so that one cache miss brings all three. */
+  private static final int TAG = -2 * Integer.BYTES;
+
+  private static final int STATE = -Integer.BYTES;
+
+  /** Per group: up to four slots of the hash table. */
+  private static final int BYTES_PER_GROUP = 32;
 
   private final Accumulator[] accumulators;
   private final ByteSink firstRows = new ByteSink();
   private final ByteSink merged = new ByteSink();
 
-  /** Open addressing: the hash above, the group plus one below, or 0. */
+  /** Open addressing: the hash above and the first row's place below, or 0. */
   private long[] slots = new long[SMALLEST];
-
-  /**
-   * For each group, side by side so that they share a cache line: its first row's place, its tag
-   * and its state.
-   */
-  private int[] facts = new int[FACTS * SMALLEST];
 
   private long[] eventsOfState = new long[SMALLEST];
   private int groups;
@@ -60,34 +57,36 @@ public final class RollupTable {
     int hash = Rows.hash(bytes, row) + tag * 0x61C88647;
     int mask = slots.length - 1;
     int at = hash & mask;
+    byte[] rows = firstRows.array();
     for (long slot = slots[at]; slot != 0; slot = slots[at]) {
-      int group = (int) slot - 1;
+      int first = (int) slot;
       if ((int) (slot >>> 32) == hash
-          && facts[FACTS * group + TAG] == tag
-          && sameKey(facts[FACTS * group], bytes, row)) {
-        merge(
-            facts[FACTS * group + STATE] == UNMERGED
-                ? openState(group)
-                : facts[FACTS * group + STATE],
-            bytes,
-            row);
+          && Bytes.getInt(rows, first + TAG) == tag
+          && sameKey(first, bytes, row)) {
+        int state = Bytes.getInt(rows, first + STATE);
+        merge(state == UNMERGED ? openState(first) : state, bytes, row);
         return false;
       }
       at = (at + 1) & mask;
     }
-    slots[at] = (long) hash << 32 | (groups + 1);
-    openGroup(tag, bytes, row);
+    firstRows.writeInt(tag);
+    firstRows.writeInt(UNMERGED);
+    slots[at] = (long) hash << 32 | firstRows.size();
+    firstRows.write(bytes, row, Rows.length(bytes, row));
+    if (++groups * 2 > slots.length) {
+      growSlots();
+    }
     return true;
   }
 
   /** Hands over one row for each key, and empties the table. */
   public void drain(RowConsumer consumer) {
     byte[] rows = firstRows.array();
-    for (int group = 0; group < groups; group++) {
-      int row = facts[FACTS * group];
-      int state = facts[FACTS * group + STATE];
+    for (int row = -TAG; row < firstRows.size(); row += Rows.length(rows, row) - TAG) {
+      int tag = Bytes.getInt(rows, row + TAG);
+      int state = Bytes.getInt(rows, row + STATE);
       if (state == UNMERGED) {
-        consumer.accept(facts[FACTS * group + TAG], rows, row);
+        consumer.accept(tag, rows, row);
         continue;
       }
       merged.clear();
@@ -97,7 +96,7 @@ public final class RollupTable {
         accumulator.take(state, merged);
       }
       Rows.end(merged);
-      consumer.accept(facts[FACTS * group + TAG], merged.array(), 0);
+      consumer.accept(tag, merged.array(), 0);
     }
     // One large drain must not make every later small one pay for clearing a large table.
     if (slots.length > SMALLEST && groups < slots.length / 16) {
@@ -122,19 +121,6 @@ public final class RollupTable {
         Rows.keyEnd(bytes, row));
   }
 
-  private void openGroup(int tag, byte[] bytes, int row) {
-    if (FACTS * groups == facts.length) {
-      facts = Arrays.copyOf(facts, facts.length * 2);
-    }
-    facts[FACTS * groups] = firstRows.size();
-    facts[FACTS * groups + TAG] = tag;
-    facts[FACTS * groups + STATE] = UNMERGED;
-    firstRows.write(bytes, row, Rows.length(bytes, row));
-    if (++groups * 2 > slots.length) {
-      growSlots();
-    }
-  }
-
   private void growSlots() {
     long[] old = slots;
     slots = new long[old.length * 2];
@@ -150,18 +136,18 @@ public final class RollupTable {
     }
   }
 
-  private int openState(int group) {
+  private int openState(int first) {
     int state = states++;
     if (state == eventsOfState.length) {
       eventsOfState = Arrays.copyOf(eventsOfState, state * 2);
     }
-    facts[FACTS * group + STATE] = state;
+    Bytes.putInt(firstRows.array(), first + STATE, state);
     eventsOfState[state] = 0;
     stateBytes += Long.BYTES;
     for (Accumulator accumulator : accumulators) {
       stateBytes += accumulator.open(state);
     }
-    merge(state, firstRows.array(), facts[FACTS * group]);
+    merge(state, firstRows.array(), first);
     return state;
   }
 
