@@ -209,10 +209,9 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <!-- An odd zone and locale, so that nothing comes to depend on the machine's.
-                 The tests are short, so the quick compiler alone is faster. -->
+            <!-- An odd zone and locale, so that nothing comes to depend on the machine's. -->
             <argLine>
-              -Xmx2g -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -Duser.timezone=Asia/Kathmandu -Duser.language=tr
+              -Xmx2g -XX:+UseParallelGC -Duser.timezone=Asia/Kathmandu -Duser.language=tr
               --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED
               --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED
               --add-opens=java.base/jdk.internal.ref=ALL-UNNAMED --add-opens=java.base/jdk.internal.misc=ALL-UNNAMED
