@@ -31,16 +31,7 @@ class CommitTest {
   }
 
   private Closeable failing(Predicate<String> path) {
-    return FaultyFileSystem.inject(
-        job.folder(),
-        new FaultyFileSystem.Faults() {
-          @Override
-          public FaultyFileSystem.Fault onCreate(String created) {
-            return path.test(created)
-                ? FaultyFileSystem.Fault.FULL_DISK
-                : FaultyFileSystem.Fault.NONE;
-          }
-        });
+    return FaultyFileSystem.fullDisk(job.folder(), path);
   }
 
   private Job.Result clean(String... options) {

@@ -182,16 +182,8 @@ class UniqueAndViewsInDruidTest {
             .set("io", "appendToExisting: true")
             .set("data", "views: [{dataSource: '" + name + "_view', dimensions: ['d']}]");
     try (Closeable faults =
-        FaultyFileSystem.inject(
-            druid.deepStorage().resolve(name + "_view"),
-            new FaultyFileSystem.Faults() {
-              @Override
-              public FaultyFileSystem.Fault onCreate(String path) {
-                return path.contains("commit-")
-                    ? FaultyFileSystem.Fault.FULL_DISK
-                    : FaultyFileSystem.Fault.NONE;
-              }
-            })) {
+        FaultyFileSystem.fullDisk(
+            druid.deepStorage().resolve(name + "_view"), path -> path.contains("commit-"))) {
       assertThat(job.run(overlord).status()).isOne();
     }
     job.run(overlord, "--wait").report();

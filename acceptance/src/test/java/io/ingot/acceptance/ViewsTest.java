@@ -145,16 +145,8 @@ class ViewsTest {
             .set("data", "views: [" + MONTHLY + "]")
             .rows("", "");
     try (Closeable faults =
-        FaultyFileSystem.inject(
-            folder.resolve("out/monthly"),
-            new FaultyFileSystem.Faults() {
-              @Override
-              public FaultyFileSystem.Fault onCreate(String path) {
-                return path.contains("commit-")
-                    ? FaultyFileSystem.Fault.FULL_DISK
-                    : FaultyFileSystem.Fault.NONE;
-              }
-            })) {
+        FaultyFileSystem.fullDisk(
+            folder.resolve("out/monthly"), path -> path.contains("commit-"))) {
       assertThat(job.run().status()).isOne();
     }
     assertThat(segments("events")).hasSize(1);

@@ -1,8 +1,12 @@
 package io.ingot.core;
 
-import java.net.URI;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-/** Checks the addresses that users give. */
+import java.net.URI;
+import java.net.URLEncoder;
+import java.util.Base64;
+
+/** Checks the addresses that users give, and encodes what is sent to them. */
 public final class Urls {
   private Urls() {}
 
@@ -24,6 +28,16 @@ public final class Urls {
       throw notAUrl(name);
     }
     throw notAUrl(name);
+  }
+
+  /** For one step of a path, or a value in a query. */
+  public static String encode(String part) {
+    return URLEncoder.encode(part, UTF_8).replace("+", "%20");
+  }
+
+  /** The Authorization header for {@code user:password}. */
+  public static String basicAuthorization(String login) {
+    return "Basic " + Base64.getEncoder().encodeToString(login.getBytes(UTF_8));
   }
 
   private static UsageException notAUrl(String name) {

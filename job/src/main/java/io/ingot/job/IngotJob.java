@@ -93,14 +93,13 @@ public final class IngotJob {
                           .map(parser -> parser.getSideOutput(ParseOperator.REQUESTS)))));
     }
     DataStream<WindowSummary> summaries =
-        named(
-                "audit",
-                union(parsers.stream().map(parser -> parser.getSideOutput(ParseOperator.NOTES)))
-                    .transform(
-                        "",
-                        new WindowSummaryCodec().typeInfo(),
-                        new AuditOperator(spec, output.audit())))
-            .forceNonParallel();
+        single(
+            "audit",
+            union(parsers.stream().map(parser -> parser.getSideOutput(ParseOperator.NOTES)))
+                .transform(
+                    "",
+                    new WindowSummaryCodec().typeInfo(),
+                    new AuditOperator(spec, output.audit())));
     List<Table> tables =
         new ArrayList<>(List.of(new Table(spec.schema(), output.targets().get(0))));
     DataStream<ShardBlock> base = rollUp(tables, spec.partitioning(), blocks, summaries);
@@ -148,12 +147,11 @@ public final class IngotJob {
                     new DictionaryOperator(
                         schema, locks.stream().map(DictionaryLock::store).toList(), tuning)));
     return answers.union(
-        named(
-                "commit-dictionary",
-                answers
-                    .getSideOutput(DictionaryOperator.GROWTH)
-                    .transform("", new SlotBlockCodec().typeInfo(), new DictionaryCommitter(locks)))
-            .forceNonParallel());
+        single(
+            "commit-dictionary",
+            answers
+                .getSideOutput(DictionaryOperator.GROWTH)
+                .transform("", new SlotBlockCodec().typeInfo(), new DictionaryCommitter(locks))));
   }
 
   /** Plans and rolls up the last of the tables. */
@@ -164,13 +162,12 @@ public final class IngotJob {
       DataStream<WindowSummary> summaries) {
     Table table = tables.get(tables.size() - 1);
     DataStream<ShardPlan> plans =
-        named(
-                "plan" + suffix(tables),
-                summaries.transform(
-                    "",
-                    new ShardPlanCodec().typeInfo(),
-                    new PlanOperator(table.schema(), partitioning)))
-            .forceNonParallel();
+        single(
+            "plan" + suffix(tables),
+            summaries.transform(
+                "",
+                new ShardPlanCodec().typeInfo(),
+                new PlanOperator(table.schema(), partitioning)));
     KeySpread spread = new KeySpread();
     int slots = tuning.slots();
     RollupFunction rollup =
@@ -194,6 +191,11 @@ public final class IngotJob {
     return named(name, operator)
         .setParallelism(env.getParallelism())
         .setMaxParallelism(KeySpread.KEY_GROUPS);
+  }
+
+  private <T> SingleOutputStreamOperator<T> single(
+      String name, SingleOutputStreamOperator<T> operator) {
+    return named(name, operator).forceNonParallel();
   }
 
   private <T> SingleOutputStreamOperator<T> named(

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.net.URI;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import org.apache.flink.core.fs.FSDataInputStream;
 import org.apache.flink.core.fs.FSDataOutputStream;
 import org.apache.flink.core.fs.FileSystem;
@@ -55,6 +56,18 @@ public final class FaultyFileSystem extends LocalFileSystem {
   public static Closeable inject(java.nio.file.Path folder, Faults faults) {
     BY_FOLDER.put(folder + "/", faults);
     return () -> BY_FOLDER.remove(folder + "/");
+  }
+
+  /** Until the result is closed, the disk is full for the paths that match. */
+  public static Closeable fullDisk(java.nio.file.Path folder, Predicate<String> paths) {
+    return inject(
+        folder,
+        new Faults() {
+          @Override
+          public Fault onCreate(String path) {
+            return paths.test(path) ? Fault.FULL_DISK : Fault.NONE;
+          }
+        });
   }
 
   private static Faults faults(Path path) {

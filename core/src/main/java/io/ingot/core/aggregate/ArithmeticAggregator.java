@@ -5,12 +5,10 @@ import io.ingot.core.Messages;
 import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.bytes.Bytes;
 import io.ingot.core.bytes.Cells;
-import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Expression;
 import io.ingot.core.field.Field;
 import io.ingot.core.field.FieldRow;
 import io.ingot.core.field.Lookups;
-import io.ingot.core.field.Numbers;
 import io.ingot.core.schema.ColumnType;
 import java.math.BigInteger;
 import java.util.Locale;
@@ -60,25 +58,13 @@ final class ArithmeticAggregator implements Aggregator.OfNumber {
             warnings);
     return out -> {
       expression.evaluate();
-      write(expression.result(), out);
+      NumberAccumulator.write(expression.result(), type, out);
     };
   }
 
   @Override
   public Reader storedReader(Field field, FieldRow row) {
-    return out -> write(field, out);
-  }
-
-  private void write(Field field, ByteSink out) throws BadValueException {
-    if (field.isNull()) {
-      Cells.writeNull(out);
-    } else if (type == ColumnType.LONG) {
-      NumberAccumulator.writeLong(out, Numbers.metricLong(field));
-    } else {
-      double value = Numbers.metricDouble(field);
-      NumberAccumulator.writeDouble(
-          out, type == ColumnType.FLOAT ? Numbers.narrow(field, value) : value);
-    }
+    return out -> NumberAccumulator.write(field, type, out);
   }
 
   @Override

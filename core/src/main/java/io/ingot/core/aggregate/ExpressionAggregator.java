@@ -5,11 +5,9 @@ import io.ingot.core.DruidJson;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.bytes.ByteSink;
-import io.ingot.core.bytes.Cells;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
 import io.ingot.core.field.FieldRow;
-import io.ingot.core.field.Numbers;
 import io.ingot.core.schema.ColumnType;
 import java.util.HashSet;
 import java.util.Set;
@@ -54,23 +52,13 @@ final class ExpressionAggregator implements Aggregator.OfNumber {
         throw new BadValueException(
             "the fold of " + Messages.quote(factory.getName()) + " failed: " + Messages.cause(e));
       }
-      write(result, out);
+      NumberAccumulator.write(result, type(), out);
     };
   }
 
   @Override
   public Reader storedReader(Field field, FieldRow row) {
-    return out -> write(field, out);
-  }
-
-  private void write(Field value, ByteSink out) throws BadValueException {
-    if (value.isNull()) {
-      Cells.writeNull(out);
-    } else if (whole) {
-      NumberAccumulator.writeLong(out, Numbers.metricLong(value));
-    } else {
-      NumberAccumulator.writeDouble(out, Numbers.metricDouble(value));
-    }
+    return out -> NumberAccumulator.write(field, type(), out);
   }
 
   @Override

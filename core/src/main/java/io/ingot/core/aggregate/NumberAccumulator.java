@@ -3,6 +3,10 @@ package io.ingot.core.aggregate;
 import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.bytes.Bytes;
 import io.ingot.core.bytes.Cells;
+import io.ingot.core.field.BadValueException;
+import io.ingot.core.field.Field;
+import io.ingot.core.field.Numbers;
+import io.ingot.core.schema.ColumnType;
 import java.util.Arrays;
 
 /**
@@ -28,6 +32,18 @@ final class NumberAccumulator implements Accumulator {
   NumberAccumulator(boolean whole, Fold fold) {
     this.whole = whole;
     this.fold = fold;
+  }
+
+  /** Writes a field as the state of a metric of a numeric type. */
+  static void write(Field field, ColumnType type, ByteSink out) throws BadValueException {
+    if (field.isNull()) {
+      Cells.writeNull(out);
+    } else if (type == ColumnType.LONG) {
+      writeLong(out, Numbers.metricLong(field));
+    } else {
+      double value = Numbers.metricDouble(field);
+      writeDouble(out, type == ColumnType.FLOAT ? Numbers.narrow(field, value) : value);
+    }
   }
 
   static void writeLong(ByteSink out, long value) {

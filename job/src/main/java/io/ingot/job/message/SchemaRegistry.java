@@ -1,6 +1,5 @@
 package io.ingot.job.message;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -9,16 +8,15 @@ import com.google.common.cache.CacheBuilder;
 import io.ingot.core.DruidJson;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
+import io.ingot.core.Urls;
 import io.ingot.core.field.BadValueException;
 import io.ingot.job.parse.InputFormat;
 import java.io.IOException;
 import java.net.URI;
-import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
-import java.util.Base64;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -72,8 +70,7 @@ final class SchemaRegistry {
         JsonNode referenced =
             get(
                 "/subjects/"
-                    + URLEncoder.encode(reference.path("subject").asText(), UTF_8)
-                        .replace("+", "%20")
+                    + Urls.encode(reference.path("subject").asText())
                     + "/versions/"
                     + reference.path("version").asInt(),
                 typeOf(schema));
@@ -117,10 +114,7 @@ final class SchemaRegistry {
     try {
       settings.headers().forEach((name, value) -> request.header(name, value.reveal()));
       if (settings.login() != null) {
-        request.header(
-            "Authorization",
-            "Basic "
-                + Base64.getEncoder().encodeToString(settings.login().reveal().getBytes(UTF_8)));
+        request.header("Authorization", Urls.basicAuthorization(settings.login().reveal()));
       }
     } catch (IllegalArgumentException e) {
       throw new IOException(

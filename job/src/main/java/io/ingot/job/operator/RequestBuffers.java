@@ -34,14 +34,7 @@ final class RequestBuffers implements DistinctValues.Taker {
                     metric.dictionary() == null ? -1 : dictionaries.indexOf(metric.dictionary()))
             .toArray();
     slots = dictionaries.size() * IdRequests.PARTITIONS;
-    blocks =
-        new BlockBuffers(
-            tuning.blockBytes(),
-            tuning.memory().blocks(),
-            (destination, block) ->
-                output.accept(
-                    new SlotBlock(
-                        summarizer.window(destination / slots), destination % slots, block)));
+    blocks = SlotBuffers.blocks(tuning, slots, summarizer::window, output);
   }
 
   void add(int windowTag, byte[] encoded, long hash, DistinctValues values) {

@@ -20,14 +20,19 @@ final class SlotBuffers {
   SlotBuffers(
       Schema schema, Tuning tuning, IntFunction<Window> windows, Consumer<SlotBlock> output) {
     slots = tuning.slots();
-    blocks =
-        new BlockBuffers(
-            tuning.blockBytes(),
-            tuning.memory().blocks(),
-            (destination, block) ->
-                output.accept(
-                    new SlotBlock(windows.apply(destination / slots), destination % slots, block)));
+    blocks = blocks(tuning, slots, windows, output);
     combiner = new Combiner(schema, tuning.memory().combiner(), this::addToBlock);
+  }
+
+  /** Buffers whose destinations are {@code tag * slots + slot}. */
+  static BlockBuffers blocks(
+      Tuning tuning, int slots, IntFunction<Window> windows, Consumer<SlotBlock> output) {
+    return new BlockBuffers(
+        tuning.blockBytes(),
+        tuning.memory().blocks(),
+        (destination, block) ->
+            output.accept(
+                new SlotBlock(windows.apply(destination / slots), destination % slots, block)));
   }
 
   /**

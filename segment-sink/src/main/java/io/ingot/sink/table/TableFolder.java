@@ -48,15 +48,13 @@ public record TableFolder(Location folder) {
 
   /** Null if the folder is Druid's, or nobody's. */
   public @Nullable TargetKind kind() throws IOException {
-    return marker().entry() == null
-        ? null
-        : TargetKind.named(StoredJson.read(marker(), "target", String.class));
+    String holder = holder();
+    return holder == null ? null : TargetKind.named(holder);
   }
 
   /** Fails if the folder holds another target's files. Druid's type is null. */
   public void claimFor(@Nullable String type) throws IOException {
-    String holder =
-        marker().entry() == null ? null : StoredJson.read(marker(), "target", String.class);
+    String holder = holder();
     if (holder == null ? type != null && RunFolder.hasRecords(folder) : !holder.equals(type)) {
       throw new UsageException(
           folder
@@ -66,6 +64,10 @@ public record TableFolder(Location folder) {
     } else if (holder == null && type != null) {
       StoredJson.write(marker(), "target", type);
     }
+  }
+
+  private @Nullable String holder() throws IOException {
+    return marker().entry() == null ? null : StoredJson.read(marker(), "target", String.class);
   }
 
   private Location marker() {

@@ -1,25 +1,22 @@
 package io.ingot.pinot;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.ingot.core.Backoff;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.Secret;
+import io.ingot.core.Urls;
 import io.ingot.sink.storage.Location;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;
 import java.net.ConnectException;
 import java.net.URI;
-import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
-import java.util.Base64;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +45,7 @@ record Controller(String url, @Nullable String user, @Nullable Secret secret)
   private static final Duration TIMEOUT = Duration.ofMinutes(15);
 
   JsonNode tableConfig(String table) throws IOException {
-    JsonNode config = get("/tables/" + encode(table) + "?type=OFFLINE");
+    JsonNode config = get("/tables/" + Urls.encode(table) + "?type=OFFLINE");
     if (!config.has("OFFLINE")) {
       throw new IngotException(url + " has no offline table " + Messages.quote(table));
     }
@@ -56,7 +53,7 @@ record Controller(String url, @Nullable String user, @Nullable Secret secret)
   }
 
   JsonNode schema(String table) throws IOException {
-    return get("/tables/" + encode(table) + "/schema");
+    return get("/tables/" + Urls.encode(table) + "/schema");
   }
 
   SegmentNames names(String table) throws IOException {
@@ -71,7 +68,9 @@ record Controller(String url, @Nullable String user, @Nullable Secret secret)
   }
 
   private Set<String> inLineage(String table, String state, String side) throws IOException {
-    return get("/segments/" + encode(table) + "/lineage?type=OFFLINE").findParents(side).stream()
+    return get("/segments/" + Urls.encode(table) + "/lineage?type=OFFLINE")
+        .findParents(side)
+        .stream()
         .filter(entry -> entry.path("state").asText().equals(state))
         .flatMap(entry -> entry.path(side).valueStream())
         .map(JsonNode::asText)
@@ -91,7 +90,10 @@ record Controller(String url, @Nullable String user, @Nullable Secret secret)
   }
 
   private Set<String> list(String table, String query) throws IOException {
-    return get("/segments/" + encode(table) + "?type=OFFLINE&excludeReplacedSegments=true" + query)
+    return get("/segments/"
+            + Urls.encode(table)
+            + "?type=OFFLINE&excludeReplacedSegments=true"
+            + query)
         .findPath("OFFLINE")
         .valueStream()
         .map(JsonNode::asText)
@@ -99,14 +101,16 @@ record Controller(String url, @Nullable String user, @Nullable Secret secret)
   }
 
   Map<String, String> crcs(String table) throws IOException {
-    return get("/segments/" + encode(table) + "/crc").properties().stream()
+    return get("/segments/" + Urls.encode(table) + "/crc").properties().stream()
         .collect(Collectors.toMap(Map.Entry::getKey, entry -> entry.getValue().asText()));
   }
 
   /** It takes over from an unfinished replacement of the same segments. */
   String startReplace(String table, List<String> from, List<String> to) throws IOException {
     return post(
-            "/segments/" + encode(table) + "/startReplaceSegments?type=OFFLINE&forceCleanup=true",
+            "/segments/"
+                + Urls.encode(table)
+                + "/startReplaceSegments?type=OFFLINE&forceCleanup=true",
             JSON.writeValueAsString(Map.of("segmentsFrom", from, "segmentsTo", to)))
         .path("segmentLineageEntryId")
         .asText();
@@ -115,16 +119,16 @@ record Controller(String url, @Nullable String user, @Nullable Secret secret)
   void endReplace(String table, String entry) throws IOException {
     post(
         "/segments/"
-            + encode(table)
+            + Urls.encode(table)
             + "/endReplaceSegments?type=OFFLINE&segmentLineageEntryId="
-            + encode(entry),
+            + Urls.encode(entry),
         "");
   }
 
   void delete(String table, List<String> segments) throws IOException {
     for (String segment : segments) {
       send(
-          "/segments/" + encode(table) + "_OFFLINE/" + encode(segment),
+          "/segments/" + Urls.encode(table) + "_OFFLINE/" + Urls.encode(segment),
           HttpRequest.newBuilder().DELETE());
     }
   }
@@ -133,7 +137,7 @@ record Controller(String url, @Nullable String user, @Nullable Secret secret)
     String boundary = UUID.randomUUID().toString();
     try (InputStream in = file.open()) {
       send(
-          "/v2/segments?tableType=OFFLINE&tableName=" + encode(table),
+          "/v2/segments?tableType=OFFLINE&tableName=" + Urls.encode(table),
           HttpRequest.newBuilder()
               .header("Content-Type", "multipart/form-data; boundary=" + boundary)
               .POST(
@@ -169,11 +173,7 @@ record Controller(String url, @Nullable String user, @Nullable Secret secret)
       }
       request.header(
           "Authorization",
-          user == null
-              ? login
-              : "Basic "
-                  + Base64.getEncoder()
-                      .encodeToString((user + ":" + secret.reveal()).getBytes(UTF_8)));
+          user == null ? login : Urls.basicAuthorization(user + ":" + secret.reveal()));
     }
     HttpResponse<String> response;
     try {
@@ -208,9 +208,5 @@ record Controller(String url, @Nullable String user, @Nullable Secret secret)
       throw new IngotException(message);
     }
     return JSON.readTree(response.body());
-  }
-
-  private static String encode(String part) {
-    return URLEncoder.encode(part, UTF_8).replace("+", "%20");
   }
 }

@@ -15,7 +15,6 @@ import java.net.ConnectException;
 import java.net.HttpRetryException;
 import java.net.HttpURLConnection;
 import java.net.URI;
-import java.net.URLEncoder;
 import java.net.UnknownHostException;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
@@ -56,10 +55,6 @@ final class DruidHttp {
     this.access = access;
     String certificates = access.trustedCertificates();
     tls = certificates == null ? null : trusting(certificates).getSocketFactory();
-  }
-
-  static String encode(String text) {
-    return URLEncoder.encode(text, UTF_8).replace("+", "%20");
   }
 
   JsonNode get(String path) throws IOException {

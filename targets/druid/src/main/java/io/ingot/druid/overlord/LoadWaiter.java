@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.Backoff;
 import io.ingot.core.IngotException;
+import io.ingot.core.Urls;
 import io.ingot.druid.publish.Descriptors;
 import java.io.IOException;
 import java.io.Serializable;
@@ -84,9 +85,9 @@ public record LoadWaiter(
     JsonNode status =
         coordinator.get(
             "/druid/coordinator/v1/datasources/"
-                + DruidHttp.encode(dataSource)
+                + Urls.encode(dataSource)
                 + "/loadstatus?forceMetadataRefresh=true&interval="
-                + DruidHttp.encode(interval.toString()));
+                + Urls.encode(interval.toString()));
     if (status.path(dataSource).asDouble() < 100) {
       throw new IOException(
           status.path(dataSource).asInt()
@@ -122,9 +123,9 @@ public record LoadWaiter(
         broker
             .get(
                 "/druid/v2/datasources/"
-                    + DruidHttp.encode(dataSource)
+                    + Urls.encode(dataSource)
                     + "/candidates?numCandidates=0&intervals="
-                    + DruidHttp.encode(interval.toString()))
+                    + Urls.encode(interval.toString()))
             .valueStream()
             .toList();
     Map<Interval, List<JsonNode>> byInterval =

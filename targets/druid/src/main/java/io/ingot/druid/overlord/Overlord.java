@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
+import io.ingot.core.Urls;
 import io.ingot.druid.publish.Catalog;
 import io.ingot.druid.record.Intent;
 import java.io.IOException;
@@ -101,7 +102,7 @@ public final class Overlord implements Catalog {
    */
   void endLeases(String dataSource, String job, String except) throws IOException {
     for (JsonNode task :
-        http().get(API + "/tasks?type=noop&max=1&datasource=" + DruidHttp.encode(dataSource))) {
+        http().get(API + "/tasks?type=noop&max=1&datasource=" + Urls.encode(dataSource))) {
       String id = task.path("id").asText();
       if (id.startsWith(Lease.prefix(job))
           && !id.equals(except)
@@ -113,7 +114,7 @@ public final class Overlord implements Catalog {
 
   boolean isRunning(String task) throws IOException {
     return http()
-        .get(API + "/task/" + DruidHttp.encode(task) + "/status")
+        .get(API + "/task/" + Urls.encode(task) + "/status")
         .at("/status/statusCode")
         .asText()
         .equals("RUNNING");
@@ -122,7 +123,7 @@ public final class Overlord implements Catalog {
   void shutDown(String task) throws IOException {
     http()
         .post(
-            API + "/task/" + DruidHttp.encode(task) + "/shutdown",
+            API + "/task/" + Urls.encode(task) + "/shutdown",
             JsonNodeFactory.instance.objectNode());
   }
 
