@@ -1,5 +1,6 @@
 package io.ingot.core.aggregate;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -90,10 +91,10 @@ public final class DistinctAggregator implements Aggregator.OfSketch {
       boolean decimal =
           value instanceof BigDecimal || (value instanceof Double real && Double.isFinite(real));
       byte[] text =
-          field.utf8(
-              decimal
+          (decimal
                   ? new BigDecimal(value.toString()).stripTrailingZeros().toPlainString()
-                  : field.plainText(value));
+                  : field.plainText(value))
+              .getBytes(UTF_8);
       values.add(text, 0, text.length);
     }
   }

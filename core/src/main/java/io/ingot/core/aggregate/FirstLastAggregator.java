@@ -101,7 +101,7 @@ final class FirstLastAggregator implements Aggregator.OfTimedValue {
       Cells.writeHeader(out, TIME);
       out.writeLong(time);
     } else if (valueType == ColumnType.STRING) {
-      byte[] text = field.utf8(field.plainText(requireNonNull(field.toObject())));
+      byte[] text = field.plainText(requireNonNull(field.toObject())).getBytes(UTF_8);
       int length = Math.min(text.length, maxStringBytes);
       while (length < text.length && (text[length] & 0xC0) == 0x80) {
         length--;

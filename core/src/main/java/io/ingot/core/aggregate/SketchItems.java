@@ -1,5 +1,7 @@
 package io.ingot.core.aggregate;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.ingot.core.bytes.Bytes;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
@@ -40,7 +42,7 @@ final class SketchItems {
     } else if (!field.isNull()) {
       List<?> list = field.list();
       for (Object element : list == null ? Collections.singletonList(field.toObject()) : list) {
-        byte[] utf8 = field.utf8(element == null ? "" : field.plainText(element));
+        byte[] utf8 = (element == null ? "" : field.plainText(element)).getBytes(UTF_8);
         if (utf8.length > 0) {
           output.text(Bytes.withSlack(utf8), 0, utf8.length);
         }

@@ -45,6 +45,7 @@ public final class Field {
   private int start;
   private int length;
   private long number;
+  private long timeMillis;
   private Object other = false;
 
   public Field(String name) {
@@ -89,8 +90,18 @@ public final class Field {
 
   /** A long that its format has marked as a time, so that no timestamp format applies to it. */
   public void setTime(long millis) {
+    setTime(millis, millis);
+  }
+
+  /** A time that a timestamp column reads in milliseconds, and all else as the stored number. */
+  public void setTime(long millis, long stored) {
     kind = TIME;
-    number = millis;
+    timeMillis = millis;
+    number = stored;
+  }
+
+  public long timeMillis() {
+    return timeMillis;
   }
 
   public boolean isTime() {
@@ -114,7 +125,7 @@ public final class Field {
     if (value == null) {
       setNull();
     } else if (value instanceof String text) {
-      byte[] utf8 = utf8(text);
+      byte[] utf8 = text.getBytes(UTF_8);
       setText(Bytes.withSlack(utf8), 0, utf8.length);
     } else if (value instanceof Boolean truth) {
       setBoolean(truth);
@@ -128,21 +139,6 @@ public final class Field {
       kind = Kind.OTHER.ordinal();
       other = value instanceof Object[] array ? Arrays.asList(array) : value;
     }
-  }
-
-  /** Encodes text of this field. Java would turn half a surrogate pair into "?" without a word. */
-  public byte[] utf8(String text) throws BadValueException {
-    for (int at = 0; at < text.length(); at++) {
-      char c = text.charAt(at);
-      if (Character.isSurrogate(c)
-          && (++at == text.length() || !Character.isSurrogatePair(c, text.charAt(at)))) {
-        throw new BadValueException(
-            "field "
-                + Messages.quote(name)
-                + " holds half of a surrogate pair, which is not valid Unicode");
-      }
-    }
-    return text.getBytes(UTF_8);
   }
 
   public byte[] bytes() {

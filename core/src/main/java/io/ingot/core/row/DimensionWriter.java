@@ -67,7 +67,7 @@ public final class DimensionWriter {
       double stored = type == ColumnType.FLOAT ? Numbers.narrow(field, value) : value;
       Cells.writeKeyNumber(out, Cells.sortable(Double.doubleToLongBits(stored)));
     } else if (list == null) {
-      Cells.write(out, field.utf8(field.plainText(requireNonNull(field.toObject()))));
+      Cells.write(out, field.plainText(requireNonNull(field.toObject())).getBytes(UTF_8));
     } else {
       writeList(list, out);
     }
@@ -105,7 +105,7 @@ public final class DimensionWriter {
       if (text == null) {
         Cells.writeNull(elements);
       } else {
-        Cells.write(elements, field.utf8(text));
+        Cells.write(elements, text.getBytes(UTF_8));
       }
     }
     // An empty list is null and a list of one is its element, so that equal values roll up.

@@ -84,7 +84,7 @@ public final class TimestampReader {
     }
     long time;
     if (field.isTime()) {
-      time = field.longValue();
+      time = field.timeMillis();
     } else if (field.kind() == Field.Kind.LONG && format != Format.PATTERN) {
       time = fromNumber(field, field.longValue());
     } else if (field.kind() == Field.Kind.TEXT) {

@@ -67,7 +67,7 @@ final class AvroRecords extends TableRecords {
 
   @Override
   void scan(FileSplit split) throws IOException {
-    try (SeekableInput in = seekable(split.file());
+    try (SeekableInput in = seekable(split.file().location());
         Open file = new Open(split, in)) {
       open = file;
       if (split.start() > 0) {
@@ -113,7 +113,7 @@ final class AvroRecords extends TableRecords {
     if (file.rowsBefore < 0) {
       file.rowsBefore = 0;
       try (FSDataInputStream in = file.split.file().open();
-          SeekableInput again = seekable(file.split.file());
+          SeekableInput again = seekable(file.split.file().location());
           Open header = new Open(file.split, again)) {
         for (long block = header.blocks.previousSync(); block < file.firstBlock; ) {
           in.seek(block);

@@ -51,9 +51,9 @@ final class ParquetRecords extends TableRecords {
             .withCodecFactory(new ParquetCodecs())
             .usePageChecksumVerification()
             .build();
-    long length = split.file().length();
+    long length = split.file().location().length();
     try (ParquetFileReader reader =
-        ParquetFileReader.open(inputFile(split.file(), length), options)) {
+        ParquetFileReader.open(inputFile(split.file().location(), length), options)) {
       MessageType schema = reader.getFileMetaData().getSchema();
       List<Type> used =
           schema.getFields().stream()

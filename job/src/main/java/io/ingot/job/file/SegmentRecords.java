@@ -70,7 +70,7 @@ final class SegmentRecords extends TableRecords {
 
   @Override
   void scan(FileSplit split) throws IOException {
-    try (OpenSegment segment = OpenSegment.open(split.file(), temporary)) {
+    try (OpenSegment segment = OpenSegment.open(split.file().location(), temporary)) {
       row = 0;
       rowsInSegment = segment.rows();
       metrics = new HashSet<>(segment.columns());

@@ -11,6 +11,7 @@ import io.ingot.job.parse.RowReader;
 import io.ingot.job.source.Chunk;
 import io.ingot.job.source.ChunkReader;
 import io.ingot.job.source.FileSplit;
+import io.ingot.job.source.InputFile;
 import io.ingot.job.source.LineFinder;
 import io.ingot.sink.storage.Location;
 import java.io.IOException;
@@ -24,7 +25,8 @@ final class TextRecords implements Records<FileSplit>, RowReader.Row {
   private final RowReader rows;
   private final ChunkReader chunks;
   private final LineFinder lines = new LineFinder();
-  private Chunk chunk = new Chunk(new Location(""), 0, new byte[0], 0, new byte[0], false, 0);
+  private Chunk chunk =
+      new Chunk(new InputFile(new Location("")), 0, new byte[0], 0, new byte[0], false, 0);
   private int at;
 
   TextRecords(ReadSpec spec, InputFormat.Text format, RowReader.Output output) {

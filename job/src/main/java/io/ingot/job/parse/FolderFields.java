@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Splitter;
 import io.ingot.core.bytes.Bytes;
 import io.ingot.core.field.Field;
+import io.ingot.job.source.InputFile;
 import io.ingot.sink.storage.Location;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,7 +32,8 @@ final class FolderFields {
   }
 
   /** Only fields that the spec names: discovery must not depend on where the files lie. */
-  static FolderFields of(Location file, InputFields input, Set<String> named) {
+  static FolderFields of(InputFile inputFile, InputFields input, Set<String> named) {
+    Location file = inputFile.location();
     List<Field> fields = new ArrayList<>();
     List<byte[]> values = new ArrayList<>();
     for (String folder :

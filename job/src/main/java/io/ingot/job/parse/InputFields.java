@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.audit.Tally;
+import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
 import java.util.Arrays;
 import java.util.Base64;
@@ -27,6 +28,7 @@ public final class InputFields implements RecordFields {
   private final Map<String, Field> byName = new HashMap<>();
   private final Set<String> seen = new LinkedHashSet<>();
   private final Set<String> wanted = new HashSet<>();
+  private final Map<Field, BadValueException> flaws = new LinkedHashMap<>();
   private Field[] all = {};
   private Consumer<String> onNewName = name -> {};
 
@@ -114,7 +116,21 @@ public final class InputFields implements RecordFields {
     return Collections.unmodifiableSet(wanted);
   }
 
+  /** A parser cannot use one value. The field becomes null, and its row is kept as a bad row. */
+  public void spoil(Field field, BadValueException flaw) {
+    field.setNull();
+    flaws.putIfAbsent(field, flaw);
+  }
+
+  /** What is wrong with the current record's first spoiled value, if it has one. */
+  @Nullable BadValueException firstFlaw() {
+    return flaws.isEmpty() ? null : flaws.values().iterator().next();
+  }
+
   public void clear() {
+    if (!flaws.isEmpty()) {
+      flaws.clear();
+    }
     for (Field field : all) {
       field.setNull();
     }

@@ -13,7 +13,7 @@ import io.ingot.core.schema.Schema;
 import io.ingot.core.time.BucketFinder;
 import io.ingot.core.time.TimestampReader;
 import io.ingot.core.time.Window;
-import io.ingot.sink.storage.Location;
+import io.ingot.job.source.InputFile;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -101,7 +101,7 @@ public final class RowReader {
   }
 
   /** Says which file the next rows are from. */
-  public void begin(Location file) {
+  public void begin(InputFile file) {
     ofFolders = FolderFields.of(file, fields, wantedFields);
   }
 
@@ -154,10 +154,12 @@ public final class RowReader {
       checkPartitionValues(partitionCells);
     }
     output.row(window, time, encoder.bytes(), encoder.keyHash(), transforms.row().distinctValues());
-    if (transformFlaw == null && valueFlaw == null) {
+    BadValueException flaw = fields.firstFlaw();
+    flaw = flaw != null ? flaw : transformFlaw != null ? transformFlaw : valueFlaw;
+    if (flaw == null) {
       tally.add(Tally.Outcome.PROCESSED, 1);
     }
-    return transformFlaw == null ? valueFlaw : transformFlaw;
+    return flaw;
   }
 
   private long readTimestamp() throws BadValueException {

@@ -16,6 +16,7 @@ import io.ingot.job.file.InputPart;
 import io.ingot.job.parse.InputFormat;
 import io.ingot.job.parse.ReadSpec;
 import io.ingot.job.source.FileSplit;
+import io.ingot.job.source.InputFile;
 import io.ingot.job.source.InputLister;
 import io.ingot.job.spec.BatchInput;
 import io.ingot.job.spec.JobSpec;
@@ -64,7 +65,9 @@ public record Inputs(List<InputPart> parts, String identity, Intent.@Nullable Ba
               read.reading(
                   new InputFormat.Inline((InputFormat.Text) read.format(), data),
                   read.timeColumn()),
-              List.of(new FileSplit(INLINE, 0, FileSplit.WHOLE_FILE, true, data.length()))));
+              List.of(
+                  new FileSplit(
+                      new InputFile(INLINE), 0, FileSplit.WHOLE_FILE, true, data.length()))));
     }
     List<String> names = new ArrayList<>(spec.input().inline());
     files.forEach(
@@ -144,7 +147,7 @@ public record Inputs(List<InputPart> parts, String identity, Intent.@Nullable Ba
         Descriptors.checkReadable(slice.descriptor());
         slices.add(
             new FileSplit(
-                storage.locateInSpec(Descriptors.file(slice.descriptor())),
+                new InputFile(storage.locateInSpec(Descriptors.file(slice.descriptor()))),
                 slice.interval().getStartMillis(),
                 slice.interval().getEndMillis(),
                 true,

@@ -3,7 +3,6 @@ package io.ingot.job.source;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.ingot.core.bytes.Bytes;
-import io.ingot.sink.storage.Location;
 import java.util.Arrays;
 
 /**
@@ -16,7 +15,7 @@ import java.util.Arrays;
  * @param storedBytes about how much of the file, as it is stored, the records took
  */
 public record Chunk(
-    Location file,
+    InputFile file,
     long offset,
     byte[] bytes,
     int length,
@@ -27,7 +26,7 @@ public record Chunk(
    * Text that is not in a file. The rows above its records become blank lines, so that each line
    * keeps its number.
    */
-  public static Chunk of(Location name, String text, FileLayout layout) {
+  public static Chunk of(InputFile name, String text, FileLayout layout) {
     byte[] bytes = Bytes.withSlack((text + "\n").getBytes(UTF_8));
     int length = bytes.length - Bytes.SLACK;
     byte[] header = {};

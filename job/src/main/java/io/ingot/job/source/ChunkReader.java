@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
-import io.ingot.sink.storage.Location;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
@@ -67,7 +66,7 @@ public final class ChunkReader implements Closeable {
     return layout.hasHeader() || layout.skipRows() > 0;
   }
 
-  private void readHeader(Location file) throws IOException {
+  private void readHeader(InputFile file) throws IOException {
     header = NO_HEADER;
     if (!hasPreamble()) {
       return;

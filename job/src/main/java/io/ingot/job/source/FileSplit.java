@@ -14,7 +14,7 @@ import org.apache.flink.api.connector.source.SourceSplit;
  * @param aligned whether a record is known to start at {@code start}
  * @param bytes the split's share of the stored file, to measure work by
  */
-public record FileSplit(Location file, long start, long end, boolean aligned, long bytes)
+public record FileSplit(InputFile file, long start, long end, boolean aligned, long bytes)
     implements SourceSplit, Serializable {
   public static final long WHOLE_FILE = Long.MAX_VALUE;
 
@@ -22,7 +22,7 @@ public record FileSplit(Location file, long start, long end, boolean aligned, lo
   public static FileSplit of(Location.Entry file, boolean isText) {
     boolean packed = isText && Compression.of(file.location()) != Compression.NONE;
     return new FileSplit(
-        file.location(), 0, packed ? WHOLE_FILE : file.bytes(), true, file.bytes());
+        new InputFile(file.location()), 0, packed ? WHOLE_FILE : file.bytes(), true, file.bytes());
   }
 
   public boolean canBeCut() {
@@ -44,6 +44,6 @@ public record FileSplit(Location file, long start, long end, boolean aligned, lo
 
   @Override
   public String splitId() {
-    return file.uri() + "@" + end;
+    return file.location().uri() + "@" + end;
   }
 }

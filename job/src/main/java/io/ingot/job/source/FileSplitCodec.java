@@ -17,7 +17,7 @@ public final class FileSplitCodec extends Codec<FileSplit> {
 
   @Override
   public void write(FileSplit split, DataOutputView out) throws IOException {
-    Wire.writeText(split.file().uri(), out);
+    Wire.writeText(split.file().location().uri(), out);
     out.writeLong(split.start());
     out.writeLong(split.end());
     out.writeBoolean(split.aligned());
@@ -27,7 +27,7 @@ public final class FileSplitCodec extends Codec<FileSplit> {
   @Override
   public FileSplit read(int writtenBy, DataInputView in) throws IOException {
     return new FileSplit(
-        new Location(Wire.readText(in)),
+        new InputFile(new Location(Wire.readText(in))),
         in.readLong(),
         in.readLong(),
         in.readBoolean(),

@@ -3,7 +3,6 @@ package io.ingot.job.source;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.bytes.Bytes;
-import io.ingot.sink.storage.Location;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -14,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * line, and clean input never asks, so lines are counted only once a bad row needs them.
  */
 public final class LineFinder {
-  private @Nullable Location file;
+  private @Nullable InputFile file;
   private long offset;
   private long line;
 
@@ -43,7 +42,7 @@ public final class LineFinder {
 
   private void readUpTo(Chunk chunk) {
     byte[] bytes = new byte[ChunkReader.CHUNK_BYTES + Bytes.SLACK];
-    try (InputStream in = Compression.open(chunk.file(), chunk.file().open(), offset)) {
+    try (InputStream in = chunk.file().openContents(offset)) {
       while (offset < chunk.offset()) {
         int read =
             in.read(bytes, 0, (int) Math.min(ChunkReader.CHUNK_BYTES, chunk.offset() - offset));

@@ -3,11 +3,9 @@ package io.ingot.job.source;
 import static java.util.Objects.requireNonNull;
 
 import io.ingot.core.bytes.Bytes;
-import io.ingot.sink.storage.Location;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
-import org.apache.flink.core.fs.FSDataInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** A window on a file's text that moves forward by whole records. */
@@ -17,7 +15,7 @@ final class RecordBuffer implements Closeable {
   private final Framing framing;
   private final int usualCapacity;
   private InputStream in = InputStream.nullInputStream();
-  private @Nullable FSDataInputStream stored;
+  private InputFile.@Nullable Contents stored;
   private long storedPosition;
   private byte[] bytes;
   private long offset;
@@ -39,11 +37,11 @@ final class RecordBuffer implements Closeable {
     return bytes.length - 1 - Bytes.SLACK;
   }
 
-  void open(Location file, long at) throws IOException {
+  void open(InputFile file, long at) throws IOException {
     close();
-    stored = file.open();
-    in = Compression.open(file, stored, at);
-    storedPosition = stored.getPos();
+    stored = file.openContents(at);
+    in = stored;
+    storedPosition = stored.storedPosition();
     bytes = capacity() == usualCapacity ? bytes : allocate(usualCapacity);
     offset = at;
     size = 0;
@@ -97,7 +95,7 @@ final class RecordBuffer implements Closeable {
   /** How much of the stored file was read since the last call. */
   long takeStoredBytes() throws IOException {
     long before = storedPosition;
-    storedPosition = requireNonNull(stored).getPos();
+    storedPosition = requireNonNull(stored).storedPosition();
     return storedPosition - before;
   }
 
