@@ -7,8 +7,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.ingot.acceptance.harness.Job;
 import io.ingot.acceptance.harness.Json;
 import io.ingot.acceptance.harness.Segment;
+import io.ingot.acceptance.servers.HdfsServer;
 import io.ingot.acceptance.servers.S3Server;
-import io.ingot.acceptance.servers.Servers;
 import io.ingot.sink.storage.Location;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -16,7 +16,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.zip.GZIPOutputStream;
-import org.apache.hadoop.conf.Configuration;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -33,11 +32,11 @@ class DeepStorageTest {
   }
 
   private static void putInput(Location root) throws IOException {
-    root.child("in/plain.json").writeWhole(rows(0, 500).getBytes(UTF_8));
+    root.child("in/plain.json").createOnce(rows(0, 500).getBytes(UTF_8));
     try (OutputStream out = new GZIPOutputStream(root.child("in/deeper/part.json.gz").create())) {
       out.write(rows(500, 600).getBytes(UTF_8));
     }
-    root.child("in/_SUCCESS").writeWhole(new byte[0]);
+    root.child("in/_SUCCESS").createOnce(new byte[0]);
   }
 
   /** Copies a datasource's folder to local disk, and verifies it there. */
@@ -96,20 +95,8 @@ class DeepStorageTest {
 
   @Test
   void readsAndWritesHdfs() throws Exception {
-    Configuration hadoop = new Configuration();
-    hadoop.set("hdfs.minidfs.basedir", folder.resolve("hdfs").toString());
-    // By name, because the mini cluster is on the class path only under the profile "system".
-    Class<?> builder = Class.forName("org.apache.hadoop.hdfs.MiniDFSCluster$Builder");
-    try (AutoCloseable cluster =
-        (AutoCloseable)
-            builder
-                .getMethod("build")
-                .invoke(builder.getConstructor(hadoop.getClass()).newInstance(hadoop))) {
-      String root =
-          "hdfs://"
-              + Servers.LOOPBACK
-              + ":"
-              + cluster.getClass().getMethod("getNameNodePort").invoke(cluster);
+    try (HdfsServer hdfs = HdfsServer.start(folder.resolve("hdfs"))) {
+      String root = hdfs.root().toString().replaceAll("/$", "");
       putInput(Location.of(root));
       Job job =
           new Job(folder)

@@ -93,7 +93,7 @@ public final class Dictionaries implements AutoCloseable {
       store.create();
     }
     for (Location file : unbound) {
-      StoredJson.write(file, "binding", new Binding(name, store.latest().id()));
+      StoredJson.create(file, "binding", new Binding(name, store.latest().id()));
     }
   }
 

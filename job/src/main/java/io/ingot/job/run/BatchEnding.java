@@ -32,7 +32,7 @@ record BatchEnding(List<Run> runs, String target, Instant started, @Nullable Loa
   @Override
   public void afterCommit() throws IOException {
     Report report = report();
-    runs.get(0).report().writeWhole((report.json() + "\n").getBytes(UTF_8));
+    runs.get(0).report().replace((report.json() + "\n").getBytes(UTF_8));
     for (Run run : runs) {
       run.markEnded();
     }

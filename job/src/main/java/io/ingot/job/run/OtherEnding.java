@@ -18,7 +18,7 @@ import java.util.Map;
 record OtherEnding(RunFolder run, Instant started) implements Ending {
   @Override
   public void afterCommit() throws IOException {
-    run.report().writeWhole((report().json() + "\n").getBytes(UTF_8));
+    run.report().replace((report().json() + "\n").getBytes(UTF_8));
     run.markEnded();
   }
 

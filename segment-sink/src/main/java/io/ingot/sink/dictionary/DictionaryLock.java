@@ -65,7 +65,7 @@ public record DictionaryLock(DictionaryStore store, String key, Claim claim)
 
   public boolean tryAcquire() throws IOException {
     if (own().entry() == null && rivals(true).isEmpty()) {
-      StoredJson.write(own(), "claim", claim);
+      StoredJson.create(own(), "claim", claim);
     }
     boolean alone = own().entry() != null && rivals(true).isEmpty();
     if (!alone) {

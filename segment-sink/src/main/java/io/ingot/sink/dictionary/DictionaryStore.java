@@ -111,7 +111,7 @@ public record DictionaryStore(Location folder) implements Serializable {
             .child("versions")
             .child(
                 String.format(Locale.ROOT, "%012d-%s.json", version.number(), UUID.randomUUID()));
-    StoredJson.write(file, "dictionary", version);
+    StoredJson.create(file, "dictionary", version);
     List<Location.Entry> versions = versions();
     // Of two writers that both believe they hold the lock, at least one sees the other.
     if (versions.stream().filter(other -> number(other) >= version.number()).count() > 1) {

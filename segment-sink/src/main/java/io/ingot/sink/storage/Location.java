@@ -6,8 +6,10 @@ import java.io.InputStream;
 import java.io.Serializable;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
@@ -32,6 +34,7 @@ public record Location(String uri) implements Serializable, Comparable<Location>
   public static final String NO_LOGIN =
       "must not hold a login; give S3 keys in jobProperties, or in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY";
 
+  private static final int MAX_READS = 10;
   private static final String LOCAL = "file:";
   private static final Pattern LOGIN = Pattern.compile("://[^/@:]++:(?!\\d++/)[^@,]*+@");
   private static final Pattern WITH_SCHEME =
@@ -177,9 +180,19 @@ public record Location(String uri) implements Serializable, Comparable<Location>
     return entry.bytes;
   }
 
+  /**
+   * The whole of a small file. S3 and HDFS break off a read of a file that is replaced meanwhile,
+   * so a read that fails there is repeated.
+   */
   public byte[] read() throws IOException {
-    try (InputStream in = open()) {
-      return in.readAllBytes();
+    for (int tries = 1; ; tries++) {
+      try (InputStream in = open()) {
+        return in.readAllBytes();
+      } catch (IOException e) {
+        if (isLocal() || tries == MAX_READS || entry() == null) {
+          throw e;
+        }
+      }
     }
   }
 
@@ -202,29 +215,59 @@ public record Location(String uri) implements Serializable, Comparable<Location>
   }
 
   /**
-   * Writes a small file so that readers see all of it or nothing. On S3 an upload is that by
-   * itself.
+   * Writes a small file that never changes. Readers see all of it or nothing, and writing the same
+   * bytes again does nothing. S3 cannot refuse the later of two writes that overlap, so writers
+   * that compete must use names of their own.
+   *
+   * @throws FileConflictException if the file exists with other bytes
    */
+  public void createOnce(byte[] contents) throws IOException {
+    if ((entry() != null || !writeAtomically(contents, false))
+        && !Arrays.equals(read(), contents)) {
+      throw new FileConflictException(this);
+    }
+  }
+
+  /** Writes a small file, or writes it anew. Readers see all of the old bytes or all of the new. */
+  public void replace(byte[] contents) throws IOException {
+    writeAtomically(contents, true);
+  }
+
+  /** The same as {@link #replace}. */
   public void writeWhole(byte[] contents) throws IOException {
-    boolean uploads = scheme().startsWith("s3");
-    Location draft =
-        uploads ? this : parent().child("." + name() + "." + UUID.randomUUID() + ".tmp");
+    replace(contents);
+  }
+
+  /** Returns false if the file system has kept a file that was already there. */
+  private boolean writeAtomically(byte[] contents, boolean replaces) throws IOException {
+    if (scheme().startsWith("s3")) {
+      write(contents); // an upload shows only once it is complete
+      return true;
+    }
+    Location draft = parent().child("." + name() + "." + UUID.randomUUID() + ".tmp");
     try {
-      try (FSDataOutputStream out =
-          draft.fileSystem().create(draft.path(), FileSystem.WriteMode.OVERWRITE)) {
-        out.write(contents);
-        draft.finish(out);
+      draft.write(contents);
+      if (isLocal()) {
+        // Flink's own rename deletes the old file first.
+        Files.move(draft.local(), local(), StandardCopyOption.ATOMIC_MOVE);
+      } else if (!fileSystem().rename(draft.path(), path())) {
+        if (!replaces) {
+          draft.delete();
+          return false;
+        }
+        HdfsRename.overwrite(draft, this);
       }
-      // Where two tries write the same file, HDFS lets only the first rename win.
-      if (!uploads && !fileSystem().rename(draft.path(), path())) {
-        checkSize(contents.length);
-        draft.delete();
-      }
-    } catch (IOException e) {
-      if (!uploads) {
-        draft.discard(e);
-      }
+      return true;
+    } catch (IOException | RuntimeException e) {
+      draft.discard(e);
       throw e;
+    }
+  }
+
+  private void write(byte[] contents) throws IOException {
+    try (FSDataOutputStream out = fileSystem().create(path(), FileSystem.WriteMode.OVERWRITE)) {
+      out.write(contents);
+      finish(out);
     }
   }
 

@@ -124,7 +124,7 @@ public class RunFolder implements Serializable {
   }
 
   public void start(RunStart start) throws IOException {
-    StoredJson.write(own().child("started.json"), "start", start);
+    StoredJson.create(own().child("started.json"), "start", start);
   }
 
   /** Null if the run died before it had started. */
@@ -160,7 +160,7 @@ public class RunFolder implements Serializable {
     String file = kind + "-" + id + ".json";
     boolean fresh = !has(file);
     if (fresh) {
-      StoredJson.write(own().child(file), kind, contents);
+      StoredJson.create(own().child(file), kind, contents);
     }
     return fresh;
   }
@@ -175,9 +175,7 @@ public class RunFolder implements Serializable {
   }
 
   private void mark(String file) throws IOException {
-    if (!has(file)) {
-      own().child(file).writeWhole(new byte[0]);
-    }
+    own().child(file).createOnce(new byte[0]);
   }
 
   private boolean has(String file) throws IOException {

@@ -27,11 +27,21 @@ public final class StoredJson {
 
   private StoredJson() {}
 
+  /** Writes a file, or writes it anew: see {@link Location#replace}. */
   public static void write(Location file, String kind, Object contents) throws IOException {
+    file.replace(encode(kind, contents));
+  }
+
+  /** Writes a file that never changes: see {@link Location#createOnce}. */
+  public static void create(Location file, String kind, Object contents) throws IOException {
+    file.createOnce(encode(kind, contents));
+  }
+
+  private static byte[] encode(String kind, Object contents) throws IOException {
     String body = JSON.writeValueAsString(contents);
     ObjectNode header =
         JSON.createObjectNode().put("ingot", kind).put("format", FORMAT).put("crc32", crc32(body));
-    file.writeWhole((header + "\n" + body + "\n").getBytes(UTF_8));
+    return (header + "\n" + body + "\n").getBytes(UTF_8);
   }
 
   public static <T> T read(Location file, String kind, Class<T> type) throws IOException {

@@ -79,7 +79,7 @@ public record StreamLog(Location folder) implements Serializable {
     Location file = entry(number).child("commit-" + id + ".json");
     boolean fresh = ids(number).isEmpty();
     if (fresh) {
-      StoredJson.write(file, "commit", record);
+      StoredJson.create(file, "commit", record);
     }
     if (!ids(number).equals(List.of(id))) {
       if (fresh) {
@@ -111,7 +111,7 @@ public record StreamLog(Location folder) implements Serializable {
   /** Says that a stream that was to end has published everything, if anyone wants to know. */
   public static void markFinished(@Nullable Location file, long lastCommit) throws IOException {
     if (file != null && file.entry() == null) {
-      StoredJson.write(file, "finished", lastCommit);
+      StoredJson.create(file, "finished", lastCommit);
     }
   }
 

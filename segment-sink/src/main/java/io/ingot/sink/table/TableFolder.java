@@ -62,7 +62,7 @@ public record TableFolder(Location folder) {
               + Objects.requireNonNullElse(holder, "druid")
               + "; give another --output");
     } else if (holder == null && type != null) {
-      StoredJson.write(marker(), "target", type);
+      StoredJson.create(marker(), "target", type);
     }
   }
 

@@ -43,7 +43,7 @@ public final class CommitFiles {
           Location zip = folder.child(Descriptors.path(segment));
           Location descriptor = zip.parent().child(SegmentPaths.DESCRIPTOR);
           if (descriptor.entry() == null && zip.entry() != null) {
-            descriptor.writeWhole(segment.toString().getBytes(UTF_8));
+            descriptor.createOnce(segment.toString().getBytes(UTF_8));
           }
         });
   }
