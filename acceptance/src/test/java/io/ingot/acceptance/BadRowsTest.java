@@ -49,8 +49,6 @@ class BadRowsTest {
   void textThatIsNotUnicodeIsABadRow() throws IOException {
     assertThat(job.file("in/a", Job.lines("d: 'é'").getBytes(ISO_8859_1)).failure(1))
         .contains("line 1", "UTF-8");
-    assertThat(job.file("in/a", "{\"ts\":0,\"d\":\"\\ud83d\"}").failure(1))
-        .contains("line 1", "surrogate");
     assertThat(job.csv("'ts', 'd'").file("in/a", "2024-03-01,é".getBytes(ISO_8859_1)).failure(1))
         .contains("line 1", "UTF-8");
   }
@@ -114,11 +112,37 @@ class BadRowsTest {
   }
 
   @Test
-  void aFieldThatNoRowHasGetsAWarning() throws IOException {
-    job.dimensions("'country'").rows("Country: 'US', n: 1");
-    assertThat(job.run().err().lines())
+  void aFieldThatNoRowHasFailsTheJobIfTheInputSpellsItOtherwise() throws IOException {
+    job.dimensions("'country'").set("tuning", "ignoreInvalidRows: true");
+
+    assertThat(job.rows("Country: 'US', n: 1").failure(1)).contains("\"country\"", "\"Country\"");
+    assertThat(job.rows("county: 'US', n: 1").run().err().lines())
         .containsExactly(
-            "warning: no row has the field \"country\"; the nearest field in the input is \"Country\"");
+            "warning: no row has the field \"country\"; the nearest field in the input is \"county\"");
+  }
+
+  @Test
+  void aNativeSpecToleratesOneBadRowInAHundred() throws IOException {
+    job.nativeSpec("type: 'local', baseDir: 'in'", "type: 'json'")
+        .set("tuning", "maxParseExceptions: 2147483647")
+        .file("in/a", Job.lines("d: 'a', n: 1").repeat(98) + Job.lines("n: 'x'", "ts: '1/6/25'"));
+
+    assertThat(job.failure(1)).contains("2 of 100 rows are bad", "line 99", "maxParseExceptions");
+    assertThat(Job.command(job.folder(), "check", "spec.json").status()).isEqualTo(1);
+    assertThat(job.file("in/b", Job.lines("n: 1").repeat(100)).run().report().path("read").asInt())
+        .isEqualTo(200);
+  }
+
+  @Test
+  void joiningNumericTextIntoANumberFailsWhateverTheLimit() throws IOException {
+    job.csv("'ts', 'a', 'd'")
+        .set("tuning", "ignoreInvalidRows: true")
+        .set(
+            "data",
+            "transformSpec: {transforms: [{type: 'expression', name: 'n', expression: 'a + d'}]}")
+        .file("in/a.csv", "2024-03-01,1,2\n");
+
+    assertThat(job.failure(1)).contains("a.csv, line 1", "cast(\"a\", 'DOUBLE')");
   }
 
   @Test

@@ -7,8 +7,10 @@ import java.io.Serializable;
  * stages share a slot, so the parts add up to one.
  *
  * @param configured bytes per slot, or 0 to derive them from the heap of the JVM that runs the task
+ * @param branches how many branches of the job, such as views, divide the parts that each has of
+ *     its own
  */
-public record MemoryBudget(long configured) implements Serializable {
+public record MemoryBudget(long configured, int branches) implements Serializable {
   private static final double SHARE_OF_HEAP = 0.5;
 
   /** A combiner that outgrows the processor's cache costs more than the rows that it saves. */
@@ -18,18 +20,28 @@ public record MemoryBudget(long configured) implements Serializable {
 
   private static volatile int slots = 1;
 
+  public MemoryBudget(long configured) {
+    this(configured, 1);
+  }
+
+  public MemoryBudget amongBranches(int count) {
+    return new MemoryBudget(configured, count);
+  }
+
   /** Says how many slots this JVM has. */
   public static void shareHeapAmong(int slotsOfThisJvm) {
     slots = slotsOfThisJvm;
   }
 
   public long combiner() {
-    return Math.min(total() / 16, MOST_FOR_COMBINER);
+    return Math.min(total() / 16 / branches, MOST_FOR_COMBINER);
   }
 
-  /** For blocks that are being filled, in the parser and again after the rollup. */
+  /**
+   * For blocks that are being filled, in the parser and again after the rollup, and for summaries.
+   */
   public long blocks() {
-    return total() / 16;
+    return total() / 16 / branches;
   }
 
   /** For blocks that wait in heap state, in the rollup and again in the sink. */
@@ -38,7 +50,7 @@ public record MemoryBudget(long configured) implements Serializable {
   }
 
   public long rollup() {
-    return Math.min(total() / 8, MOST_FOR_ONE_ARRAY);
+    return Math.min(total() / 8 / branches, MOST_FOR_ONE_ARRAY);
   }
 
   public long builder() {

@@ -58,14 +58,14 @@ import org.apache.flink.streaming.runtime.operators.sink.CommitterOperatorFactor
  */
 public final class IngotJob {
   private final StreamExecutionEnvironment env;
-  private final Tuning tuning;
+  private final Tuning whole;
   private final String prefix;
 
   /** For a part of someone else's job. Its operators' names and uids start with the prefix. */
   public IngotJob(StreamExecutionEnvironment env, Configuration config, String prefix) {
     this.env = env;
     this.prefix = prefix;
-    tuning =
+    whole =
         tuning(
             config,
             env.getConfiguration().get(ExecutionOptions.RUNTIME_MODE),
@@ -80,12 +80,19 @@ public final class IngotJob {
   }
 
   public void add(ReadSpec spec, JobInput input, JobOutput output) {
+    // A batch runs its stages one after another, but its views all at once.
+    int views = output.views().size();
+    boolean staged = whole.sink().sortedInput();
+    Tuning tuning =
+        whole.amongBranches(staged ? 1 : 1 + views + Math.min(1, output.dictionaries().size()));
+    Tuning ofView = staged ? whole.amongBranches(Math.max(1, views)) : tuning;
     List<SingleOutputStreamOperator<SlotBlock>> parsers = input.parse(env, spec, tuning);
     DataStream<SlotBlock> blocks = union(parsers.stream().map(parser -> parser));
     if (!output.dictionaries().isEmpty()) {
       blocks =
           blocks.union(
               giveIds(
+                  tuning,
                   spec.schema(),
                   output.dictionaries(),
                   union(
@@ -102,7 +109,7 @@ public final class IngotJob {
                     new AuditOperator(spec, output.audit())));
     List<Table> tables =
         new ArrayList<>(List.of(new Table(spec.schema(), output.targets().get(0))));
-    DataStream<ShardBlock> base = rollUp(tables, spec.partitioning(), blocks, summaries);
+    DataStream<ShardBlock> base = rollUp(tuning, tables, spec.partitioning(), blocks, summaries);
     DataStream<ShardBlock> shards = base;
     for (View view : output.views()) {
       tables.add(new Table(view.rows().schema(), output.targets().get(tables.size())));
@@ -112,10 +119,11 @@ public final class IngotJob {
               base.transform(
                   "",
                   new SlotBlockCodec().typeInfo(),
-                  new ViewOperator(spec.schema(), view, tuning, output.audit().ofStream())));
+                  new ViewOperator(spec.schema(), view, ofView, output.audit().ofStream())));
       shards =
           shards.union(
               rollUp(
+                  tuning,
                   tables,
                   view.partitioning(),
                   derived,
@@ -130,7 +138,7 @@ public final class IngotJob {
   }
 
   private DataStream<SlotBlock> giveIds(
-      Schema schema, List<DictionaryLock> locks, DataStream<SlotBlock> requests) {
+      Tuning tuning, Schema schema, List<DictionaryLock> locks, DataStream<SlotBlock> requests) {
     KeySpread spread = new KeySpread();
     int partitions = locks.size() * IdRequests.PARTITIONS;
     Window always = Window.of(0, 1);
@@ -156,6 +164,7 @@ public final class IngotJob {
 
   /** Plans and rolls up the last of the tables. */
   private DataStream<ShardBlock> rollUp(
+      Tuning tuning,
       List<Table> tables,
       Partitioning partitioning,
       DataStream<SlotBlock> blocks,

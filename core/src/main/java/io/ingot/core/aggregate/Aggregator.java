@@ -6,7 +6,6 @@ import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
 import io.ingot.core.field.FieldRow;
 import io.ingot.core.schema.ColumnType;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +18,7 @@ public interface Aggregator {
   ColumnType type();
 
   /** Reads the metric's input from the current row. */
-  Reader reader(FieldRow row, Consumer<String> warnings);
+  Reader reader(FieldRow row);
 
   /** Reads what a segment has stored for this metric, so that it merges on. */
   Reader storedReader(Field field, FieldRow row);

@@ -12,7 +12,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.druid.query.aggregation.AggregatorFactory;
 import org.apache.druid.query.aggregation.FilteredAggregatorFactory;
@@ -74,14 +73,13 @@ public final class Aggregators {
     return requireNonNull(BY_TYPE.get(json.path("type").asText()), factory.toString()).apply(json);
   }
 
-  public static Aggregator.Reader reader(
-      AggregatorFactory factory, FieldRow row, Consumer<String> warnings) {
+  public static Aggregator.Reader reader(AggregatorFactory factory, FieldRow row) {
     Aggregator aggregator = of(factory);
     if (!(factory instanceof FilteredAggregatorFactory filtered)) {
-      return aggregator.reader(row, warnings);
+      return aggregator.reader(row);
     }
     FieldRow.Condition condition = row.condition(filtered.getFilter());
-    Aggregator.Reader inner = reader(filtered.getAggregator(), row, warnings);
+    Aggregator.Reader inner = reader(filtered.getAggregator(), row);
     return out -> {
       if (condition.holds()) {
         inner.write(out);

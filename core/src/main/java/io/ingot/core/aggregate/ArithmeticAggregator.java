@@ -12,7 +12,6 @@ import io.ingot.core.field.Lookups;
 import io.ingot.core.schema.ColumnType;
 import java.math.BigInteger;
 import java.util.Locale;
-import java.util.function.Consumer;
 
 /** Counts, sums, minimums and maximums, of a field or an expression. */
 final class ArithmeticAggregator implements Aggregator.OfNumber {
@@ -43,7 +42,7 @@ final class ArithmeticAggregator implements Aggregator.OfNumber {
   }
 
   @Override
-  public Reader reader(FieldRow row, Consumer<String> warnings) {
+  public Reader reader(FieldRow row) {
     if (counts) {
       return out -> NumberAccumulator.writeLong(out, 1);
     }
@@ -51,11 +50,10 @@ final class ArithmeticAggregator implements Aggregator.OfNumber {
       return storedReader(row.field(json.get("fieldName").asText()), row);
     }
     Expression expression =
-        new Expression(
+        Expression.ofNumber(
             json.path("name").asText(),
             Lookups.NONE.expression(json.path("expression").asText()),
-            row,
-            warnings);
+            row);
     return out -> {
       expression.evaluate();
       NumberAccumulator.write(expression.result(), type, out);

@@ -11,7 +11,6 @@ import io.ingot.core.field.FieldRow;
 import io.ingot.core.schema.ColumnType;
 import java.util.HashSet;
 import java.util.Set;
-import java.util.function.Consumer;
 import org.apache.druid.query.aggregation.AggregatorFactory;
 import org.apache.druid.segment.ColumnSelectorFactory;
 import org.apache.druid.segment.column.ValueType;
@@ -37,7 +36,7 @@ final class ExpressionAggregator implements Aggregator.OfNumber {
   }
 
   @Override
-  public Reader reader(FieldRow row, Consumer<String> warnings) {
+  public Reader reader(FieldRow row) {
     JsonNode json = DruidJson.mapper().valueToTree(factory);
     Set<String> inputs = new HashSet<>(factory.requiredFields());
     inputs.remove(json.path("accumulatorIdentifier").asText());

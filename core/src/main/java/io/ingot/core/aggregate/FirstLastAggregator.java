@@ -15,7 +15,6 @@ import io.ingot.core.schema.ColumnType;
 import io.ingot.core.schema.Schema;
 import java.util.Arrays;
 import java.util.Locale;
-import java.util.function.Consumer;
 import org.apache.druid.collections.SerializablePair;
 import org.apache.druid.java.util.common.DateTimes;
 import org.apache.druid.query.aggregation.SerializablePairLongDouble;
@@ -57,7 +56,7 @@ final class FirstLastAggregator implements Aggregator.OfTimedValue {
   }
 
   @Override
-  public Reader reader(FieldRow row, Consumer<String> warnings) {
+  public Reader reader(FieldRow row) {
     Field field = row.field(json.path("fieldName").asText());
     String timeColumn = json.path("timeColumn").asText(Schema.TIME_COLUMN);
     if (timeColumn.equals(Schema.TIME_COLUMN)) {

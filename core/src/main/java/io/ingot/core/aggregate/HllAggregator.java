@@ -13,7 +13,6 @@ import io.ingot.core.field.StoredSketch;
 import io.ingot.core.schema.ColumnType;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
-import java.util.function.Consumer;
 import org.apache.datasketches.hll.HllSketch;
 import org.apache.datasketches.hll.TgtHllType;
 import org.apache.datasketches.hll.Union;
@@ -65,7 +64,7 @@ final class HllAggregator implements Aggregator.OfSketch {
   }
 
   @Override
-  public Reader reader(FieldRow row, Consumer<String> warnings) {
+  public Reader reader(FieldRow row) {
     return new CouponReader(row.field(fieldName));
   }
 

@@ -12,7 +12,6 @@ import io.ingot.core.field.StoredSketch;
 import io.ingot.core.schema.ColumnType;
 import java.util.Arrays;
 import java.util.Base64;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -49,7 +48,7 @@ final class SketchAggregator<S> implements Aggregator.OfSketch {
   }
 
   @Override
-  public Reader reader(FieldRow row, Consumer<String> warnings) {
+  public Reader reader(FieldRow row) {
     return storedReader(row.field(fieldName), row);
   }
 

@@ -1,5 +1,7 @@
 package io.ingot.core.audit;
 
+import io.ingot.core.Messages;
+
 /**
  * A bad row.
  *
@@ -22,5 +24,9 @@ public record Reject(
         + place
         + ": "
         + reason;
+  }
+
+  public String describeWithRow() {
+    return describe() + "\n  the row: " + Messages.quote(row);
   }
 }

@@ -1,6 +1,7 @@
 package io.ingot.core.audit;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -94,5 +95,12 @@ public final class Tally {
   /** The fields that some row had: the set itself. */
   public Set<String> seenFields() {
     return seenFields;
+  }
+
+  /** The fields that the spec reads and no row has. */
+  public List<String> missingFields() {
+    return wantedFields.stream()
+        .filter(name -> !seenFields.contains(name) && !seenFields.isEmpty())
+        .toList();
   }
 }

@@ -1,42 +1,33 @@
 package io.ingot.core.field;
 
 import io.ingot.core.Messages;
-import io.ingot.core.schema.Schema;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Set;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
 import org.apache.druid.math.expr.Expr;
+import org.jspecify.annotations.Nullable;
 
 /** A Druid expression, bound to the current row. */
 public final class Expression {
-  /** Two fields joined by a plus, as Druid prints it. */
-  private static final Pattern SUM_OF_FIELDS =
-      Pattern.compile("\\(\"([^\"]+)\" \\+ \"([^\"]+)\"\\)");
-
   private final Expr expression;
   private final Expr.ObjectBinding bindings;
   private final Field result;
-  private final Consumer<String> warnings;
-  private final List<Field[]> addends = new ArrayList<>();
+  private final @Nullable Consumer<String> warnings;
+  private @Nullable String join;
 
-  public Expression(String name, Expr expression, FieldRow row, Consumer<String> warnings) {
+  private Expression(String name, Expr source, FieldRow row, @Nullable Consumer<String> warnings) {
     this.warnings = warnings;
-    this.expression = expression;
-    Set<String> inputs = expression.analyzeInputs().getRequiredBindings();
-    bindings = row.bindings(inputs);
+    bindings = row.bindings(source.analyzeInputs().getRequiredBindings());
     result = new Field(name);
-    SUM_OF_FIELDS
-        .matcher(expression.stringify())
-        .results()
-        .filter(sum -> inputs.contains(sum.group(1)) && inputs.contains(sum.group(2)))
-        .filter(
-            sum ->
-                !sum.group(1).equals(Schema.TIME_COLUMN)
-                    && !sum.group(2).equals(Schema.TIME_COLUMN))
-        .forEach(
-            sum -> addends.add(new Field[] {row.field(sum.group(1)), row.field(sum.group(2))}));
+    expression = NumericJoins.watch(source, this::noteJoin);
+  }
+
+  /** An expression that feeds a numeric column, where joining two numbers as text is a mistake. */
+  public static Expression ofNumber(String name, Expr source, FieldRow row) {
+    return new Expression(name, source, row, null);
+  }
+
+  /** An expression whose result may be text. A join of two numbers gets one warning. */
+  public static Expression of(String name, Expr source, FieldRow row, Consumer<String> warnings) {
+    return new Expression(name, source, row, warnings);
   }
 
   /** The field that {@link #evaluate} sets. */
@@ -45,37 +36,30 @@ public final class Expression {
   }
 
   public void evaluate() throws BadValueException {
-    if (!addends.isEmpty()) {
-      addends.removeIf(this::warnIfNumbersAreJoined);
-    }
     try {
       result.set(expression.eval(bindings).value());
     } catch (RuntimeException e) {
-      throw new BadValueException(
-          "the expression of " + Messages.quote(result.name()) + " failed: " + Messages.cause(e));
+      if (join == null || warnings != null) {
+        throw new BadValueException(
+            "the expression of " + Messages.quote(result.name()) + " failed: " + Messages.cause(e));
+      }
+    }
+    if (join != null && warnings == null) {
+      String reason = join;
+      join = null;
+      throw BadValueException.ofSpec(reason);
     }
   }
 
-  private boolean warnIfNumbersAreJoined(Field[] pair) {
-    boolean joined = isNumericText(pair[0]) && isNumericText(pair[1]);
-    if (joined) {
-      warnings.accept(
-          "the expression of "
-              + Messages.quote(result.name())
-              + " joins "
-              + Messages.quote(pair[0].name())
-              + " + "
-              + Messages.quote(pair[1].name())
-              + " as text (2 + 2 gives 22); to add them, write cast("
-              + pair[0].name()
-              + ", 'DOUBLE')");
+  private void noteJoin(Expr left, Expr right) {
+    if (join != null) {
+      return;
     }
-    return joined;
-  }
-
-  private static boolean isNumericText(Field field) {
-    return field.kind() == Field.Kind.TEXT
-        && !Double.isNaN(
-            Numbers.plainDouble(field.bytes(), field.start(), field.start() + field.length()));
+    join =
+        "the expression of %1$s joins %2$s + %3$s as text, so 1 + 2 gives 12; to add them write cast(%2$s, 'DOUBLE') + cast(%3$s, 'DOUBLE'), and to join them write concat(%2$s, %3$s)"
+            .formatted(Messages.quote(result.name()), left.stringify(), right.stringify());
+    if (warnings != null) {
+      warnings.accept(join);
+    }
   }
 }

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class FieldRow implements Fields {
   private final Fields fields;
   private final DistinctValues distinctValues = new DistinctValues();
-  private long time;
+  private final Field time = new Field(Schema.TIME_COLUMN);
 
   public FieldRow(Fields fields) {
     this.fields = fields;
@@ -35,7 +35,7 @@ public final class FieldRow implements Fields {
 
   @Override
   public Field field(String name) {
-    return fields.field(name);
+    return name.equals(Schema.TIME_COLUMN) ? time : fields.field(name);
   }
 
   public DistinctValues distinctValues() {
@@ -44,11 +44,11 @@ public final class FieldRow implements Fields {
 
   /** The row's own time, before truncation. */
   public long time() {
-    return time;
+    return time.longValue();
   }
 
   public void setTime(long time) {
-    this.time = time;
+    this.time.setTime(time);
   }
 
   /** Bindings for an expression that reads the given names. */
@@ -111,10 +111,7 @@ public final class FieldRow implements Fields {
   }
 
   private Supplier<@Nullable Object> valueOf(String name) {
-    if (name.equals(Schema.TIME_COLUMN)) {
-      return this::time;
-    }
-    Field field = fields.field(name);
+    Field field = field(name);
     return field::toObject;
   }
 }

@@ -70,7 +70,7 @@ public final class RowDeriver {
                 metric ->
                     derivation.merged().containsKey(metric.name())
                         ? null
-                        : Aggregators.reader(metric.factory(), fields, warning -> {}))
+                        : Aggregators.reader(metric.factory(), fields))
             .toArray(Aggregator.Reader[]::new);
     states = new int[baseMetrics.size() + 1];
     cells = new PartitionCells(base, names);
@@ -91,7 +91,7 @@ public final class RowDeriver {
       return inputs.computeIfAbsent(names.indexOf(name), index -> new Field(name));
     } else if (!computed.containsKey(name)) {
       Expression expression =
-          new Expression(name, Lookups.NONE.expression(source), fields, warning -> {});
+          Expression.of(name, Lookups.NONE.expression(source), fields, warning -> {});
       expressions.add(expression);
       computed.put(name, expression.result());
     }

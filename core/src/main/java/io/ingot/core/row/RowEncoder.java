@@ -2,7 +2,6 @@ package io.ingot.core.row;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.aggregate.Aggregator;
 import io.ingot.core.aggregate.Aggregators;
@@ -18,27 +17,42 @@ import io.ingot.core.schema.Schema;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the current row's fields into one binary row. */
 public final class RowEncoder {
-  /** The most dimensions that discovery may find. Past it, the input has data for field names. */
-  public static final int MOST_DISCOVERED = 5_000;
-
   private final Schema schema;
   private final FieldRow row;
+  private final DiscoveredNames storedNames;
   private final DimensionWriter[] dimensions;
   private final Aggregator.Reader[] metrics;
   private final Map<String, Discovered> discovered = new TreeMap<>();
   private final ByteSink out = new ByteSink(1024);
   private @Nullable BadValueException firstError;
   private long keyHash;
+  private boolean namesRefused;
 
-  private record Discovered(byte[] name, Field input, DimensionWriter writer) {}
+  /** An input field that discovery has found. */
+  private static final class Discovered {
+    final String name;
+    final byte[] utf8;
+    final Field input;
+    final DimensionWriter writer;
+    final boolean hasColumnName;
+    boolean admitted;
+
+    Discovered(String name, Field input, DimensionWriter writer) {
+      this.name = name;
+      this.input = input;
+      this.writer = writer;
+      utf8 = name.getBytes(UTF_8);
+      hasColumnName = Schema.isColumnName(name);
+    }
+  }
 
   /** With {@code combines}, each metric reads the stored column of its own name. */
-  public RowEncoder(Schema schema, FieldRow row, boolean combines, Consumer<String> warnings) {
+  public RowEncoder(Schema schema, FieldRow row, boolean combines, DiscoveredNames storedNames) {
+    this.storedNames = storedNames;
     this.schema = schema;
     this.row = row;
     dimensions =
@@ -52,7 +66,7 @@ public final class RowEncoder {
                     combines
                         ? Aggregators.of(metric.factory())
                             .storedReader(row.field(metric.name()), row)
-                        : Aggregators.reader(metric.factory(), row, warnings))
+                        : Aggregators.reader(metric.factory(), row))
             .toArray(Aggregator.Reader[]::new);
   }
 
@@ -61,25 +75,9 @@ public final class RowEncoder {
     if (!schema.discovers(name) || discovered.containsKey(name)) {
       return;
     }
-    if (!Schema.isColumnName(name)) {
-      throw new IngotException(
-          "the input field "
-              + Messages.quote(name)
-              + " cannot become a dimension, as "
-              + Schema.NAME_RULE
-              + "; add it to dimensionExclusions, or list the dimensions in the spec");
-    }
-    if (discovered.size() == MOST_DISCOVERED) {
-      throw new IngotException(
-          "the input has more than "
-              + Messages.number(MOST_DISCOVERED)
-              + " field names to discover as dimensions, such as "
-              + Messages.quote(name)
-              + "; list the dimensions in the spec");
-    }
     DimensionWriter writer =
         new DimensionWriter(Dimension.of(name, schema.discoveredType()), row.field(name));
-    discovered.put(name, new Discovered(name.getBytes(UTF_8), input, writer));
+    discovered.put(name, new Discovered(name, input, writer));
   }
 
   /**
@@ -89,6 +87,7 @@ public final class RowEncoder {
    */
   public @Nullable BadValueException encode(long queryBucket) {
     firstError = null;
+    namesRefused = false;
     Rows.begin(out, queryBucket);
     for (DimensionWriter dimension : dimensions) {
       writeDimension(dimension);
@@ -129,13 +128,50 @@ public final class RowEncoder {
     }
   }
 
+  private boolean hasValue(Discovered dimension) {
+    return !dimension.input.isNull()
+        && !(schema.discoveredType() == ColumnType.STRING && isNested(dimension.input));
+  }
+
+  /** Makes room for all of the current row's new dimensions, when the first of them is met. */
+  private boolean admit(Discovered first) {
+    if (!first.hasColumnName) {
+      note(
+          new BadValueException(
+              "the field "
+                  + Messages.quote(first.name)
+                  + " cannot become a dimension, as "
+                  + Schema.NAME_RULE
+                  + "; add it to dimensionExclusions, or list the dimensions in the spec"));
+    } else if (!namesRefused) {
+      List<Discovered> fresh =
+          discovered.values().stream()
+              .filter(other -> !other.admitted && other.hasColumnName && hasValue(other))
+              .toList();
+      namesRefused = !storedNames.admit(fresh.stream().map(other -> other.name).toList());
+      fresh.forEach(other -> other.admitted = !namesRefused);
+      if (namesRefused) {
+        note(tooManyNames(first.name));
+      }
+    }
+    return first.admitted;
+  }
+
+  public static BadValueException tooManyNames(String example) {
+    return BadValueException.ofSpec(
+        "the input has more than "
+            + Messages.number(DiscoveredNames.MAX_NAMES)
+            + " field names to discover as dimensions, such as "
+            + Messages.quote(example)
+            + "; list the dimensions in the spec");
+  }
+
   private void writeDiscovered(Discovered dimension) {
-    if (dimension.input.isNull()
-        || (schema.discoveredType() == ColumnType.STRING && isNested(dimension.input))) {
+    if (!hasValue(dimension) || !(dimension.admitted || admit(dimension))) {
       return;
     }
     int before = out.size();
-    Cells.write(out, dimension.name);
+    Cells.write(out, dimension.utf8);
     int value = out.size();
     writeDimension(dimension.writer);
     if (out.array()[value] == Cells.NULL) {
@@ -159,8 +195,10 @@ public final class RowEncoder {
 
   private void writeNullFor(BadValueException error) {
     Cells.writeNull(out);
-    if (firstError == null) {
-      firstError = error;
-    }
+    note(error);
+  }
+
+  private void note(BadValueException error) {
+    firstError = BadValueException.graver(firstError, error);
   }
 }

@@ -53,6 +53,10 @@ public final class TimestampReader {
   private final IsoTime iso = new IsoTime();
   private final ByteSink lastText = new ByteSink();
   private long lastTime;
+  private boolean lastTimeInDoubt;
+
+  /** Whether the last time was a number with no stated unit, and too small for milliseconds. */
+  private boolean inDoubt;
 
   /** Throws IllegalArgumentException if the format is neither a known name nor a Joda pattern. */
   public TimestampReader(TimeColumn column, Bucketing bucketing) {
@@ -75,6 +79,36 @@ public final class TimestampReader {
 
   /** The time in epoch milliseconds. */
   public long read(Field field) throws BadValueException {
+    long time = readUnchecked(field);
+    if (inDoubt) {
+      throw wrongUnit(field, time);
+    }
+    return checkYear(field, time);
+  }
+
+  /**
+   * Checks what a transform made of the last time from {@link #readUnchecked}. A number that was
+   * too small for milliseconds passes if the transform has moved it out of early 1970.
+   */
+  public long checkTransformed(Field raw, Field result) throws BadValueException {
+    long time = checkYear(result, Numbers.metricLong(result));
+    if (inDoubt && time > 0 && time < SMALLEST_LIKELY_MILLIS / 10 && !bucketing.lists(time)) {
+      throw wrongUnit(raw, time);
+    }
+    return time;
+  }
+
+  private static BadValueException wrongUnit(Field field, long time) {
+    return field.bad(
+        "would be "
+            + DateTimes.utc(time)
+            + " as milliseconds; set timestampSpec.format"
+            + " to \"posix\" for seconds, to a pattern such as \"yyyyMMdd\", or to \"millis\"");
+  }
+
+  /** The time in epoch milliseconds, however unlikely, for a transform that may repair it. */
+  public long readUnchecked(Field field) throws BadValueException {
+    inDoubt = false;
     if (field.isNull()) {
       Long missingValue = column.missingValue();
       if (missingValue == null) {
@@ -86,7 +120,7 @@ public final class TimestampReader {
     if (field.isTime()) {
       time = field.timeMillis();
     } else if (field.kind() == Field.Kind.LONG && format != Format.PATTERN) {
-      time = fromNumber(field, field.longValue());
+      time = fromNumber(field.longValue());
     } else if (field.kind() == Field.Kind.TEXT) {
       time = fromText(field);
     } else if (field.kind() == Field.Kind.DOUBLE
@@ -95,15 +129,15 @@ public final class TimestampReader {
       time =
           format == Format.RUBY
               ? (long) (field.doubleValue() * 1000)
-              : fromNumber(field, (long) field.doubleValue());
+              : fromNumber((long) field.doubleValue());
     } else {
       time = parse(field, field.text());
     }
-    return checkYear(field, time);
+    return time;
   }
 
   /** Refuses years that Druid cannot store, which mostly come from a number in the wrong unit. */
-  public static long checkYear(Field field, long time) throws BadValueException {
+  private static long checkYear(Field field, long time) throws BadValueException {
     if (time < YEAR_0 || time >= YEAR_10000) {
       throw field.bad(
           "is a time outside the years 0 to 9999; check its unit and timestampSpec.format");
@@ -111,20 +145,14 @@ public final class TimestampReader {
     return time;
   }
 
-  private long fromNumber(Field field, long number) throws BadValueException {
+  private long fromNumber(long number) {
     return switch (format) {
       case POSIX, RUBY -> TimeUnit.SECONDS.toMillis(number);
       case MICRO -> number / 1000;
       case NANO -> number / 1_000_000;
       case MILLIS -> number;
       default -> {
-        if (number > 0 && number < SMALLEST_LIKELY_MILLIS && !bucketing.lists(number)) {
-          throw field.bad(
-              "would be "
-                  + DateTimes.utc(number)
-                  + " as milliseconds; set timestampSpec.format"
-                  + " to \"posix\" for seconds, to a pattern such as \"yyyyMMdd\", or to \"millis\"");
-        }
+        inDoubt = number > 0 && number < SMALLEST_LIKELY_MILLIS && !bucketing.lists(number);
         yield number;
       }
     };
@@ -144,14 +172,16 @@ public final class TimestampReader {
     if (format != Format.PATTERN && format != Format.ISO) {
       long number = Numbers.plainLong(text, from, to);
       if (number != Numbers.NOT_PLAIN) {
-        return fromNumber(field, number);
+        return fromNumber(number);
       }
     }
     if (from == to || !Arrays.equals(text, from, to, lastText.array(), 0, lastText.size())) {
       lastTime = parse(field, field.text());
+      lastTimeInDoubt = inDoubt;
       lastText.clear();
       lastText.write(text, from, to - from);
     }
+    inDoubt = lastTimeInDoubt;
     return lastTime;
   }
 
@@ -163,7 +193,7 @@ public final class TimestampReader {
     try {
       if (format == Format.AUTO && text.length() < 100) {
         if (text.matches("\\d+")) {
-          return fromNumber(field, Long.parseLong(text));
+          return fromNumber(Long.parseLong(text));
         }
         Matcher zoned = TRAILING_ZONE.matcher(text);
         if (zoned.matches()) {

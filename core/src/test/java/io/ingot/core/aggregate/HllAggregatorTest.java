@@ -39,7 +39,7 @@ class HllAggregatorTest {
                         null)
                     .factory());
     Field field = new Field("f");
-    Aggregator.Reader reader = aggregator.reader(new FieldRow(name -> field), warning -> {});
+    Aggregator.Reader reader = aggregator.reader(new FieldRow(name -> field));
     Accumulator parts = aggregator.accumulator();
     IntStream.range(0, 3).forEach(parts::open);
     HllSketch expected = new HllSketch(lgK, type);

@@ -5,10 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.UsageException;
-import io.ingot.core.audit.Reject;
-import io.ingot.core.audit.Tally;
 import io.ingot.job.IngotOptions;
-import io.ingot.job.operator.TallyText;
 import io.ingot.job.parse.ReadSpec;
 import io.ingot.job.report.CheckReport;
 import io.ingot.job.report.Console;
@@ -107,14 +104,14 @@ final class CheckCommand implements Callable<Integer> {
       sample = Sample.ofTopic(read, spec.stream().topics());
     }
     report.add(sample);
-    Tally tally = sample.tally();
-    Reject example = sample.firstRejects().isEmpty() ? null : sample.firstRejects().get(0);
-    if (example != null && tally.bad() > read.maxBadRows()) {
-      throw read.tooManyBadRows(tally.bad(), example);
-    } else if (tally.stored() == 0 && (spec.stream() == null || tally.read() > 0)) {
-      throw new IngotException(
-          (sample.isWhole() ? "" : "in the sample, ")
-              + TallyText.noRowSurvived(tally, read.bucketing(), example));
+    if (spec.stream() == null) {
+      sample.checkBeforeBatch();
+    } else {
+      sample.checkBeforeStream();
+      if (sample.tally().read() > 0 && sample.tally().stored() == 0) {
+        sample.checkBeforeBatch();
+      }
+      sample.checkCount();
     }
   }
 }

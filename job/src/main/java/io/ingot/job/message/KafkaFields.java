@@ -4,7 +4,7 @@ import io.ingot.core.Messages;
 import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
-import io.ingot.core.row.RowEncoder;
+import io.ingot.core.row.DiscoveredNames;
 import io.ingot.job.parse.InputFields;
 import io.ingot.job.parse.InputFormat;
 import io.ingot.job.parse.KafkaColumns;
@@ -36,7 +36,7 @@ final class KafkaFields {
       keyParser
           .fields()
           .discover(
-              name -> inKey.size() < RowEncoder.MOST_DISCOVERED, (name, field) -> inKey.add(field));
+              name -> inKey.size() < DiscoveredNames.MAX_NAMES, (name, field) -> inKey.add(field));
       keyParser.begin(new byte[0], "a key");
     }
   }

@@ -2,6 +2,7 @@ package io.ingot.job.operator;
 
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
+import io.ingot.core.audit.InputCheck;
 import io.ingot.core.audit.ParserNote;
 import io.ingot.core.audit.Reject;
 import io.ingot.core.audit.Tally;
@@ -44,7 +45,8 @@ public final class AuditOperator extends AbstractStreamOperator<WindowSummary>
   private transient long summarized;
   private transient ListAccumulator<String> warnings;
   private transient @Nullable RejectsFile rejects;
-  private transient @Nullable Reject firstReject;
+  private transient InputCheck check;
+  private transient boolean hasRejects;
 
   public AuditOperator(ReadSpec spec, AuditFiles files) {
     this.spec = spec;
@@ -64,6 +66,7 @@ public final class AuditOperator extends AbstractStreamOperator<WindowSummary>
             .getListState(new ListStateDescriptor<>("rejects-files", Types.STRING));
     warnings = new ListAccumulator<>();
     getRuntimeContext().addAccumulator(WARNINGS, warnings);
+    check = new InputCheck(spec.badRows());
     tally = new Tally();
     savedTally.get().forEach(tally::add);
     // Parsers send both before each barrier, so at a checkpoint the two agree.
@@ -80,17 +83,16 @@ public final class AuditOperator extends AbstractStreamOperator<WindowSummary>
           .filter(warning -> !tally.warnings().contains(warning))
           .forEach(warnings::add);
       tally.add(note.tally());
-      if (tally.bad() > spec.maxBadRows() && firstReject != null) {
-        throw Failures.forFlink(spec.tooManyBadRows(tally.bad(), firstReject));
-      }
+      Failures.guard(() -> check.checkCount(tally));
     } else {
       reject(((ParserNote.OfReject) record.getValue()).reject());
     }
   }
 
   private void reject(Reject reject) {
-    if (firstReject == null) {
-      firstReject = reject;
+    check.add(reject);
+    if (!hasRejects) {
+      hasRejects = true;
       warnings.add(
           "bad rows go to "
               + files.rejectsFolder().child(files.rejectsPrefix() + "*")
@@ -148,8 +150,8 @@ public final class AuditOperator extends AbstractStreamOperator<WindowSummary>
               + summarized
               + " planned");
     }
-    if (tally.stored() == 0 && !files.ofStream()) {
-      throw new IngotException(TallyText.noRowSurvived(tally, spec.bucketing(), firstReject));
+    if (!files.ofStream()) {
+      check.checkBatch(tally, spec.bucketing());
     }
     finishRejects();
     List<String> finished = new ArrayList<>();

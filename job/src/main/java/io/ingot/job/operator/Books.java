@@ -2,6 +2,7 @@ package io.ingot.job.operator;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.ingot.core.audit.InputCheck;
 import io.ingot.core.audit.Tally;
 import io.ingot.sink.storage.Location;
 import io.ingot.sink.storage.StoredJson;
@@ -31,7 +32,7 @@ public record Books(
         tally.count(Tally.Outcome.FILTERED),
         tally.count(Tally.Outcome.OUTSIDE_INTERVALS),
         tally.count(Tally.Outcome.UNPARSEABLE),
-        TallyText.warnings(tally),
+        InputCheck.warnings(tally),
         rejects);
   }
 

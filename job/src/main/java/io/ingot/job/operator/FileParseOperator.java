@@ -30,7 +30,7 @@ public final class FileParseOperator extends ParseOperator<FileSplit, FileSplit>
   }
 
   @Override
-  void read(FileSplit split, Records<FileSplit> records) {
-    records.read(split);
+  void read(FileSplit split) {
+    readRecord(split);
   }
 }

@@ -56,13 +56,13 @@ public final class KafkaParseOperator
   }
 
   @Override
-  void read(Polled polled, Records<ConsumerRecord<byte[], byte[]>> reader) throws Exception {
+  void read(Polled polled) throws Exception {
     StreamClock clock = clock();
     if (polled instanceof Polled.Records records) {
       if (clock != null) {
         clock.begin(records.partition());
       }
-      records.records().forEach(reader::read);
+      records.records().forEach(this::readRecord);
       if (positions != null && !records.records().isEmpty()) {
         positions.put(
             records.partition(), records.records().get(records.records().size() - 1).offset() + 1);

@@ -54,11 +54,11 @@ public final class MapParseOperator<T> extends ParseOperator<T, Map<String, ?>> 
   }
 
   @Override
-  void read(T record, Records<Map<String, ?>> records) throws Exception {
+  void read(T record) throws Exception {
     StreamClock clock = clock();
     if (clock != null) {
       clock.begin(ONLY);
     }
-    records.read(toFields.map(record));
+    readRecord(toFields.map(record));
   }
 }

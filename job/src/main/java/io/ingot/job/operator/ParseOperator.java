@@ -9,6 +9,7 @@ import io.ingot.core.audit.Tally;
 import io.ingot.core.field.DistinctValues;
 import io.ingot.core.partition.SlotBlock;
 import io.ingot.core.partition.Summarizer;
+import io.ingot.core.row.DiscoveredNames;
 import io.ingot.core.time.Window;
 import io.ingot.job.kafka.Polled;
 import io.ingot.job.parse.ReadSpec;
@@ -36,6 +37,7 @@ import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
+import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.OutputTag;
 import org.jspecify.annotations.Nullable;
 
@@ -63,6 +65,7 @@ public abstract class ParseOperator<T, R> extends AbstractStreamOperator<SlotBlo
   private final Tuning tuning;
   private final @Nullable StreamTime rules;
   private transient Records<R> records;
+  private transient DiscoveredNames discoveredNames;
   private transient Summarizer summarizer;
   private transient SlotBuffers blocks;
   private transient @Nullable RequestBuffers requests;
@@ -85,7 +88,7 @@ public abstract class ParseOperator<T, R> extends AbstractStreamOperator<SlotBlo
 
   abstract Records<R> open(ReadSpec spec, RowReader.Output rows);
 
-  abstract void read(T input, Records<R> records) throws Exception;
+  abstract void read(T input) throws Exception;
 
   final @Nullable StreamClock clock() {
     return clock;
@@ -161,45 +164,69 @@ public abstract class ParseOperator<T, R> extends AbstractStreamOperator<SlotBlo
                 tuning,
                 summarizer,
                 block -> output.collect(REQUESTS, new StreamRecord<>(block)));
-    records =
-        open(
-            spec,
-            new RowReader.Output() {
-              @Override
-              public boolean accepts(long time) {
-                return clock == null || clock.accepts(time);
-              }
+    discoveredNames = new DiscoveredNames();
+    records = open(spec, new Rows());
+  }
 
-              @Override
-              public void row(
-                  Window bucket, long time, byte[] row, long keyHash, DistinctValues distinct) {
-                int tag = summarizer.tag(clock == null ? bucket : clock.place(bucket, time));
-                summarizer.add(tag, row, keyHash, blocks.add(tag, row));
-                if (requests != null) {
-                  requests.add(tag, row, keyHash, distinct);
-                }
-              }
+  /** Takes what the reader makes of the input. */
+  private final class Rows implements RowReader.Output {
+    @Override
+    public boolean accepts(long time) {
+      return clock == null || clock.accepts(time);
+    }
 
-              @Override
-              public void reject(Reject reject) {
-                note(new ParserNote.OfReject(reject));
-              }
+    @Override
+    public void row(Window bucket, long time, byte[] row, long keyHash, DistinctValues distinct) {
+      int tag = summarizer.tag(clock == null ? bucket : clock.place(bucket, time));
+      summarizer.add(tag, row, keyHash, blocks.add(tag, row));
+      if (requests != null) {
+        requests.add(tag, row, keyHash, distinct);
+      }
+    }
 
-              @Override
-              public boolean proceed(long storedBytes) {
-                if (Thread.currentThread().isInterrupted()) {
-                  throw new CancelTaskException();
-                }
-                getRuntimeContext().getLongCounter(FileParseOperator.BYTES_READ).add(storedBytes);
-                flushIfFull();
-                return true;
-              }
-            });
+    @Override
+    public void reject(Reject reject) {
+      note(new ParserNote.OfReject(reject));
+    }
+
+    @Override
+    public boolean proceed(long storedBytes) {
+      if (Thread.currentThread().isInterrupted()) {
+        throw new CancelTaskException();
+      }
+      getRuntimeContext().getLongCounter(FileParseOperator.BYTES_READ).add(storedBytes);
+      flushIfFull();
+      return true;
+    }
+
+    @Override
+    public boolean isStream() {
+      return clock != null;
+    }
+
+    @Override
+    public DiscoveredNames discoveredNames() {
+      return discoveredNames;
+    }
+  }
+
+  /** Reads one record. In a stream, none can use up discovery's room for those after it. */
+  final void readRecord(R record) {
+    records.read(record);
+    if (clock != null && records.rows().isFull()) {
+      renewReader();
+    }
+  }
+
+  private void renewReader() {
+    noteTally();
+    IOUtils.closeQuietly(records);
+    records = open(spec, new Rows());
   }
 
   @Override
   public void processElement(StreamRecord<T> input) throws Exception {
-    Failures.guard(() -> read(input.getValue(), records));
+    Failures.guard(() -> read(input.getValue()));
     flushIfFull();
   }
 
@@ -224,6 +251,10 @@ public abstract class ParseOperator<T, R> extends AbstractStreamOperator<SlotBlo
       requests.flush();
     }
     summarizer.drain(summary -> note(new ParserNote.OfSummary(summary)));
+    noteTally();
+  }
+
+  private void noteTally() {
     Tally tally = records.rows().takeTally();
     rowsRead.inc(tally.read());
     outcomes.forEach((outcome, counter) -> counter.inc(tally.count(outcome)));
@@ -239,6 +270,10 @@ public abstract class ParseOperator<T, R> extends AbstractStreamOperator<SlotBlo
     if (watermark > emittedWatermark) {
       if (summarizer.firstFiringTime() <= watermark) {
         flush();
+        if (discoveredNames.isCrowded()) {
+          discoveredNames = new DiscoveredNames();
+          renewReader();
+        }
       }
       emittedWatermark = watermark;
       super.processWatermark(new Watermark(watermark));

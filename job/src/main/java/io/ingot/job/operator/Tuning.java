@@ -14,4 +14,12 @@ public record Tuning(int slots, int blockBytes, SinkSettings sink) implements Se
   public MemoryBudget memory() {
     return sink.memory();
   }
+
+  /** For operators that run in one slot beside others of their kind. */
+  public Tuning amongBranches(int count) {
+    return new Tuning(
+        slots,
+        blockBytes,
+        new SinkSettings(memory().amongBranches(count), sink.sortedInput(), sink.scratchFolder()));
+  }
 }

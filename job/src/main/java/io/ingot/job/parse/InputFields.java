@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.audit.Tally;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
+import io.ingot.core.row.DiscoveredNames;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.Collections;
@@ -30,6 +31,8 @@ public final class InputFields implements RecordFields {
   private final Set<String> wanted = new HashSet<>();
   private final Map<Field, BadValueException> flaws = new LinkedHashMap<>();
   private Field[] all = {};
+  private int discovered;
+  private String lastDiscovered = "";
   private Consumer<String> onNewName = name -> {};
 
   @Override
@@ -59,10 +62,32 @@ public final class InputFields implements RecordFields {
   public void discover(Predicate<String> wanted, BiConsumer<String, Field> listener) {
     onNewName(
         name -> {
-          if (wanted.test(name)) {
+          if (!wanted.test(name)) {
+            return;
+          } else if (discovered < DiscoveredNames.MAX_IN_STREAM) {
+            discovered++;
             listener.accept(name, field(name));
           }
+          lastDiscovered = name;
         });
+  }
+
+  /** How many names discovery has taken. It takes no more than a stream has room for. */
+  int discovered() {
+    return discovered;
+  }
+
+  String lastDiscovered() {
+    return lastDiscovered;
+  }
+
+  /** What is wrong with a field's value in the current record, if a parser has spoiled it. */
+  @Nullable BadValueException flawOf(Field field) {
+    return flaws.get(field);
+  }
+
+  @Nullable Field existing(String name) {
+    return byName.get(name);
   }
 
   public boolean isWanted(String name) {

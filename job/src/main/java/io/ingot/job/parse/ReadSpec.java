@@ -1,8 +1,6 @@
 package io.ingot.job.parse;
 
-import io.ingot.core.IngotException;
-import io.ingot.core.Messages;
-import io.ingot.core.audit.Reject;
+import io.ingot.core.audit.BadRowLimit;
 import io.ingot.core.field.Lookups;
 import io.ingot.core.partition.Partitioning;
 import io.ingot.core.schema.Schema;
@@ -18,7 +16,6 @@ import org.jspecify.annotations.Nullable;
  * @param kafkaColumns null unless fields come from around a Kafka record's value
  * @param transforms expressions by the name of the field that they make
  * @param filter Druid's JSON, or null to keep every row
- * @param maxBadRows how many bad rows the whole job tolerates
  */
 public record ReadSpec(
     InputFormat format,
@@ -30,7 +27,7 @@ public record ReadSpec(
     Schema schema,
     Bucketing bucketing,
     Partitioning partitioning,
-    long maxBadRows)
+    BadRowLimit badRows)
     implements Serializable {
 
   /** The same rows, from records of another kind. */
@@ -45,7 +42,7 @@ public record ReadSpec(
         schema,
         bucketing,
         partitioning,
-        maxBadRows);
+        badRows);
   }
 
   public ReadSpec within(Bucketing other) {
@@ -59,7 +56,7 @@ public record ReadSpec(
         schema,
         other,
         partitioning,
-        maxBadRows);
+        badRows);
   }
 
   public ReadSpec placedBy(Partitioning other) {
@@ -73,10 +70,10 @@ public record ReadSpec(
         schema,
         bucketing,
         other,
-        maxBadRows);
+        badRows);
   }
 
-  public ReadSpec tolerating(long badRows) {
+  public ReadSpec tolerating(long maxRows) {
     return new ReadSpec(
         format,
         kafkaColumns,
@@ -87,25 +84,6 @@ public record ReadSpec(
         schema,
         bucketing,
         partitioning,
-        badRows);
-  }
-
-  /** The error for one bad row too many. */
-  public IngotException tooManyBadRows(long count, Reject example) {
-    return new IngotException(
-        example.describe()
-            + "\n  the row: "
-            + Messages.quote(example.row())
-            + "\n  "
-            + (maxBadRows == 0
-                ? "The spec allows no bad rows"
-                : "That makes "
-                    + Messages.count(count, "bad row")
-                    + ", and maxParseExceptions allows "
-                    + maxBadRows)
-            + ". To set them aside in a rejects file and go on, set tuningConfig."
-            + (maxBadRows == 0 ? "ignoreInvalidRows or " : "")
-            + "maxParseExceptions"
-            + (maxBadRows == 0 ? "." : " higher."));
+        BadRowLimit.of(maxRows));
   }
 }

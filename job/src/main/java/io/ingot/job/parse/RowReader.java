@@ -1,20 +1,21 @@
 package io.ingot.job.parse;
 
-import io.ingot.core.Messages;
+import static java.util.Objects.requireNonNull;
+
+import io.ingot.core.IngotException;
 import io.ingot.core.Nearest;
 import io.ingot.core.audit.Reject;
 import io.ingot.core.audit.Tally;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.DistinctValues;
 import io.ingot.core.field.Field;
-import io.ingot.core.partition.PartitionCells;
+import io.ingot.core.row.DiscoveredNames;
 import io.ingot.core.row.RowEncoder;
 import io.ingot.core.schema.Schema;
 import io.ingot.core.time.BucketFinder;
 import io.ingot.core.time.TimestampReader;
 import io.ingot.core.time.Window;
 import io.ingot.job.source.InputFile;
-import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +37,16 @@ public final class RowReader {
      * hear no more.
      */
     boolean proceed(long storedBytes);
+
+    /** Whether the job must go on after a row that shows a mistake in the spec. */
+    default boolean isStream() {
+      return false;
+    }
+
+    /** The discovered dimensions so far, which in a stream outlive a reader. */
+    default DiscoveredNames discoveredNames() {
+      return new DiscoveredNames();
+    }
   }
 
   /** The record at which an input stands. */
@@ -58,9 +69,9 @@ public final class RowReader {
   private final BucketFinder buckets;
   private final RowEncoder encoder;
   private final Set<String> wantedFields;
-
-  /** Set for as long as lists in the partition dimensions are still worth looking for. */
-  private @Nullable PartitionCells partitionCells;
+  private final MisspeltFields misspelt;
+  private final boolean ofStream;
+  private final int maxDiscovered;
 
   private FolderFields ofFolders = FolderFields.NONE;
   private Tally tally = new Tally();
@@ -74,11 +85,13 @@ public final class RowReader {
     this.spec = spec;
     this.output = output;
     this.fields = fields;
+    ofStream = output.isStream();
+    maxDiscovered = ofStream ? DiscoveredNames.MAX_IN_STREAM - 1 : DiscoveredNames.MAX_NAMES;
     Consumer<String> warnings = warning -> tally.warnings().add(warning);
     transforms = new Transforms(spec, view, warnings);
     boolean combines =
         spec.format() instanceof InputFormat.Segments segments && segments.combines();
-    encoder = new RowEncoder(spec.schema(), transforms.row(), combines, warnings);
+    encoder = new RowEncoder(spec.schema(), transforms.row(), combines, output.discoveredNames());
     // With a missingValue, a timestamp column that no row has is the usual way to give all one
     // time.
     Set<String> withoutTimestamp = Set.copyOf(fields.wanted());
@@ -90,11 +103,7 @@ public final class RowReader {
             : withoutTimestamp;
     timestamps = new TimestampReader(spec.timeColumn(), spec.bucketing());
     buckets = new BucketFinder(spec.bucketing());
-    List<String> partitionDimensions = spec.partitioning().dimensions();
-    partitionCells =
-        partitionDimensions.isEmpty()
-            ? null
-            : new PartitionCells(spec.schema(), partitionDimensions);
+    misspelt = new MisspeltFields(fields, ofStream ? wantedFields : Set.of());
     if (spec.schema().discover()) {
       view.discover(spec.schema()::discovers, encoder::discover);
     }
@@ -119,54 +128,83 @@ public final class RowReader {
     return taken;
   }
 
+  /**
+   * Whether discovery has found more names than a batch may. A stream then goes on with a new
+   * reader, so that each record finds room for its own names.
+   */
+  public boolean isFull() {
+    return fields.discovered() > DiscoveredNames.MAX_NAMES;
+  }
+
   public void take(Row row) {
     fields.clear();
     ofFolders.fill();
     BadValueException flaw;
+    boolean kept = true;
     try {
       if (!row.fill()) {
         return;
       }
       flaw = store();
     } catch (BadValueException e) {
-      tally.addRead(1);
-      reject(row.reject(e.reason(), false));
-      return;
+      flaw = e;
+      kept = false;
     }
     tally.addRead(1);
     if (flaw != null) {
-      reject(row.reject(flaw.reason(), true));
+      reject(row.reject(flaw.reason(), kept), flaw.isOfSpec());
     }
   }
 
   /** Stores the parsed record or throws it away. Returns the error of a value stored as null. */
   private @Nullable BadValueException store() throws BadValueException {
-    long time = transforms.time(readTimestamp());
+    long time = readTime();
     tally.addTimes(time, time);
     Window window = output.accepts(time) ? buckets.windowOf(time) : null;
+    BadValueException flaw = window == null ? null : inputFlaw();
     if (window == null || !transforms.passesFilter()) {
+      if (flaw != null && transforms.filterReadsAny(this::isDoubtful)) {
+        throw flaw; // the filter has judged a null that the input does not hold
+      }
       tally.add(window == null ? Tally.Outcome.OUTSIDE_INTERVALS : Tally.Outcome.FILTERED, 1);
       return null;
     }
-    BadValueException transformFlaw = transforms.computeRest();
-    BadValueException valueFlaw = encoder.encode(buckets.truncate(time));
-    if (partitionCells != null) {
-      checkPartitionValues(partitionCells);
-    }
+    flaw = BadValueException.graver(flaw, transforms.computeRest());
+    flaw = BadValueException.graver(flaw, encoder.encode(buckets.truncate(time)));
     output.row(window, time, encoder.bytes(), encoder.keyHash(), transforms.row().distinctValues());
-    BadValueException flaw = fields.firstFlaw();
-    flaw = flaw != null ? flaw : transformFlaw != null ? transformFlaw : valueFlaw;
     if (flaw == null) {
       tally.add(Tally.Outcome.PROCESSED, 1);
     }
     return flaw;
   }
 
-  private long readTimestamp() throws BadValueException {
+  /** What is wrong with the record's fields, before anything has read them. */
+  private @Nullable BadValueException inputFlaw() {
+    if (fields.discovered() > maxDiscovered) {
+      return RowEncoder.tooManyNames(fields.lastDiscovered());
+    }
+    BadValueException flaw = fields.firstFlaw();
+    return flaw == null ? misspelt.inRow() : flaw;
+  }
+
+  private boolean isDoubtful(Field field) {
+    return fields.flawOf(field) != null || misspelt.isInRow(field);
+  }
+
+  private long readTime() throws BadValueException {
+    if (!timestamp.isNull()) {
+      return transforms.time(timestamps, timestamp);
+    }
+    BadValueException spoiled = fields.flawOf(timestamp);
+    if (spoiled != null) {
+      throw spoiled;
+    } else if (misspelt.isInRow(timestamp)) {
+      throw requireNonNull(misspelt.inRow());
+    }
     try {
-      return timestamps.read(timestamp);
+      return transforms.time(timestamps, timestamp);
     } catch (BadValueException e) {
-      if (!timestamp.isNull()
+      if (spec.timeColumn().missingValue() != null
           || fields.seen().contains(timestamp.name())
           || fields.seen().size() > 100) {
         throw e;
@@ -180,36 +218,12 @@ public final class RowReader {
     }
   }
 
-  /**
-   * Druid skips segments by a filter's single value, which says nothing about where a list went.
-   */
-  private void checkPartitionValues(PartitionCells cells) throws BadValueException {
-    String name = cells.firstList(encoder.bytes(), 0);
-    if (name == null) {
-      return;
+  private void reject(Reject reject, boolean ofSpec) {
+    if (ofSpec && !ofStream) {
+      throw new IngotException(reject.describeWithRow());
     }
-    if (spec.partitioning().isRange()) {
-      throw transforms
-          .row()
-          .field(name)
-          .bad(
-              "holds several values, but a range partition needs one; partition by another dimension, or by hash");
-    }
-    tally
-        .warnings()
-        .add(
-            "the partition dimension "
-                + Messages.quote(name)
-                + " holds lists, and Druid may skip their segments when a query filters on it;"
-                + " partition by another dimension, or set forceExtendableShardSpecs");
-    partitionCells = null;
-  }
-
-  private void reject(Reject reject) {
     tally.add(reject.kept() ? Tally.Outcome.PROCESSED_WITH_ERROR : Tally.Outcome.UNPARSEABLE, 1);
-    if (++badRows > spec.maxBadRows()) {
-      throw spec.tooManyBadRows(badRows, reject);
-    }
+    spec.badRows().check(++badRows, reject);
     output.reject(reject);
   }
 }

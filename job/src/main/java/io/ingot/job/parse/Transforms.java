@@ -5,7 +5,6 @@ import io.ingot.core.field.Expression;
 import io.ingot.core.field.Field;
 import io.ingot.core.field.FieldRow;
 import io.ingot.core.field.Fields;
-import io.ingot.core.field.Numbers;
 import io.ingot.core.schema.Schema;
 import io.ingot.core.time.TimestampReader;
 import java.util.ArrayList;
@@ -13,6 +12,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.apache.druid.math.expr.Expr;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,21 +30,30 @@ final class Transforms {
   private final @Nullable Expression time;
   private final FieldRow.@Nullable Condition filter;
   private final List<Expression> forFilter;
+  private final List<Field> inputs = new ArrayList<>();
+  private final List<Field> filterInputs;
   private final List<Expression> others = new ArrayList<>();
 
   Transforms(ReadSpec spec, Fields fields, Consumer<String> warnings) {
     this.spec = spec;
     this.warnings = warnings;
-    input = new FieldRow(fields);
+    input =
+        new FieldRow(
+            name -> {
+              Field field = fields.field(name);
+              inputs.add(field);
+              return field;
+            });
     String timeSource = spec.transforms().get(Schema.TIME_COLUMN);
     time =
         timeSource == null
             ? null
-            : new Expression(
-                Schema.TIME_COLUMN, spec.lookups().expression(timeSource), input, warnings);
+            : Expression.ofNumber(Schema.TIME_COLUMN, spec.lookups().expression(timeSource), input);
+    inputs.clear();
     filter = spec.filter() == null ? null : output.condition(spec.lookups().filter(spec.filter()));
     forFilter = List.copyOf(others);
     others.clear();
+    filterInputs = List.copyOf(inputs);
   }
 
   /** The row as dimensions and metrics see it. */
@@ -58,25 +68,34 @@ final class Transforms {
     }
     Expression expression = byName.get(name);
     if (expression == null) {
-      expression = new Expression(name, spec.lookups().expression(source), input, warnings);
+      Expr parsed = spec.lookups().expression(source);
+      expression =
+          NumericInputs.of(spec.schema()).contains(name)
+              ? Expression.ofNumber(name, parsed, input)
+              : Expression.of(name, parsed, input, warnings);
       byName.put(name, expression);
       others.add(expression);
     }
     return expression.result();
   }
 
-  /** Takes the input row's time, and returns the time to store. */
-  long time(long parsed) throws BadValueException {
-    input.setTime(parsed);
-    output.setTime(parsed);
+  /** Reads the input row's timestamp, and returns the time to store. */
+  long time(TimestampReader reader, Field timestamp) throws BadValueException {
+    long stored = time == null ? reader.read(timestamp) : reader.readUnchecked(timestamp);
+    input.setTime(stored);
     if (time != null) {
       time.evaluate();
       if (time.result().isNull()) {
         throw new BadValueException("the transform of __time gives null");
       }
-      output.setTime(TimestampReader.checkYear(time.result(), Numbers.metricLong(time.result())));
+      stored = reader.checkTransformed(timestamp, time.result());
     }
-    return output.time();
+    output.setTime(stored);
+    return stored;
+  }
+
+  boolean filterReadsAny(Predicate<Field> test) {
+    return filterInputs.stream().anyMatch(test);
   }
 
   boolean passesFilter() throws BadValueException {
@@ -99,7 +118,7 @@ final class Transforms {
         others.get(i).evaluate();
       } catch (BadValueException e) {
         others.get(i).result().setNull();
-        first = first == null ? e : first;
+        first = BadValueException.graver(first, e);
       }
     }
     return first;

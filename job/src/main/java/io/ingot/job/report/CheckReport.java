@@ -4,9 +4,9 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.DruidJson;
 import io.ingot.core.Messages;
+import io.ingot.core.audit.InputCheck;
 import io.ingot.core.audit.Tally;
 import io.ingot.job.operator.Books;
-import io.ingot.job.operator.TallyText;
 import io.ingot.job.sample.Sample;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,7 +32,7 @@ public final class CheckReport {
 
   public void add(Sample read) {
     sample = read;
-    warnings.addAll(TallyText.warnings(read.tally()));
+    warnings.addAll(InputCheck.warnings(read.tally()));
     read.firstRejects().forEach(reject -> warnings.add("a bad row: " + reject.describe()));
   }
 
@@ -68,7 +68,7 @@ public final class CheckReport {
         json.put("firstTime", DateTimes.utc(tally.earliest()).toString())
             .put("lastTime", DateTimes.utc(tally.latest()).toString());
       }
-      TallyText.unmatched(tally).forEach(json.putArray("unmatchedFields")::add);
+      tally.missingFields().forEach(json.putArray("unmatchedFields")::add);
       json.set("rows", DruidJson.mapper().valueToTree(sample.firstRows()));
     }
     return json;

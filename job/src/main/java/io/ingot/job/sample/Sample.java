@@ -1,5 +1,7 @@
 package io.ingot.job.sample;
 
+import io.ingot.core.IngotException;
+import io.ingot.core.audit.InputCheck;
 import io.ingot.core.audit.Reject;
 import io.ingot.core.audit.Tally;
 import io.ingot.core.field.DistinctValues;
@@ -40,12 +42,16 @@ public final class Sample implements RowReader.Output {
   private final Map<Window, WindowSummary> windows = new TreeMap<>();
   private final List<Map<String, @Nullable Object>> firstRows = new ArrayList<>();
   private final List<Reject> firstRejects = new ArrayList<>();
+  private final InputCheck check;
+  private final boolean ofStream;
   private long rowsLeft;
   private long seen;
   private long total;
   private boolean whole = true;
 
-  private Sample(ReadSpec spec) {
+  private Sample(ReadSpec spec, boolean ofStream) {
+    this.ofStream = ofStream;
+    check = new InputCheck(spec.badRows());
     this.spec = spec;
     values = new RowValues(spec.schema());
   }
@@ -53,7 +59,7 @@ public final class Sample implements RowReader.Output {
   /** From places spread over the files, as they are often in order of time. */
   public static Sample ofFiles(ReadSpec spec, List<InputPart> parts, Path temporary)
       throws IOException {
-    Sample sample = new Sample(spec);
+    Sample sample = new Sample(spec, false);
     for (InputPart part : parts) {
       // Finding a row in the middle of CSV means reading all that comes before it.
       boolean csv =
@@ -78,7 +84,7 @@ public final class Sample implements RowReader.Output {
 
   /** The topic's latest records. */
   public static Sample ofTopic(ReadSpec spec, Topics topics) {
-    Sample sample = new Sample(spec);
+    Sample sample = new Sample(spec, true);
     KafkaRecords records = new KafkaRecords(spec.tolerating(Long.MAX_VALUE), sample);
     sample.total =
         topics.readLatest(
@@ -111,6 +117,7 @@ public final class Sample implements RowReader.Output {
   @Override
   public void reject(Reject reject) {
     rowsLeft -= reject.kept() ? 0 : 1;
+    check.add(reject);
     if (firstRejects.size() < KEPT) {
       firstRejects.add(reject);
     }
@@ -121,6 +128,34 @@ public final class Sample implements RowReader.Output {
     seen += storedBytes;
     whole &= rowsLeft > 0;
     return rowsLeft > 0;
+  }
+
+  @Override
+  public boolean isStream() {
+    return ofStream;
+  }
+
+  /** Fails if a batch would, were the rest of its input like the sample. */
+  public void checkBeforeBatch() {
+    inSample(() -> check.checkBatch(tally, spec.bucketing()));
+  }
+
+  /** Fails if the sample shows that a stream's spec does not fit its topic. */
+  public void checkBeforeStream() {
+    inSample(() -> check.checkStreamSample(tally));
+  }
+
+  /** Fails if the sample alone has more bad rows than the spec allows. */
+  public void checkCount() {
+    check.checkCount(tally);
+  }
+
+  private void inSample(Runnable verdict) {
+    try {
+      verdict.run();
+    } catch (IngotException e) {
+      throw whole ? e : new IngotException("in a sample of the input, " + e.getMessage());
+    }
   }
 
   public Tally tally() {

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
+import io.ingot.core.audit.BadRowLimit;
 import io.ingot.core.field.Field;
 import io.ingot.core.field.FieldRow;
 import io.ingot.core.field.Lookups;
@@ -67,26 +68,26 @@ final class DataSchemaReader {
     return inParser.exists() || !data.get(key).exists() ? inParser : data.get(key);
   }
 
-  /** Druid exports "no limit" as the largest int. */
-  long mostBadRows(boolean strictByDefault) {
-    int most =
+  /** Only an {@code index_hadoop} spec is strict. Druid prints "no limit" as the largest int. */
+  BadRowLimit badRowLimit(boolean strict) {
+    boolean ignoresAll = tuning.get("ignoreInvalidRows").flag(false);
+    int limit =
         tuning
             .get("maxParseExceptions")
-            .number(strictByDefault ? 0 : Integer.MAX_VALUE, 0, Integer.MAX_VALUE);
-    return most == Integer.MAX_VALUE ? Long.MAX_VALUE : most;
-  }
-
-  /** In native and Kafka specs, reportParseExceptions wins over any limit. */
-  long mostBadRowsUnlessReported() {
-    long most = mostBadRows(false);
-    return tuning.get("reportParseExceptions").flag(false) ? 0 : most;
+            .number(strict && !ignoresAll ? 0 : Integer.MAX_VALUE, 0, Integer.MAX_VALUE);
+    if (!strict && tuning.get("reportParseExceptions").flag(false)) {
+      return BadRowLimit.of(0);
+    } else if (limit < Integer.MAX_VALUE) {
+      return BadRowLimit.of(limit);
+    }
+    return ignoresAll ? BadRowLimit.ANY : BadRowLimit.DEFAULT;
   }
 
   ReadSpec readSpec(
       InputFormat format,
       @Nullable KafkaColumns columns,
       Partitioning partitioning,
-      long mostBadRows) {
+      BadRowLimit badRows) {
     SpecNode transform = data.get("transformSpec");
     return new ReadSpec(
         format,
@@ -98,7 +99,7 @@ final class DataSchemaReader {
         schema,
         bucketing,
         partitioning,
-        mostBadRows);
+        badRows);
   }
 
   JobSpec jobSpec(

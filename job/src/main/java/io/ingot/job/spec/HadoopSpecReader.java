@@ -60,7 +60,7 @@ final class HadoopSpecReader {
             format,
             null,
             PartitionsReader.read(tuning.get("partitionsSpec"), data.schema),
-            data.mostBadRows(!tuning.get("ignoreInvalidRows").flag(false)));
+            data.badRowLimit(true));
     return data.jobSpec(
         read,
         false,

@@ -108,7 +108,7 @@ final class NativeSpecReader {
                 ? PartitionsReader.read(partitions, data.schema)
                 : PartitionsReader.hashed(tuning, data.schema);
     return data.jobSpec(
-        data.readSpec(format, null, partitioning, data.mostBadRowsUnlessReported()),
+        data.readSpec(format, null, partitioning, data.badRowLimit(false)),
         dynamic,
         input,
         null,

@@ -149,7 +149,7 @@ final class SchemaReader {
       throw node.error("needs a name and a fieldName");
     }
     // Binding it to a row compiles its expressions and filters.
-    node.checked(() -> Aggregators.reader(factory, new FieldRow(Field::new), warning -> {}));
+    node.checked(() -> Aggregators.reader(factory, new FieldRow(Field::new)));
     notDiscovered.addAll(factory.requiredFields());
     notDiscovered.add(factory.getName());
     String dictionary =

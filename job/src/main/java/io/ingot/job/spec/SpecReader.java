@@ -110,10 +110,7 @@ public final class SpecReader {
         streams
             ? data.jobSpec(
                 data.readSpec(
-                    format,
-                    null,
-                    PartitionsReader.dynamic(tuning),
-                    data.mostBadRowsUnlessReported()),
+                    format, null, PartitionsReader.dynamic(tuning), data.badRowLimit(false)),
                 true,
                 BatchInput.empty(),
                 null,

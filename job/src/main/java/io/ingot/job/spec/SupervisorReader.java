@@ -88,8 +88,7 @@ final class SupervisorReader {
             : FormatReader.forRecords(
                 columns == null ? given : given.require("valueFormat"), context);
     ReadSpec read =
-        data.readSpec(
-            format, columns, PartitionsReader.dynamic(tuning), data.mostBadRowsUnlessReported());
+        data.readSpec(format, columns, PartitionsReader.dynamic(tuning), data.badRowLimit(false));
     return data.jobSpec(
         read,
         true,

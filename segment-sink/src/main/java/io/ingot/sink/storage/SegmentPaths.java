@@ -7,6 +7,7 @@ import io.ingot.core.time.Window;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.druid.java.util.common.DateTimes;
 import org.apache.druid.java.util.common.Intervals;
 import org.joda.time.Interval;
 import org.joda.time.format.DateTimeFormatter;
@@ -56,7 +57,14 @@ public final class SegmentPaths {
 
   public static Interval intervalOf(String path) {
     String[] times = path.split("[_/]", 3);
-    return Intervals.utc(TIME.parseMillis(times[0]), TIME.parseMillis(times[1]));
+    return Intervals.utc(parseTime(times[0]), parseTime(times[1]));
+  }
+
+  /**
+   * Joda reads this form only with a year of four digits, and the last day of 9999 ends in 10000.
+   */
+  private static long parseTime(String basic) {
+    return DateTimes.of(basic.replaceFirst("(..)(..)T(..)(..)", "-$1-$2T$3:$4:")).getMillis();
   }
 
   /** Hexadecimal digits that no other call gives. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
 import io.ingot.core.field.FieldRow;
+import io.ingot.core.row.DiscoveredNames;
 import io.ingot.core.row.RowEncoder;
 import io.ingot.core.schema.Schema;
 import java.util.HashMap;
@@ -16,7 +17,7 @@ public final class TestRows {
   private final RowEncoder encoder;
 
   public TestRows(Schema schema) {
-    encoder = new RowEncoder(schema, new FieldRow(this::field), false, warning -> {});
+    encoder = new RowEncoder(schema, new FieldRow(this::field), false, new DiscoveredNames());
   }
 
   private Field field(String name) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.ingot.core.field.Field;
 import io.ingot.core.field.FieldRow;
 import io.ingot.core.partition.ShardPlan;
+import io.ingot.core.row.DiscoveredNames;
 import io.ingot.core.row.RowEncoder;
 import io.ingot.core.schema.ColumnType;
 import io.ingot.core.schema.Dimension;
@@ -112,7 +113,8 @@ class BucketHashTest {
     for (int i = 0; i < keys.size(); i++) {
       fields.computeIfAbsent("c" + i, Field::new).set(keys.get(i).given);
     }
-    RowEncoder row = new RowEncoder(schema, new FieldRow(fields::get), false, warning -> {});
+    RowEncoder row =
+        new RowEncoder(schema, new FieldRow(fields::get), false, new DiscoveredNames());
     assertThat(row.encode(0)).isNull();
 
     Object[] values = keys.stream().map(Key::inHive).toArray();

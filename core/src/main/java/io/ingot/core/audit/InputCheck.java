@@ -1,0 +1,158 @@
+package io.ingot.core.audit;
+
+import io.ingot.core.IngotException;
+import io.ingot.core.Messages;
+import io.ingot.core.Nearest;
+import io.ingot.core.time.Bucketing;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.apache.druid.java.util.common.DateTimes;
+import org.joda.time.Interval;
+
+/** Decides from an input's row counts and rejects whether a job may go on, and says why not. */
+public final class InputCheck {
+  private static final int INTERVALS_SHOWN = 3;
+  private static final int MAX_CAUSES = 1000;
+
+  /** Fewer bad records than this, among more good ones, do not show that a spec is wrong. */
+  private static final int MIN_BAD_IN_STREAM_SAMPLE = 100;
+
+  /** The parts of a reason that differ between rows with one cause: values and numbers. */
+  private static final Pattern PARTICULARS = Pattern.compile("(?<=: |found )\".*\"|\\d+");
+
+  private final BadRowLimit limit;
+  private final Map<String, Cause> causes = new LinkedHashMap<>();
+
+  private record Cause(Reject example, long rows) {}
+
+  public InputCheck(BadRowLimit limit) {
+    this.limit = limit;
+  }
+
+  public void add(Reject reject) {
+    String cause = PARTICULARS.matcher(reject.reason()).replaceAll("");
+    if (causes.size() < MAX_CAUSES || causes.containsKey(cause)) {
+      causes.merge(
+          cause, new Cause(reject, 1), (known, next) -> new Cause(known.example, known.rows + 1));
+    }
+  }
+
+  /** Fails if there are more bad rows than the spec's own limit. */
+  public void checkCount(Tally tally) {
+    commonest().ifPresent(cause -> limit.check(tally.bad(), cause.example));
+  }
+
+  /** Fails unless a batch that has read this input may commit. */
+  public void checkBatch(Tally tally, Bucketing bucketing) {
+    checkSpelling(tally);
+    checkCount(tally);
+    if (tally.stored() == 0) {
+      throw new IngotException(noRowSurvived(tally, bucketing));
+    } else if (limit.isShareExceeded(tally)) {
+      throw tooLargeShare(tally);
+    }
+  }
+
+  /** Fails if a topic's latest records show that a stream's spec does not fit them. */
+  public void checkStreamSample(Tally tally) {
+    checkSpelling(tally);
+    boolean mostlyBad = tally.bad() > 1 && tally.bad() * 2 > tally.read();
+    if (limit.isShareExceeded(tally) && (mostlyBad || tally.bad() >= MIN_BAD_IN_STREAM_SAMPLE)) {
+      throw tooLargeShare(tally);
+    }
+  }
+
+  private static void checkSpelling(Tally tally) {
+    List<String> misspelt = new ArrayList<>();
+    for (String wanted : tally.missingFields()) {
+      tally.seenFields().stream()
+          .filter(seen -> !tally.wantedFields().contains(seen))
+          .filter(seen -> Spelling.looseForm(seen).equals(Spelling.looseForm(wanted)))
+          .findFirst()
+          .ifPresent(seen -> misspelt.add(Spelling.complaint("no row has", wanted, seen)));
+    }
+    if (!misspelt.isEmpty()) {
+      throw new IngotException(String.join("\n  ", misspelt) + "\n  " + Spelling.ADVICE);
+    }
+  }
+
+  private Optional<Cause> commonest() {
+    return causes.values().stream().max(Comparator.comparingLong(Cause::rows));
+  }
+
+  private IngotException tooLargeShare(Tally tally) {
+    return new IngotException(
+        String.format(
+                Locale.ROOT,
+                "%s of %s are bad (%.1f%%), and the limit is %d%% unless the spec sets its own.",
+                Messages.number(tally.bad()),
+                Messages.count(tally.read(), "row"),
+                100 * (double) tally.bad() / (double) tally.read(),
+                BadRowLimit.MAX_PERCENT)
+            + commonest()
+                .map(
+                    cause ->
+                        "\n  The commonest cause, in "
+                            + Messages.count(cause.rows, "row")
+                            + ", is that of "
+                            + cause.example.describeWithRow())
+                .orElse("")
+            + "\n  Mend the spec or the input. To set these rows aside in a rejects file and go on, set"
+            + " tuningConfig.maxParseExceptions to the number that you accept, or tuningConfig.ignoreInvalidRows to true.");
+  }
+
+  private String noRowSurvived(Tally tally, Bucketing bucketing) {
+    List<String> lines = new ArrayList<>();
+    lines.add("no row is left to store: " + Messages.count(tally.read(), "row") + " read");
+    long outside = tally.count(Tally.Outcome.OUTSIDE_INTERVALS);
+    if (outside > 0) {
+      lines.add(
+          Messages.number(outside)
+              + " outside the intervals "
+              + bucketing.intervals().stream()
+                  .limit(INTERVALS_SHOWN)
+                  .map(Interval::toString)
+                  .collect(Collectors.joining(", "))
+              + (bucketing.intervals().size() > INTERVALS_SHOWN ? ", ..." : ""));
+    }
+    if (tally.count(Tally.Outcome.FILTERED) > 0) {
+      lines.add(
+          Messages.number(tally.count(Tally.Outcome.FILTERED))
+              + " removed by the transformSpec's filter");
+    }
+    if (tally.bad() > 0) {
+      lines.add(
+          Messages.number(tally.bad())
+              + " unparseable"
+              + commonest().map(cause -> ", such as " + cause.example.describe()).orElse(""));
+    }
+    if (tally.earliest() <= tally.latest()) {
+      lines.add(
+          "their times run from "
+              + DateTimes.utc(tally.earliest())
+              + " to "
+              + DateTimes.utc(tally.latest()));
+    }
+    lines.addAll(warnings(tally));
+    return String.join("\n  ", lines);
+  }
+
+  /** The parsers' warnings, and one for each field that the spec reads and no row has. */
+  public static List<String> warnings(Tally tally) {
+    List<String> warnings = new ArrayList<>(tally.warnings());
+    for (String name : tally.missingFields()) {
+      warnings.add(
+          "no row has the field "
+              + Messages.quote(name)
+              + Nearest.hint("field in the input", name, tally.seenFields()));
+    }
+    return warnings;
+  }
+}
