@@ -181,6 +181,7 @@ public final class SpecNode {
 
   private List<String> unknownKeys() {
     return json.properties().stream()
+        .filter(property -> !property.getValue().isNull())
         .map(Map.Entry::getKey)
         .filter(key -> !asked.containsKey(key) && !ignored.contains(key))
         .toList();

@@ -37,7 +37,10 @@ public final class SpecReader {
 
   /** Reads a file, or throws a {@link UsageException} that names it and the place in it. */
   public static JobSpec read(Location file, SpecContext context) {
-    SpecNode root = new SpecNode(parse(file::open, file.toString()), "", context.warnings());
+    JsonNode json = parse(file::open, file.toString());
+    // The Overlord prints a task as the payload of an answer.
+    boolean wrapped = json.has("task") && json.has("payload");
+    SpecNode root = new SpecNode(wrapped ? json.get("payload") : json, "", context.warnings());
     try {
       JobSpec spec = read(root, context);
       root.warnUnknownKeys();
@@ -132,6 +135,7 @@ public final class SpecReader {
     root.ignore(
         "id",
         "groupId",
+        "dataSource",
         "resource",
         "context",
         "hadoopCoordinates",
