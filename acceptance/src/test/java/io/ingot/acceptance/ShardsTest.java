@@ -148,10 +148,29 @@ class ShardsTest {
   }
 
   @Test
-  void aListInARangeDimensionIsABadRow() throws IOException {
-    job.set("tuning", "partitionsSpec: {type: 'single_dim', partitionDimension: 'd'}")
+  void aListInARangeDimensionIsStoredInNumberedShards() throws IOException {
+    job.set(
+            "tuning",
+            "partitionsSpec: {type: 'single_dim', partitionDimension: 'd', targetRowsPerSegment: 1}")
         .rows("d: 'a'", "d: ['a', 'b']");
-    assertThat(job.failure(1)).contains("rows.json, line 2", "\"d\"", "[a, b]", "range");
+    assertThat(job.segments())
+        .map(
+            segment ->
+                segment.shardSpec().path("type").asText() + " " + segment.rows().get(0).path("d"))
+        .containsExactly("numbered [\"a\",\"b\"]", "numbered \"a\"");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"'d'", "{type: 'auto', name: 'd'}"})
+  void onlyAnIntervalWithAListInAHashedDimensionGetsNumberedShards(String dimension)
+      throws IOException {
+    job.dimensions(dimension)
+        .set("tuning", "partitionsSpec: {numShards: 3, partitionDimensions: ['d']}")
+        .rows(
+            rows(40, i -> "ts: '2024-03-0" + (1 + i % 2) + "', d: " + (i == 0 ? "['a', 'b']" : i)));
+    assertThat(job.segments())
+        .map(segment -> segment.shardSpec().path("type").asText())
+        .containsExactly("numbered", "numbered", "numbered", "hashed", "hashed", "hashed");
   }
 
   /** At their largest size these sketches would take 400 GB. */

@@ -93,10 +93,9 @@ class ValuesTest {
   }
 
   @Test
-  void aSumPast64BitsFailsTheJob() throws IOException {
+  void aSumPast64BitsIsStoredAsSeveralRows() throws IOException {
     job.metrics(SUM).rows("n: 9223372036854775807", "n: 1");
-    assertThat(job.failure(1)).contains("overflow", "\"sum\"");
-    assertThat(job.failure(1, Job.TINY_BUFFERS)).contains("overflow");
+    assertStored("{d: null, sum: 4611686018427387904}", "{d: null, sum: 4611686018427387904}");
   }
 
   @Test

@@ -30,6 +30,18 @@ public interface Aggregator {
     Cells.writeNull(out);
   }
 
+  /**
+   * Writes, as a cell, one of the shares that a state is cut into when its row is stored as
+   * several. Merged, the shares give the state again. The state is not null.
+   */
+  default void writeShare(byte[] state, int from, int length, int share, int shares, ByteSink out) {
+    if (share == 0) {
+      Cells.write(out, state, from, length);
+    } else {
+      Cells.writeNull(out);
+    }
+  }
+
   /** Makes states from input rows. */
   @FunctionalInterface
   interface Reader {

@@ -1,17 +1,13 @@
 package io.ingot.core.aggregate;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.ingot.core.Messages;
 import io.ingot.core.bytes.ByteSink;
-import io.ingot.core.bytes.Bytes;
 import io.ingot.core.bytes.Cells;
 import io.ingot.core.field.Expression;
 import io.ingot.core.field.Field;
 import io.ingot.core.field.FieldRow;
 import io.ingot.core.field.Lookups;
 import io.ingot.core.schema.ColumnType;
-import java.math.BigInteger;
-import java.util.Locale;
 
 /** Counts, sums, minimums and maximums, of a field or an expression. */
 final class ArithmeticAggregator implements Aggregator.OfNumber {
@@ -19,6 +15,7 @@ final class ArithmeticAggregator implements Aggregator.OfNumber {
   private final ColumnType type;
   private final NumberAccumulator.Fold fold;
   private final boolean counts;
+  private final Sum sum;
 
   private ArithmeticAggregator(
       JsonNode json, ColumnType type, NumberAccumulator.Fold fold, boolean counts) {
@@ -26,6 +23,7 @@ final class ArithmeticAggregator implements Aggregator.OfNumber {
     this.type = type;
     this.fold = fold;
     this.counts = counts;
+    sum = new Sum(type);
   }
 
   static Aggregator count(JsonNode json) {
@@ -79,32 +77,22 @@ final class ArithmeticAggregator implements Aggregator.OfNumber {
     return new NumberAccumulator(type == ColumnType.LONG, fold);
   }
 
+  boolean isSum() {
+    return fold == NumberAccumulator.Fold.SUM;
+  }
+
+  /** Each share repeats a minimum or maximum, as Pinot would read a null there as 0. */
+  @Override
+  public void writeShare(byte[] state, int from, int length, int share, int shares, ByteSink out) {
+    if (isSum()) {
+      sum.writeShare(state, from, length, share, shares, out);
+    } else {
+      Cells.write(out, state, from, length);
+    }
+  }
+
   @Override
   public long finish(byte[] state, int from, int length) {
-    long value = NumberAccumulator.read(state, from, length);
-    double real = Double.longBitsToDouble(value);
-    boolean fits =
-        type == ColumnType.LONG
-            ? !NumberAccumulator.hasCarry(length)
-            : Double.isFinite(type == ColumnType.FLOAT ? (float) real : real);
-    if (!fits) {
-      String sum =
-          type == ColumnType.LONG
-              ? BigInteger.valueOf(Bytes.getLong(state, from + Long.BYTES))
-                  .shiftLeft(Long.SIZE)
-                  .add(BigInteger.valueOf(value))
-                  .toString()
-              : String.valueOf(real);
-      throw new OverflowException(
-          "overflow: a sum in the metric "
-              + Messages.quote(json.path("name").asText())
-              + " is too large for a "
-              + type.name().toLowerCase(Locale.ROOT)
-              + " (it is "
-              + sum
-              + ")"
-              + (type == ColumnType.DOUBLE ? "" : "; use doubleSum, or a finer queryGranularity"));
-    }
-    return value;
+    return sum.finish(state, from, length);
   }
 }

@@ -5,12 +5,16 @@ import io.ingot.core.DruidJson;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.bytes.ByteSink;
+import io.ingot.core.bytes.Cells;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
 import io.ingot.core.field.FieldRow;
+import io.ingot.core.field.Lookups;
 import io.ingot.core.schema.ColumnType;
 import java.util.HashSet;
 import java.util.Set;
+import org.apache.druid.math.expr.ExprEval;
+import org.apache.druid.math.expr.InputBindings;
 import org.apache.druid.query.aggregation.AggregatorFactory;
 import org.apache.druid.segment.ColumnSelectorFactory;
 import org.apache.druid.segment.column.ValueType;
@@ -100,6 +104,27 @@ final class ExpressionAggregator implements Aggregator.OfNumber {
         }
       }
     };
+  }
+
+  /** Further shares hold the value that combining starts from, as a null could spoil the result. */
+  @Override
+  public void writeShare(byte[] state, int from, int length, int share, int shares, ByteSink out) {
+    if (share == 0) {
+      Cells.write(out, state, from, length);
+      return;
+    }
+    JsonNode json = DruidJson.mapper().valueToTree(factory);
+    ExprEval<?> start =
+        Lookups.NONE
+            .expression(json.path("initialCombineValue").asText())
+            .eval(InputBindings.nilBindings());
+    if (start.isNumericNull()) {
+      Cells.writeNull(out);
+    } else if (whole) {
+      NumberAccumulator.writeLong(out, start.asLong());
+    } else {
+      NumberAccumulator.writeDouble(out, start.asDouble());
+    }
   }
 
   @Override

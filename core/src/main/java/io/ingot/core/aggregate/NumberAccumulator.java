@@ -11,8 +11,9 @@ import java.util.Arrays;
 
 /**
  * Sums, minimums and maximums. A double's state is its eight bytes, and a long's as few bytes as
- * hold it. A sum that has left 64 bits adds a second long, the carry: it may yet come back, so only
- * the final value can tell an overflow whatever the order of the rows.
+ * hold it. A sum that has left its type's range adds a long, the carry, which counts 2^64 for a
+ * long and 2^1024 for a double. It may yet come back, so only the final value can tell an overflow
+ * whatever the order of the rows.
  */
 final class NumberAccumulator implements Accumulator {
   enum Fold {
@@ -59,8 +60,13 @@ final class NumberAccumulator implements Accumulator {
 
   /** The low 64 bits of a long's state, or the bits of a double's. */
   static long read(byte[] state, int from, int length) {
+    return read(Bytes.getLong(state, from), length);
+  }
+
+  /** Likewise, from the eight bytes that the state starts with. */
+  static long read(long word, int length) {
     int unused = -length << 3; // shifts count modulo 64, so this is 0 for 8 and 16 bytes
-    return Bytes.getLong(state, from) << unused >> unused;
+    return word << unused >> unused;
   }
 
   static boolean hasCarry(int length) {
@@ -85,7 +91,7 @@ final class NumberAccumulator implements Accumulator {
       slots[at] = value;
       flags = 1;
     } else if (!whole) {
-      slots[at] = foldDoubles(slots[at], value);
+      flags += 2L * foldDouble(at, Double.longBitsToDouble(value));
     } else if (fold == Fold.SUM) {
       long sum = slots[at] + value;
       if (((slots[at] ^ sum) & (value ^ sum)) < 0) {
@@ -99,13 +105,20 @@ final class NumberAccumulator implements Accumulator {
     return 0;
   }
 
-  private long foldDoubles(long leftBits, long rightBits) {
-    double left = Double.longBitsToDouble(leftBits);
-    double right = Double.longBitsToDouble(rightBits);
-    return Double.doubleToRawLongBits(
+  /** Returns what it carries. */
+  private int foldDouble(int at, double right) {
+    double left = Double.longBitsToDouble(slots[at]);
+    double result =
         fold == Fold.SUM
             ? left + right
-            : fold == Fold.MIN ? Math.min(left, right) : Math.max(left, right));
+            : fold == Fold.MIN ? Math.min(left, right) : Math.max(left, right);
+    int carry = 0;
+    if (Double.isInfinite(result) && fold == Fold.SUM) {
+      carry = result < 0 ? -1 : 1;
+      result = (left - carry * 0x1p1023) + (right - carry * 0x1p1023);
+    }
+    slots[at] = Double.doubleToRawLongBits(result);
+    return carry;
   }
 
   @Override
@@ -114,10 +127,10 @@ final class NumberAccumulator implements Accumulator {
     long flags = slots[group * 2 + 1];
     if (flags == 0) {
       Cells.writeNull(out);
-    } else if (!whole) {
-      writeDouble(out, Double.longBitsToDouble(value));
-    } else if (flags == 1) {
+    } else if (flags == 1 && whole) {
       writeLong(out, value);
+    } else if (flags == 1) {
+      writeDouble(out, Double.longBitsToDouble(value));
     } else {
       Cells.writeHeader(out, WITH_CARRY);
       out.writeLong(value);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.bytes.Bytes;
 import io.ingot.core.bytes.Cells;
+import io.ingot.core.field.AutoValues;
 import io.ingot.core.schema.ColumnType;
 import io.ingot.core.schema.Dimension;
 import io.ingot.core.scratch.ByteStrings;
@@ -202,6 +203,19 @@ public final class KeyColumn {
   /** Whether any row has several values. */
   public boolean hasLists() {
     return lists != null;
+  }
+
+  /** Whether each row is null, or one text or number. */
+  public boolean isScalar() {
+    ByteStrings values = sorted().values;
+    for (int i = 0; dimension.type() == ColumnType.AUTO && i < values.count(); i++) {
+      buffer.clear();
+      values.bytes().copyTo(values.start(i), 1, buffer);
+      if (AutoValues.isListOrObject(buffer.array(), 0)) {
+        return false;
+      }
+    }
+    return !hasLists();
   }
 
   /** The entries of the sorted dictionary, null included. */

@@ -17,6 +17,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 
 /** Takes a shard's rows in any order, splits them into columns, and sorts them. */
 public final class ShardBuilder {
@@ -115,6 +116,16 @@ public final class ShardBuilder {
     }
     IntArray order = RadixSorter.sort(scratch, rows, keys);
     BitSet merged = schema.rollup() ? keys.repeats() : new BitSet();
-    return new SortedShard(window, scratch, time, dimensions, states, order, merged, events);
+    SortedShard shard =
+        new SortedShard(
+            schema,
+            window,
+            scratch,
+            time,
+            dimensions,
+            new MetricStates(states, order, merged),
+            events);
+    shard.splitSums(Map.of());
+    return shard;
   }
 }

@@ -3,7 +3,6 @@ package io.ingot.core.partition;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.ingot.core.bytes.Cells;
-import io.ingot.core.field.AutoValues;
 import io.ingot.core.row.KeyValues;
 import io.ingot.core.row.Rows;
 import io.ingot.core.schema.ColumnType;
@@ -13,12 +12,15 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the partition dimensions in binary rows, whether they are listed or discovered. */
+/**
+ * Finds the partition dimensions in binary rows, whether they are listed, discovered or the time.
+ */
 public final class PartitionCells {
   /** The place of a discovered dimension that a row does not have. */
   public static final int ABSENT = -1;
 
-  private final List<String> names;
+  private static final int TIME = -2;
+
   private final int[] listedIndex;
   private final byte[][] nameBytes;
   private final ColumnType[] types;
@@ -26,14 +28,20 @@ public final class PartitionCells {
   private int firstDiscovered;
 
   public PartitionCells(Schema schema, List<String> names) {
-    this.names = names;
-    listedIndex = names.stream().mapToInt(schema::indexOf).toArray();
+    listedIndex =
+        names.stream()
+            .mapToInt(name -> name.equals(Schema.TIME_COLUMN) ? TIME : schema.indexOf(name))
+            .toArray();
     nameBytes = names.stream().map(name -> name.getBytes(UTF_8)).toArray(byte[][]::new);
     types =
         Arrays.stream(listedIndex)
             .mapToObj(
                 index ->
-                    index < 0 ? schema.discoveredType() : schema.dimensions().get(index).type())
+                    index == TIME
+                        ? ColumnType.LONG
+                        : index < 0
+                            ? schema.discoveredType()
+                            : schema.dimensions().get(index).type())
             .toArray(ColumnType[]::new);
     listedCells = new int[schema.dimensions().size()];
   }
@@ -65,6 +73,8 @@ public final class PartitionCells {
   public int cell(int dimension, byte[] bytes, int row) {
     if (listedIndex[dimension] >= 0) {
       return listedCells[listedIndex[dimension]];
+    } else if (listedIndex[dimension] == TIME) {
+      return Rows.keyStart(row);
     }
     byte[] name = nameBytes[dimension];
     for (int at = firstDiscovered; at < Rows.keyEnd(bytes, row); ) {
@@ -78,34 +88,14 @@ public final class PartitionCells {
     return ABSENT;
   }
 
-  /** The name of a partition dimension that holds several values in a row, or null. */
-  public @Nullable String firstList(byte[] bytes, int row) {
-    seek(bytes, row);
-    for (int i = 0; i < types.length; i++) {
-      int cell = cell(i, bytes, row);
-      int header = cell == ABSENT ? Cells.NULL : Cells.header(bytes, cell);
-      if (header == Cells.LIST
-          || (types[i] == ColumnType.AUTO
-              && header != Cells.NULL
-              && AutoValues.isListOrObject(bytes, Cells.start(cell, header)))) {
-        return names.get(i);
-      }
-    }
-    return null;
-  }
-
-  /** The range key of a row that holds no list in it. */
+  /** A row's range key. A list counts as one text, which only serves to spread the rows. */
   public RangeKey rangeKey(byte[] bytes, int row) {
     seek(bytes, row);
     List<@Nullable String> values = new ArrayList<>(types.length);
     for (int i = 0; i < types.length; i++) {
       int cell = cell(i, bytes, row);
-      int header = cell == ABSENT ? Cells.NULL : Cells.header(bytes, cell);
-      values.add(
-          header == Cells.NULL
-              ? null
-              : KeyValues.of(types[i], bytes, Cells.start(cell, header), Cells.length(header))
-                  .toString());
+      Object value = cell == ABSENT ? null : KeyValues.at(types[i], bytes, cell);
+      values.add(value == null ? null : value.toString());
     }
     return new RangeKey(values);
   }

@@ -1,8 +1,5 @@
 package io.ingot.druid;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.column.SortedShard;
@@ -36,20 +33,7 @@ public record DruidTarget(DruidSettings settings, Ledger ledger) implements Targ
   public SegmentFile write(Shard shard, SortedShard rows) {
     Location zip =
         ledger.folder().child(SegmentPaths.fresh(shard.window(), shard.index(), ledger.key()));
-    StringBuilder overflows = new StringBuilder();
-    if (ledger.isStream()) {
-      rows.storeNullOnOverflow(
-          (row, reason) ->
-              overflows
-                  .append(
-                      JsonNodeFactory.instance
-                          .objectNode()
-                          .put("segment", zip.toString())
-                          .put("rowNumber", row)
-                          .put("reason", reason)
-                          .put("kept", true))
-                  .append('\n'));
-    }
+    boolean prunable = Staging.isPrunable(settings.partitioning(), rows);
     try {
       long zipped;
       long unzipped;
@@ -57,14 +41,13 @@ public record DruidTarget(DruidSettings settings, Ledger ledger) implements Targ
         unzipped = new SegmentFormat(settings).write(shard.window(), rows, out);
         zipped = zip.finish(out);
       }
-      if (!overflows.isEmpty()) {
-        ledger
-            .folder()
-            .child(SegmentPaths.rejectsPrefix(ledger.key()) + SegmentPaths.random(8) + ".jsonl")
-            .writeWhole(overflows.toString().getBytes(UTF_8));
-      }
       return new SegmentFile(
-          shard, zip.uri(), zipped, rows.rows(), rows.events(), Staging.details(rows, unzipped));
+          shard,
+          zip.uri(),
+          zipped,
+          rows.rows(),
+          rows.events(),
+          Staging.details(rows, unzipped, prunable));
     } catch (IOException e) {
       zip.parent().discard(e);
       throw new IngotException("cannot write " + zip + ": " + Messages.cause(e), e);

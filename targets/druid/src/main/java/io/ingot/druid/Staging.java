@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.DruidJson;
+import io.ingot.core.column.KeyColumn;
 import io.ingot.core.column.SortedShard;
 import io.ingot.core.commit.Commit;
 import io.ingot.core.commit.SegmentFile;
@@ -12,6 +13,7 @@ import io.ingot.core.partition.Partitioning;
 import io.ingot.core.partition.RangeKey;
 import io.ingot.core.partition.Shard;
 import io.ingot.core.schema.Metric;
+import io.ingot.core.schema.Schema;
 import io.ingot.druid.record.StagedSegment;
 import io.ingot.sink.storage.Location;
 import java.util.ArrayList;
@@ -22,8 +24,20 @@ import org.jspecify.annotations.Nullable;
 /** Describes finished files, for their commit record. */
 record Staging(DruidSettings settings, Location folder) {
 
+  /**
+   * Whether Druid may skip a shard by its partition dimensions. It goes by the text of a filter's
+   * single value, which says nothing about where a list went, or a time. It must be asked before
+   * the columns are written.
+   */
+  static boolean isPrunable(Partitioning partitioning, SortedShard rows) {
+    return !partitioning.dimensions().contains(Schema.TIME_COLUMN)
+        && rows.dimensions().stream()
+            .filter(column -> partitioning.dimensions().contains(column.dimension().name()))
+            .allMatch(KeyColumn::isScalar);
+  }
+
   /** What is known about a file only while it is built, for {@link SegmentFile#details}. */
-  static String details(SortedShard rows, long unzippedBytes) {
+  static String details(SortedShard rows, long unzippedBytes, boolean prunable) {
     return JsonNodeFactory.instance
         .objectNode()
         .put(
@@ -34,7 +48,12 @@ record Staging(DruidSettings settings, Location folder) {
         .put("size", unzippedBytes)
         .put("firstTime", rows.firstTime())
         .put("lastTime", rows.lastTime())
+        .put("prunable", prunable)
         .toString();
+  }
+
+  private static JsonNode details(SegmentFile file) {
+    return DruidJson.read(file.details(), JsonNode.class);
   }
 
   /** Each interval's files are numbered without gaps, or Druid would hide them all. */
@@ -46,9 +65,14 @@ record Staging(DruidSettings settings, Location folder) {
         .byWindow()
         .forEach(
             (window, files) -> {
+              // Druid wants one type of shard spec in an interval.
+              boolean numbered =
+                  settings.extendable()
+                      || !files.stream()
+                          .allMatch(file -> details(file).path("prunable").asBoolean(true));
               for (int number = 0; number < files.size(); number++) {
                 SegmentFile file = files.get(number);
-                JsonNode details = DruidJson.read(file.details(), JsonNode.class);
+                JsonNode details = details(file);
                 segments.add(
                     new StagedSegment(
                         new Location(file.uri()).pathBelow(folder),
@@ -60,16 +84,16 @@ record Staging(DruidSettings settings, Location folder) {
                         details.path("lastTime").asLong(),
                         details.path("dimensions").asText(),
                         metrics,
-                        shardSpec(file.shard(), number, files.size())));
+                        shardSpec(file.shard(), number, files.size(), numbered)));
               }
             });
     return segments;
   }
 
-  private ObjectNode shardSpec(Shard shard, int number, int count) {
+  private ObjectNode shardSpec(Shard shard, int number, int count, boolean numbered) {
     Partitioning partitioning = settings.partitioning();
     ObjectNode spec = JsonNodeFactory.instance.objectNode();
-    if (settings.extendable()) {
+    if (numbered) {
       return spec.put("type", "numbered").put("partitionNum", number).put("partitions", count);
     }
     if (!partitioning.isRange()) {

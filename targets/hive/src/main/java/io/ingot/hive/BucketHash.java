@@ -62,10 +62,7 @@ final class BucketHash implements ShardRouter {
     }
     boolean old = layout.version() == 1;
     if (key.type().isWhole()) {
-      long whole =
-          value instanceof String text
-              ? key.type().whole(text, key.name())
-              : key.type().whole((Long) value, key.name());
+      long whole = key.type().wholeOf(value, key.name());
       return switch (key.type()) {
         case BIGINT -> old ? Long.hashCode(whole) : ofBigEndian(whole, Long.BYTES);
         case INT, DATE -> old ? (int) whole : ofBigEndian(whole, Integer.BYTES);

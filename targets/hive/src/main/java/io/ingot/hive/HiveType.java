@@ -2,7 +2,9 @@ package io.ingot.hive;
 
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
+import io.ingot.core.schema.ColumnLimit;
 import io.ingot.core.schema.ColumnType;
+import io.ingot.core.schema.NumberRange;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.util.List;
@@ -65,6 +67,23 @@ enum HiveType {
   /** Hive's hash of the others has not been held to a real Hive. */
   boolean canBeHashed() {
     return this != TIMESTAMP && this != BINARY && this != STRING_ARRAY;
+  }
+
+  /** What a column of this type can hold, of the values that it {@link #takes}. */
+  ColumnLimit limit(String column) {
+    return new ColumnLimit(
+        this + " in Hive",
+        this == BOOLEAN
+            ? NumberRange.BOOLEAN
+            : isWhole() && this != DATE ? NumberRange.signed(bits) : NumberRange.ANY,
+        this == STRING_ARRAY,
+        true,
+        this == BOOLEAN || this == DATE ? value -> wholeOf(value, column) : null);
+  }
+
+  /** What ORC holds for a long or a text. */
+  long wholeOf(Object value, String column) {
+    return value instanceof String text ? whole(text, column) : whole((Long) value, column);
   }
 
   /** What ORC holds for a long: a date is given in milliseconds. */

@@ -12,7 +12,9 @@ import io.ingot.core.commit.SegmentFile;
 import io.ingot.core.partition.Partitioning;
 import io.ingot.core.partition.Shard;
 import io.ingot.core.partition.ShardRouter;
+import io.ingot.core.schema.ColumnLimit;
 import io.ingot.core.schema.ColumnType;
+import io.ingot.core.schema.NumberRange;
 import io.ingot.core.schema.Schema;
 import io.ingot.sink.storage.Location;
 import io.ingot.sink.table.Landed;
@@ -59,6 +61,19 @@ record HiveWriter(
     return layout().buckets() == 0 ? ShardRouter.EVENLY : new BucketHash(schema, layout());
   }
 
+  public Map<String, ColumnLimit> limits() {
+    Map<String, ColumnLimit> limits = new HashMap<>();
+    for (HiveLayout.PartitionKey key : layout().partitionKeys()) {
+      limits.put(
+          key.source(),
+          new ColumnLimit("a partition key in Hive", NumberRange.ANY, false, true, null));
+    }
+    for (HiveLayout.Column column : layout().columns()) {
+      limits.put(column.source(), column.type().limit(column.name()));
+    }
+    return limits;
+  }
+
   @Override
   public boolean isCopiedByItsServer() {
     return false;
@@ -70,6 +85,7 @@ record HiveWriter(
   @Override
   public SegmentFile write(Location folder, String key, Shard shard, SortedShard rows)
       throws IOException {
+    rows.splitSums(limits());
     Map<String, ShardColumn> columns = ShardColumn.of(schema, rows);
     columns.forEach(
         (name, column) -> {

@@ -2,7 +2,6 @@ package io.ingot.pinot;
 
 import static java.util.Objects.requireNonNull;
 
-import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.Nearest;
 import io.ingot.core.partition.PartitionCells;
@@ -31,6 +30,7 @@ import org.apache.pinot.spi.config.table.ingestion.IngestionConfig;
 import org.apache.pinot.spi.data.FieldSpec;
 import org.apache.pinot.spi.utils.JsonUtils;
 import org.apache.pinot.spi.utils.builder.TableNameBuilder;
+import org.jspecify.annotations.Nullable;
 
 /** A table's schema and config, as their JSON so that they travel, beside the rows that fill it. */
 record PinotTable(String configJson, String schemaJson, Schema rows) implements Serializable {
@@ -149,31 +149,28 @@ record PinotTable(String configJson, String schemaJson, Schema rows) implements 
         partition.getFunctionName(), partition.getNumPartitions(), partition.getFunctionConfig());
   }
 
+  /** Null if the table has no partitions. */
+  @Nullable Partitioner partitioner() {
+    return partitions().keySet().stream()
+        .findFirst()
+        .map(
+            column ->
+                new Partitioner(
+                    new PinotValues(schema().getFieldSpecFor(column)), function(column)))
+        .orElse(null);
+  }
+
   ShardRouter router() {
-    if (partitions().isEmpty()) {
+    Partitioner partitioner = partitioner();
+    if (partitioner == null) {
       return ShardRouter.EVENLY;
     }
-    String column = partitions().keySet().iterator().next();
-    PartitionFunction function = function(column);
-    PinotValues values = new PinotValues(schema().getFieldSpecFor(column));
-    PartitionCells cells = new PartitionCells(rows, List.of(column));
+    int partitions = partitioner.function().getNumPartitions();
+    PartitionCells cells = new PartitionCells(rows, List.of(partitioner.column()));
     return (plan, bytes, row) -> {
       cells.seek(bytes, row);
-      Object value = values.single(KeyValues.at(cells.type(0), bytes, cells.cell(0, bytes, row)));
-      try {
-        int partition = function.getPartition(FieldSpec.getStringValue(value));
-        return partition
-            + function.getNumPartitions()
-                * Math.floorMod(Rows.hash(bytes, row), plan.shards() / function.getNumPartitions());
-      } catch (NumberFormatException e) {
-        throw new IngotException(
-            "the partition function "
-                + function.getName()
-                + " cannot take "
-                + Messages.quote(value.toString())
-                + " in "
-                + Messages.quote(column));
-      }
+      return partitioner.partitionOf(KeyValues.at(cells.type(0), bytes, cells.cell(0, bytes, row)))
+          + partitions * Math.floorMod(Rows.hash(bytes, row), plan.shards() / partitions);
     };
   }
 }

@@ -3,6 +3,7 @@ package io.ingot.pinot;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.schema.ColumnType;
+import java.io.Serializable;
 import java.util.EnumSet;
 import java.util.List;
 import org.apache.pinot.spi.data.DateTimeFieldSpec;
@@ -11,7 +12,7 @@ import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.jspecify.annotations.Nullable;
 
 /** Turns values into the exact Java types that Pinot stores for one column. */
-record PinotValues(FieldSpec field) {
+record PinotValues(FieldSpec field) implements Serializable {
   /** A fraction never goes into a whole type, where it would be cut off. */
   static boolean fits(ColumnType type, FieldSpec field) {
     DataType stored = field.getDataType().getStoredType();
@@ -45,14 +46,18 @@ record PinotValues(FieldSpec field) {
           ? value
           : field.getDataType().convert(value.toString());
     } catch (IllegalArgumentException e) {
-      throw new IngotException(
-          "the column "
-              + Messages.quote(field.getName())
-              + " is "
-              + field.getDataType()
-              + " in Pinot, and cannot hold "
-              + Messages.quote(value.toString()));
+      throw cannotHold(value);
     }
+  }
+
+  IngotException cannotHold(Object value) {
+    return new IngotException(
+        "the column "
+            + Messages.quote(field.getName())
+            + " is "
+            + field.getDataType()
+            + " in Pinot, and cannot hold "
+            + Messages.quote(value.toString()));
   }
 
   /** A row's time, in the column's format. */

@@ -7,6 +7,7 @@ import io.ingot.core.commit.SegmentFile;
 import io.ingot.core.partition.Partitioning;
 import io.ingot.core.partition.Shard;
 import io.ingot.core.partition.ShardRouter;
+import io.ingot.core.schema.ColumnLimit;
 import io.ingot.sink.storage.Location;
 import io.ingot.sink.storage.SegmentPaths;
 import io.ingot.sink.table.Landed;
@@ -47,6 +48,10 @@ record PinotWriter(
   @Override
   public ShardRouter router() {
     return table.router();
+  }
+
+  public Map<String, ColumnLimit> limits() {
+    return PinotLimits.of(table);
   }
 
   @Override

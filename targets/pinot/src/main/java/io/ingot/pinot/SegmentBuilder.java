@@ -42,7 +42,7 @@ final class SegmentBuilder {
   private final Path temporary;
 
   SegmentBuilder(PinotTable table, SortedShard rows) {
-
+    rows.splitSums(PinotLimits.of(table));
     config = table.generator();
     temporary = rows.scratch().folder();
     Map<String, ShardColumn> sources = ShardColumn.of(table.rows(), rows);

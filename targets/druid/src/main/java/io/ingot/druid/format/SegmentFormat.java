@@ -111,9 +111,7 @@ public final class SegmentFormat {
                     new ProjectionWriter(settings.schema(), projection, window, rows.scratch()))
             .toList();
     if (!writers.isEmpty()) {
-      rows.forEachRow(
-          settings.schema(),
-          (tag, bytes, row) -> writers.forEach(writer -> writer.add(bytes, row)));
+      rows.forEachRow((tag, bytes, row) -> writers.forEach(writer -> writer.add(bytes, row)));
     }
     List<AggregateProjectionMetadata> written = new ArrayList<>();
     for (ProjectionWriter writer : writers) {
@@ -161,7 +159,7 @@ public final class SegmentFormat {
         new TimestampSpec(
             time.column(), time.format(), missing == null ? null : DateTimes.utc(missing)),
         DruidJson.read(settings.bucketing().queryGranularity(), Granularity.class),
-        settings.schema().rollup(),
+        rows.isRolledUp(),
         Stream.concat(
                 Stream.of(Schema.TIME_COLUMN),
                 rows.dimensions().stream()
