@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.ingot.core.Messages;
 import io.ingot.core.schema.Schema;
+import java.math.BigDecimal;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -68,7 +70,7 @@ public final class FieldRow implements Fields {
 
       private ExprEval<?> evaluate(String name) {
         Supplier<@Nullable Object> value = values.get(name);
-        return ExprEval.bestEffortOf(value == null ? null : value.get());
+        return ExprEval.bestEffortOf(value == null ? null : keepFractions(value.get()));
       }
     };
   }
@@ -113,5 +115,15 @@ public final class FieldRow implements Fields {
   private Supplier<@Nullable Object> valueOf(String name) {
     Field field = field(name);
     return field::toObject;
+  }
+
+  /** Druid's expressions would cut a decimal down to a long. */
+  private static @Nullable Object keepFractions(@Nullable Object value) {
+    if (value instanceof List<?> list && list.stream().anyMatch(BigDecimal.class::isInstance)) {
+      return list.stream().map(FieldRow::keepFractions).toList();
+    }
+    return value instanceof BigDecimal decimal && decimal.scale() > 0
+        ? (Object) decimal.doubleValue()
+        : value;
   }
 }
