@@ -151,7 +151,7 @@ class MessageFormatsTest {
     job.set(
         "io", "inputFormat: {type: 'avro_stream', avroBytesDecoder: " + registryDecoder() + "}");
     schemas.put("/schemas/ids/7", Json.of(Map.of("schema", AVRO.toString())));
-    outages.set(1);
+    outages.set(2); // one for the sample at the start, and one for the job
     send(
         framed(7, new byte[0], avro("a")),
         framed(8, new byte[0], avro("unknown")),

@@ -1,6 +1,7 @@
 package io.ingot.acceptance.servers;
 
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -101,9 +102,25 @@ public final class KafkaServer {
   }
 
   public void restart() throws IOException {
+    stop();
+    start();
+  }
+
+  /** The topic keeps its id and loses its records, as when a replica that was behind takes over. */
+  public void restartWithoutLog(String topic) throws IOException {
+    stop();
+    try (DirectoryStream<Path> files =
+        Files.newDirectoryStream(folder.resolve("data/" + topic + "-0"), "{0*,leader-epoch*}")) {
+      for (Path file : files) {
+        Files.delete(file);
+      }
+    }
+    start();
+  }
+
+  private void stop() {
     process.destroy();
     process.onExit().join();
-    start();
   }
 
   public String address() {
@@ -133,6 +150,11 @@ public final class KafkaServer {
                     .all()
                     .get()
                 != null);
+  }
+
+  public void delete(String topic) throws Exception {
+    admin.deleteTopics(List.of(topic)).all().get();
+    Servers.await(topic + " to go", () -> !admin.listTopics().names().get().contains(topic));
   }
 
   public KafkaProducer<String, String> producer(Map<String, Object> settings) {

@@ -1,24 +1,23 @@
 package io.ingot.job.kafka;
 
-import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Asks the brokers, in the background, where some partitions end. An answer proves that they are
- * reachable.
+ * Asks the brokers, in the background, where some partitions end. An answer proves that a partition
+ * is reachable, and one that is not holds up no other's answer.
  */
-final class EndWatcher implements AutoCloseable {
+final class EndWatcher {
   private final Admin admin;
   private final Map<TopicPartition, Long> readUpTo = new HashMap<>();
   private final Map<TopicPartition, End> awaited = new HashMap<>();
   private final Map<TopicPartition, Long> latest = new HashMap<>();
-  private @Nullable KafkaFuture<Map<TopicPartition, Long>> question;
-  private long askedAt;
+  private final Map<TopicPartition, CompletableFuture<End>> questions = new HashMap<>();
 
   private record End(long offset, long time) {}
 
@@ -26,34 +25,54 @@ final class EndWatcher implements AutoCloseable {
     this.admin = admin;
   }
 
-  /** Takes in an answer if there is one, and asks again. */
-  void update(Map<TopicPartition, Long> positions) {
-    if (question != null && question.isDone()) {
-      Map<TopicPartition, Long> ends =
-          question
-              .toCompletionStage()
-              .exceptionally(failure -> Map.of())
-              .toCompletableFuture()
-              .join();
-      latest.putAll(ends);
-      ends.forEach((partition, offset) -> awaited.putIfAbsent(partition, new End(offset, askedAt)));
-      question = null;
-    }
-    positions.forEach(
-        (partition, position) -> {
+  /** Takes in the answers that have come, and asks again. */
+  void update(Map<TopicPartition, Long> offsets) {
+    offsets.forEach(
+        (partition, offset) -> {
+          takeAnswer(partition);
           End end = awaited.get(partition);
           readUpTo.putIfAbsent(partition, Long.MIN_VALUE);
-          if (end != null && position >= end.offset) {
+          if (end != null && offset >= end.offset) {
             // An answer that was overtaken long ago says nothing of a backlog that has built up
             // since.
             readUpTo.put(partition, end.time);
             awaited.remove(partition);
           }
         });
-    if (question == null && !positions.isEmpty()) {
-      askedAt = System.currentTimeMillis();
-      question = Topics.offsets(admin, positions.keySet(), false);
+    List<TopicPartition> unasked =
+        offsets.keySet().stream().filter(key -> !questions.containsKey(key)).toList();
+    if (!unasked.isEmpty()) {
+      long now = System.currentTimeMillis();
+      ListOffsetsResult answers = Topics.listOffsets(admin, unasked, false);
+      for (TopicPartition partition : unasked) {
+        questions.put(
+            partition,
+            answers
+                .partitionResult(partition)
+                .toCompletionStage()
+                .thenApply(end -> new End(end.offset(), now))
+                .toCompletableFuture());
+      }
     }
+  }
+
+  private void takeAnswer(TopicPartition partition) {
+    CompletableFuture<End> question = questions.get(partition);
+    if (question != null && question.isDone()) {
+      questions.remove(partition);
+      if (!question.isCompletedExceptionally()) {
+        latest.put(partition, question.join().offset);
+        awaited.putIfAbsent(partition, question.join());
+      }
+    }
+  }
+
+  /** Drops all that is known of a partition whose topic is gone. */
+  void forget(TopicPartition partition) {
+    readUpTo.remove(partition);
+    awaited.remove(partition);
+    latest.remove(partition);
+    questions.remove(partition);
   }
 
   /** See {@link Polled.Status}. */
@@ -61,14 +80,14 @@ final class EndWatcher implements AutoCloseable {
     return Map.copyOf(readUpTo);
   }
 
-  long lag(Map<TopicPartition, Long> positions) {
-    return positions.entrySet().stream()
-        .mapToLong(entry -> Math.max(0, latest.getOrDefault(entry.getKey(), 0L) - entry.getValue()))
-        .sum();
+  /** The offset that a partition is known to have reached. */
+  long lastSeen(TopicPartition partition) {
+    return latest.getOrDefault(partition, 0L);
   }
 
-  @Override
-  public void close() {
-    admin.close(Duration.ZERO);
+  long lag(Map<TopicPartition, Long> offsets) {
+    return offsets.entrySet().stream()
+        .mapToLong(entry -> Math.max(0, lastSeen(entry.getKey()) - entry.getValue()))
+        .sum();
   }
 }

@@ -1,8 +1,8 @@
 package io.ingot.job.kafka;
 
-import java.util.Arrays;
-import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.connector.source.SourceReader;
@@ -17,13 +17,15 @@ import org.jspecify.annotations.Nullable;
  * Reads committed records from Kafka. Flink's own connector cannot tell a silent partition from an
  * unreachable one, and keeps a stopping offset in state, where a later run would obey it.
  *
- * @param start the partitions known at the job's first start, with their offsets; others start at
+ * @param start the partitions known at the job's first start, with their positions; others start at
  *     their beginning
  * @param stop null to read on for ever; a partition that it does not name stops where it stands
  */
 public record KafkaSource(
-    Topics topics, Map<TopicPartition, Long> start, @Nullable Map<TopicPartition, Long> stop)
-    implements Source<Polled, PartitionSplit, PartitionSplit[]> {
+    Topics topics,
+    Map<TopicPartition, Position> start,
+    @Nullable Map<TopicPartition, Position> stop)
+    implements Source<Polled, PartitionSplit, KnownPartitions> {
 
   @Override
   public Boundedness getBoundedness() {
@@ -36,17 +38,15 @@ public record KafkaSource(
   }
 
   @Override
-  public SplitEnumerator<PartitionSplit, PartitionSplit[]> createEnumerator(
+  public SplitEnumerator<PartitionSplit, KnownPartitions> createEnumerator(
       SplitEnumeratorContext<PartitionSplit> context) {
-    return restoreEnumerator(context, new PartitionSplit[0]);
+    return restoreEnumerator(context, new KnownPartitions(Set.of(), List.of()));
   }
 
   @Override
-  public SplitEnumerator<PartitionSplit, PartitionSplit[]> restoreEnumerator(
-      SplitEnumeratorContext<PartitionSplit> context, PartitionSplit[] known) {
-    Map<TopicPartition, Long> partitions = new HashMap<>(start);
-    Arrays.stream(known).forEach(split -> partitions.put(split.partition(), split.offset()));
-    return new PartitionDealer(context, stop == null ? topics : null, partitions);
+  public SplitEnumerator<PartitionSplit, KnownPartitions> restoreEnumerator(
+      SplitEnumeratorContext<PartitionSplit> context, KnownPartitions known) {
+    return new PartitionEnumerator(context, stop == null ? topics : null, known, start);
   }
 
   @Override
@@ -55,7 +55,7 @@ public record KafkaSource(
   }
 
   @Override
-  public SimpleVersionedSerializer<PartitionSplit[]> getEnumeratorCheckpointSerializer() {
+  public SimpleVersionedSerializer<KnownPartitions> getEnumeratorCheckpointSerializer() {
     return new KnownPartitionsCodec();
   }
 }

@@ -3,35 +3,52 @@ package io.ingot.job.kafka;
 import io.ingot.state.Codec;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
+import org.apache.kafka.common.TopicPartition;
 
 /**
- * The enumerator's state: a count, then each partition as {@link PartitionSplitCodec} writes it.
- * The offset is {@link PartitionDealer#DEALT} for those that a reader has.
+ * A count and the unassigned splits, as the same version of {@link PartitionSplitCodec} writes
+ * them, then a count and the assigned partitions. Version 1 has the first list alone, in which an
+ * assigned partition has a negative offset.
  */
-public final class KnownPartitionsCodec extends Codec<PartitionSplit[]> {
+public final class KnownPartitionsCodec extends Codec<KnownPartitions> {
   private static final long serialVersionUID = 1L;
 
   public KnownPartitionsCodec() {
-    super(PartitionSplit[].class, 1);
+    super(KnownPartitions.class, 2);
   }
 
   @Override
-  public void write(PartitionSplit[] splits, DataOutputView out) throws IOException {
-    out.writeInt(splits.length);
-    for (PartitionSplit split : splits) {
+  public void write(KnownPartitions known, DataOutputView out) throws IOException {
+    out.writeInt(known.unassigned().size());
+    for (PartitionSplit split : known.unassigned()) {
       new PartitionSplitCodec().write(split, out);
     }
+    out.writeInt(known.assigned().size());
+    for (TopicPartition partition : known.assigned()) {
+      PartitionSplitCodec.writePartition(partition, out);
+    }
   }
 
   @Override
-  public PartitionSplit[] read(int writtenBy, DataInputView in) throws IOException {
-    List<PartitionSplit> splits = new ArrayList<>();
+  public KnownPartitions read(int writtenBy, DataInputView in) throws IOException {
+    Set<TopicPartition> assigned = new HashSet<>();
+    List<PartitionSplit> unassigned = new ArrayList<>();
     for (int left = in.readInt(); left > 0; left--) {
-      splits.add(new PartitionSplitCodec().read(writtenBy, in));
+      PartitionSplit split = new PartitionSplitCodec().read(writtenBy, in);
+      if (split.position().offset() < 0) {
+        assigned.add(split.partition());
+      } else {
+        unassigned.add(split);
+      }
     }
-    return splits.toArray(PartitionSplit[]::new);
+    for (int left = writtenBy == 1 ? 0 : in.readInt(); left > 0; left--) {
+      assigned.add(PartitionSplitCodec.readPartition(in));
+    }
+    return new KnownPartitions(assigned, unassigned);
   }
 }

@@ -3,8 +3,8 @@ package io.ingot.job.kafka;
 import org.apache.flink.api.connector.source.SourceSplit;
 import org.apache.kafka.common.TopicPartition;
 
-/** A partition, from the next offset to read. */
-public record PartitionSplit(TopicPartition partition, long offset) implements SourceSplit {
+/** A partition, from the next record to read. */
+public record PartitionSplit(TopicPartition partition, Position position) implements SourceSplit {
 
   @Override
   public String splitId() {

@@ -16,14 +16,14 @@ public sealed interface Polled {
   /**
    * Where a reader stands, a few times a second.
    *
-   * @param positions the next offset of each of its partitions
-   * @param readUpTo for each of its partitions, the latest wall-clock time at which the broker is
+   * @param positions where it stands in each of its partitions
+   * @param readUpTo for each that is not retired, the latest wall-clock time at which the broker is
    *     known to have held nothing that is still unread; Long.MIN_VALUE if there is none yet
-   * @param finished the partitions that have reached the offset at which they stop
+   * @param finished the partitions that are retired, or have reached the offset at which they stop
    * @param lag how many records wait
    */
   record Status(
-      Map<TopicPartition, Long> positions,
+      Map<TopicPartition, Position> positions,
       Map<TopicPartition, Long> readUpTo,
       Set<TopicPartition> finished,
       long lag)

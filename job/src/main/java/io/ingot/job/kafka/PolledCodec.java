@@ -33,21 +33,23 @@ public final class PolledCodec extends Codec<Polled> {
     out.writeBoolean(polled instanceof Polled.Status);
     if (polled instanceof Polled.Status status) {
       out.writeInt(status.positions().size());
-      for (Map.Entry<TopicPartition, Long> entry : status.positions().entrySet()) {
+      for (Map.Entry<TopicPartition, Position> entry : status.positions().entrySet()) {
         splits.write(new PartitionSplit(entry.getKey(), entry.getValue()), out);
-        out.writeLong(status.readUpTo().getOrDefault(entry.getKey(), Long.MIN_VALUE));
+        PartitionSplitCodec.writeNumber(status.readUpTo().get(entry.getKey()), out);
         out.writeBoolean(status.finished().contains(entry.getKey()));
       }
       out.writeLong(status.lag());
       return;
     }
     Polled.Records records = (Polled.Records) polled;
-    splits.write(new PartitionSplit(records.partition(), records.records().size()), out);
+    PartitionSplitCodec.writePartition(records.partition(), out);
+    out.writeInt(records.records().size());
     for (ConsumerRecord<byte[], byte[]> record : records.records()) {
       out.writeLong(record.offset());
       out.writeLong(record.timestamp());
       writeNullable(record.key(), out);
       writeNullable(record.value(), out);
+      PartitionSplitCodec.writeNumber(record.leaderEpoch().orElse(null), out);
       out.writeInt(record.headers().toArray().length);
       for (Header header : record.headers()) {
         Wire.writeText(header.key(), out);
@@ -60,26 +62,30 @@ public final class PolledCodec extends Codec<Polled> {
   public Polled read(int writtenBy, DataInputView in) throws IOException {
     PartitionSplitCodec splits = new PartitionSplitCodec();
     if (in.readBoolean()) {
-      Map<TopicPartition, Long> positions = new HashMap<>();
+      Map<TopicPartition, Position> positions = new HashMap<>();
       Map<TopicPartition, Long> readUpTo = new HashMap<>();
       Set<TopicPartition> finished = new HashSet<>();
       for (int left = in.readInt(); left > 0; left--) {
-        PartitionSplit entry = splits.read(writtenBy, in);
-        positions.put(entry.partition(), entry.offset());
-        readUpTo.put(entry.partition(), in.readLong());
+        PartitionSplit entry = splits.read(splits.getVersion(), in);
+        positions.put(entry.partition(), entry.position());
+        Long time = PartitionSplitCodec.readNumber(in);
+        if (time != null) {
+          readUpTo.put(entry.partition(), time);
+        }
         if (in.readBoolean()) {
           finished.add(entry.partition());
         }
       }
       return new Polled.Status(positions, readUpTo, finished, in.readLong());
     }
-    PartitionSplit counted = splits.read(writtenBy, in);
+    TopicPartition partition = PartitionSplitCodec.readPartition(in);
+    int count = in.readInt();
     List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
-    while (records.size() < counted.offset()) {
+    while (records.size() < count) {
       ConsumerRecord<byte[], byte[]> record =
           new ConsumerRecord<>(
-              counted.partition().topic(),
-              counted.partition().partition(),
+              partition.topic(),
+              partition.partition(),
               in.readLong(),
               in.readLong(),
               TimestampType.CREATE_TIME,
@@ -88,13 +94,13 @@ public final class PolledCodec extends Codec<Polled> {
               readNullable(in),
               readNullable(in),
               new RecordHeaders(),
-              Optional.empty());
+              Optional.ofNullable(PartitionSplitCodec.readNumber(in)).map(Long::intValue));
       for (int left = in.readInt(); left > 0; left--) {
         record.headers().add(Wire.readText(in), readNullable(in));
       }
       records.add(record);
     }
-    return new Polled.Records(counted.partition(), records);
+    return new Polled.Records(partition, records);
   }
 
   private static void writeNullable(byte @Nullable [] bytes, DataOutputView out)

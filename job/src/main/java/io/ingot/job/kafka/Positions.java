@@ -9,25 +9,25 @@ import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * A folder with one file for each partition, which holds the offset at which its reader stopped.
+ * A folder with one file for each partition, which holds the position at which its reader stopped.
  */
 public record Positions(Location folder) implements Serializable {
 
   /** A job that is restored from an earlier checkpoint stops earlier, and says so again. */
-  public void write(Map<TopicPartition, Long> offsets) throws IOException {
-    for (Map.Entry<TopicPartition, Long> offset : offsets.entrySet()) {
-      StoredJson.write(folder.child(offset.getKey() + ".json"), "position", offset.getValue());
+  public void write(Map<TopicPartition, Position> positions) throws IOException {
+    for (Map.Entry<TopicPartition, Position> at : positions.entrySet()) {
+      StoredJson.write(folder.child(at.getKey() + ".json"), "position", at.getValue());
     }
   }
 
-  public Map<TopicPartition, Long> read() throws IOException {
-    Map<TopicPartition, Long> offsets = new HashMap<>();
+  public Map<TopicPartition, Position> read() throws IOException {
+    Map<TopicPartition, Position> positions = new HashMap<>();
     for (Location.Entry file : folder.list(name -> name.endsWith(".json"))) {
-      offsets.put(
+      positions.put(
           parse(file.location().name().replaceAll("\\.json$", "")),
-          StoredJson.read(file.location(), "position", Long.class));
+          StoredJson.read(file.location(), "position", Position.class));
     }
-    return offsets;
+    return positions;
   }
 
   /** Reads {@code TOPIC-NUMBER}, which is how Kafka writes a partition. */

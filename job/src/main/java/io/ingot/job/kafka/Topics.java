@@ -2,36 +2,49 @@ package io.ingot.job.kafka;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Strings;
 import com.google.common.base.Throwables;
+import com.google.common.collect.Maps;
+import com.google.common.primitives.Longs;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.Secret;
 import java.io.IOException;
 import java.io.Serializable;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.flink.util.concurrent.FutureUtils;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.clients.consumer.OffsetAndTimestamp;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.RetriableException;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The topics that a stream reads, and how to reach them.
@@ -44,11 +57,9 @@ public record Topics(String name, boolean isPattern, Map<String, Secret> propert
   private static final Pattern SECRET_KEYS =
       Pattern.compile(".*(password|jaas|secret|keystore\\.key).*");
 
-  /** Kafka's defaults suit small batches, and take a minute to report a wrong address. */
+  /** Kafka's defaults suit small socket buffers, and take a minute to report a wrong address. */
   private static final Map<String, String> DEFAULTS =
       Map.of(
-          "max.poll.records",
-          "5000",
           "receive.buffer.bytes",
           "-1",
           "request.timeout.ms",
@@ -70,19 +81,32 @@ public record Topics(String name, boolean isPattern, Map<String, Secret> propert
           "allow.auto.create.topics",
           "false");
 
+  /** What a consumer holds in memory grows with these, so a spec can only lower them. */
+  private static final Map<String, Integer> MAXIMA =
+      Map.of("max.poll.records", 5000, "fetch.max.bytes", 8 << 20);
+
+  /** A topic as the brokers have it now. */
+  record Description(TopicId id, int partitions) {}
+
   private Properties clientProperties() {
     Properties all = new Properties();
     all.putAll(DEFAULTS);
     properties.forEach((key, value) -> all.put(key, value.reveal()));
+    MAXIMA.forEach(
+        (key, max) -> {
+          Long given = Longs.tryParse(all.getProperty(key, max.toString()).trim());
+          if (given != null) {
+            all.put(key, Long.toString(Math.min(given, max)));
+          }
+        });
     all.putAll(FIXED);
     all.remove("group.id");
     return all;
   }
 
-  KafkaConsumer<byte[], byte[]> consumer() {
+  KafkaConsumer<byte[], byte[]> consumer(PollGuard guard) {
     try {
-      return new KafkaConsumer<>(
-          clientProperties(), new ByteArrayDeserializer(), new ByteArrayDeserializer());
+      return new KafkaConsumer<>(clientProperties(), guard, guard);
     } catch (KafkaException e) {
       throw failure(e);
     }
@@ -96,124 +120,149 @@ public record Topics(String name, boolean isPattern, Map<String, Secret> propert
     }
   }
 
-  /** Each partition's first offset, or the one after its last committed record. */
-  public Map<TopicPartition, Long> offsets(boolean earliest) {
+  static void seek(
+      KafkaConsumer<byte[], byte[]> consumer, Map<TopicPartition, Position> positions) {
+    consumer.assign(Set.copyOf(positions.keySet()));
+    positions.forEach((partition, position) -> consumer.seek(partition, position.forSeek()));
+  }
+
+  private <T> T withAdmin(Function<Admin, T> request) {
     Admin admin = admin();
     try {
-      Map<TopicPartition, Long> offsets = offsets(admin, earliest);
-      if (offsets.isEmpty() && !isPattern) {
-        throw new IngotException("Kafka has no topic " + Messages.quote(name));
-      }
-      return offsets;
+      return request.apply(admin);
     } finally {
       admin.close(Duration.ZERO);
     }
   }
 
-  Map<TopicPartition, Long> offsets(Admin admin, boolean earliest) {
-    List<String> topics =
-        await(admin.listTopics().names()).stream()
-            .filter(topic -> isPattern ? topic.matches(name) : topic.equals(name))
-            .toList();
-    List<TopicPartition> partitions =
-        await(admin.describeTopics(topics).allTopicNames()).values().stream()
-            .flatMap(
-                topic ->
-                    topic.partitions().stream()
-                        .map(partition -> new TopicPartition(topic.name(), partition.partition())))
-            .toList();
-    return await(offsets(admin, partitions, earliest));
+  /** Where each partition begins, or the position after its last committed record. */
+  public Map<TopicPartition, Position> positions(boolean earliest) {
+    return withAdmin(admin -> positions(admin, earliest));
   }
 
-  static KafkaFuture<Map<TopicPartition, Long>> offsets(
-      Admin admin, Collection<TopicPartition> partitions, boolean earliest) {
-    Map<TopicPartition, OffsetSpec> wanted =
-        partitions.stream()
-            .collect(
-                Collectors.toMap(
-                    partition -> partition,
-                    partition -> earliest ? OffsetSpec.earliest() : OffsetSpec.latest()));
-    return admin
-        .listOffsets(wanted, new ListOffsetsOptions(IsolationLevel.READ_COMMITTED))
-        .all()
-        .thenApply(
-            found ->
-                found.entrySet().stream()
+  Map<TopicPartition, Position> positions(Admin admin, boolean earliest) {
+    Map<TopicPartition, TopicId> ids = new HashMap<>();
+    await(describe(admin))
+        .forEach(
+            (topic, description) ->
+                IntStream.range(0, description.partitions)
+                    .forEach(number -> ids.put(new TopicPartition(topic, number), description.id)));
+    return Map.copyOf(
+        Maps.transformEntries(
+            await(listOffsets(admin, ids.keySet(), earliest).all()),
+            (partition, found) -> Position.of(requireNonNull(ids.get(partition)), found.offset())));
+  }
+
+  /** Fails if a single topic was named, and has none of these partitions. */
+  public void checkExists(Set<TopicPartition> partitions) {
+    if (partitions.isEmpty() && !isPattern) {
+      throw new IngotException("Kafka has no topic " + Messages.quote(name));
+    }
+  }
+
+  /** The topics that exist, by name. */
+  CompletableFuture<Map<String, Description>> describe(Admin admin) {
+    CompletionStage<Set<String>> names =
+        isPattern
+            ? admin.listTopics().names().toCompletionStage()
+            : CompletableFuture.completedStage(Set.of(name));
+    return names
+        .thenCompose(
+            all ->
+                describe(
+                    admin,
+                    all.stream().filter(topic -> !isPattern || topic.matches(name)).toList()))
+        .thenCombine(
+            admin.describeCluster().clusterId().toCompletionStage(),
+            (topics, cluster) ->
+                topics.stream()
                     .collect(
-                        Collectors.toMap(Map.Entry::getKey, entry -> entry.getValue().offset())));
+                        Collectors.toMap(
+                            TopicDescription::name,
+                            topic ->
+                                new Description(idOf(cluster, topic), topic.partitions().size()))))
+        .toCompletableFuture();
   }
 
-  /** Hands over about so many of the latest records, and returns how many the topics hold. */
+  private static CompletableFuture<List<TopicDescription>> describe(
+      Admin admin, List<String> names) {
+    List<CompletableFuture<Optional<TopicDescription>>> answers =
+        admin.describeTopics(names).topicNameValues().values().stream()
+            .map(
+                answer ->
+                    answer
+                        .toCompletionStage()
+                        .thenApply(Optional::of)
+                        .exceptionallyCompose(
+                            failure ->
+                                Throwables.getRootCause(failure)
+                                        instanceof UnknownTopicOrPartitionException
+                                    ? CompletableFuture.completedStage(Optional.empty())
+                                    : CompletableFuture.failedStage(failure))
+                        .toCompletableFuture())
+            .toList();
+    return FutureUtils.combineAll(answers)
+        .thenApply(found -> found.stream().flatMap(Optional::stream).toList());
+  }
+
+  private static TopicId idOf(@Nullable String cluster, TopicDescription topic) {
+    Uuid uuid = topic.topicId();
+    return new TopicId(
+        Strings.nullToEmpty(cluster),
+        uuid == null || uuid.equals(Uuid.ZERO_UUID) ? null : uuid.toString());
+  }
+
+  static ListOffsetsResult listOffsets(
+      Admin admin, Collection<TopicPartition> partitions, boolean earliest) {
+    return admin.listOffsets(
+        Maps.toMap(partitions, partition -> earliest ? OffsetSpec.earliest() : OffsetSpec.latest()),
+        new ListOffsetsOptions(IsolationLevel.READ_COMMITTED));
+  }
+
+  /** Where to go on from some positions, given the topics that Kafka has now. */
+  public Map<TopicPartition, Position> follow(Map<TopicPartition, Position> positions) {
+    Map<String, Description> present = withAdmin(admin -> await(describe(admin)));
+    return Map.copyOf(
+        Maps.transformEntries(
+            positions, (partition, position) -> follow(partition, position, present)));
+  }
+
+  /**
+   * Under a pattern, topics come and go. The loss of a stream's only topic is for the user to
+   * accept, and so is a move to another cluster, which may hold copies of the records already read.
+   */
+  Position follow(TopicPartition partition, Position position, Map<String, Description> present) {
+    Description topic = present.get(partition.topic());
+    TopicId known = position.topicId();
+    if (topic != null && known != null && !known.cluster().equals(topic.id.cluster())) {
+      throw Gaps.otherCluster(partition.topic());
+    }
+    // A broker may not have heard of a new partition yet, but no topic ever loses one.
+    boolean exists =
+        topic != null
+            && (partition.partition() < topic.partitions
+                || (topic.id.uuid() != null && topic.id.equals(known)));
+    TopicId id = exists ? requireNonNull(topic).id : null;
+    if (!isPattern && (id == null || !position.isIn(id))) {
+      throw Gaps.deleted(name);
+    }
+    return position.follow(id, System.currentTimeMillis());
+  }
+
+  IngotException gap(KafkaConsumer<byte[], byte[]> consumer, OffsetOutOfRangeException failure) {
+    try {
+      return Gaps.outOfRange(failure, consumer.beginningOffsets(failure.partitions()));
+    } catch (KafkaException e) {
+      return failure(e);
+    }
+  }
+
+  /** See {@link LatestRecords#read}. */
   public long readLatest(int count, Consumer<ConsumerRecord<byte[], byte[]>> taker) {
-    Map<TopicPartition, Long> first = offsets(true);
-    Map<TopicPartition, Long> ends = offsets(false);
-    try (KafkaConsumer<byte[], byte[]> consumer = consumer()) {
-      consumer.assign(ends.keySet());
-      ends.forEach(
-          (partition, end) ->
-              consumer.seek(
-                  partition,
-                  Math.max(first.getOrDefault(partition, 0L), end - count / ends.size() - 1)));
-      Instant deadline = Instant.now().plusSeconds(30);
-      while (Instant.now().isBefore(deadline)
-          && ends.entrySet().stream()
-              .anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
-        consumer.poll(Duration.ofMillis(100)).forEach(taker);
-      }
-    } catch (KafkaException e) {
-      throw failure(e);
-    }
-    return ends.entrySet().stream()
-        .mapToLong(end -> end.getValue() - first.getOrDefault(end.getKey(), 0L))
-        .sum();
+    return LatestRecords.read(this, count, taker);
   }
 
-  /** Fails unless every record from a time on is still there, up to some offsets. */
-  public void checkRetained(long since, Map<TopicPartition, Long> ends) {
-    Admin admin = admin();
-    try (KafkaConsumer<byte[], byte[]> consumer = consumer()) {
-      List<ConfigResource> topics =
-          ends.keySet().stream()
-              .map(partition -> new ConfigResource(ConfigResource.Type.TOPIC, partition.topic()))
-              .distinct()
-              .toList();
-      await(admin.describeConfigs(topics).all())
-          .forEach(
-              (topic, config) -> {
-                if (config.get("cleanup.policy").value().contains("compact")) {
-                  throw new IngotException(
-                      "the topic "
-                          + topic.name()
-                          + " is compacted, so Kafka may have removed rows of the interval");
-                }
-              });
-      await(offsets(admin, ends.keySet(), true))
-          .forEach(
-              (partition, first) -> {
-                // The first record at or after time 0 is the oldest one.
-                OffsetAndTimestamp oldest =
-                    first == 0
-                        ? null
-                        : consumer.offsetsForTimes(Map.of(partition, 0L)).get(partition);
-                if (first > 0 && (oldest == null || oldest.timestamp() >= since)) {
-                  throw new IngotException(
-                      "retention may have removed rows of the interval: "
-                          + partition
-                          + " has lost its offsets below "
-                          + first
-                          + (oldest == null
-                              ? ""
-                              : ", and now starts at " + Instant.ofEpochMilli(oldest.timestamp())));
-                }
-              });
-    } catch (KafkaException e) {
-      throw failure(e);
-    } finally {
-      admin.close(Duration.ZERO);
-    }
-  }
-
-  private <T> T await(KafkaFuture<T> future) {
+  <T> T await(Future<T> future) {
     try {
       return future.get();
     } catch (ExecutionException e) {

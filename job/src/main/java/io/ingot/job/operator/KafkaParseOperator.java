@@ -3,6 +3,7 @@ package io.ingot.job.operator;
 import static java.util.Objects.requireNonNull;
 
 import io.ingot.job.kafka.Polled;
+import io.ingot.job.kafka.Position;
 import io.ingot.job.kafka.Positions;
 import io.ingot.job.message.KafkaRecords;
 import io.ingot.job.parse.ReadSpec;
@@ -31,8 +32,8 @@ public final class KafkaParseOperator
 
   private final @Nullable Positions stoppedAt;
 
-  /** The next offsets, once the reader has told them. */
-  private transient @Nullable Map<TopicPartition, Long> positions;
+  /** The positions, once the reader has told them. */
+  private transient @Nullable Map<TopicPartition, Position> positions;
 
   private transient LongMinimum shownWatermark;
 
@@ -64,8 +65,9 @@ public final class KafkaParseOperator
       }
       records.records().forEach(this::readRecord);
       if (positions != null && !records.records().isEmpty()) {
-        positions.put(
-            records.partition(), records.records().get(records.records().size() - 1).offset() + 1);
+        ConsumerRecord<byte[], byte[]> last = records.records().get(records.records().size() - 1);
+        positions.computeIfPresent(
+            records.partition(), (partition, at) -> at.at(last.offset() + 1, last.leaderEpoch()));
       }
       getRuntimeContext().getLongCounter(RECORDS_READ).add((long) records.records().size());
     } else if (clock != null) {

@@ -10,12 +10,13 @@ import io.ingot.core.time.Window;
 import io.ingot.druid.publish.Publisher;
 import io.ingot.job.JobInput;
 import io.ingot.job.kafka.KafkaSource;
+import io.ingot.job.kafka.Position;
+import io.ingot.job.kafka.RetainedRecords;
 import io.ingot.job.kafka.Topics;
 import io.ingot.job.parse.ReadSpec;
 import io.ingot.job.report.Console;
 import io.ingot.job.spec.JobSpec;
 import io.ingot.sink.storage.Location;
-import java.util.HashMap;
 import java.util.Map;
 import org.apache.druid.java.util.common.Intervals;
 import org.apache.kafka.common.TopicPartition;
@@ -34,16 +35,17 @@ public final class Reprocessing {
       Publisher publisher,
       Location folder,
       String text,
-      Map<TopicPartition, Long> ends) {
+      Map<TopicPartition, Position> ends) {
     ReadSpec read = spec.read();
     Interval interval = interval(text, read.bucketing());
     Topics topics = requireNonNull(spec.stream()).topics();
-    topics.checkRetained(interval.getStartMillis(), ends);
-    Map<TopicPartition, Long> start = new HashMap<>(topics.offsets(true));
-    start.keySet().retainAll(ends.keySet());
+    Map<TopicPartition, Position> start =
+        RetainedRecords.since(interval.getStartMillis(), topics, ends);
     long records =
         start.entrySet().stream()
-            .mapToLong(first -> ends.getOrDefault(first.getKey(), 0L) - first.getValue())
+            .mapToLong(
+                first ->
+                    requireNonNull(ends.get(first.getKey())).offset() - first.getValue().offset())
             .sum();
 
     JobSpec batch = spec.replacing(interval);

@@ -7,6 +7,7 @@ import io.ingot.job.IngotJob;
 import io.ingot.job.JobInput;
 import io.ingot.job.JobOutput;
 import io.ingot.job.kafka.KafkaSource;
+import io.ingot.job.kafka.Position;
 import io.ingot.job.kafka.Topics;
 import io.ingot.job.report.Console;
 import io.ingot.job.report.StreamStatus;
@@ -56,18 +57,18 @@ record StreamJobs(
   /**
    * Runs until the job has reached its stop and published everything, or until an interrupt.
    *
-   * @param known partitions that the epoch may not have had at its start, with their first offsets
+   * @param known partitions that the epoch may not have had at its start, with their beginnings
    * @param stop null to go on for ever
    */
   void run(
       JobSpec spec,
       Epoch epoch,
       @Nullable StreamPublisher publisher,
-      Map<TopicPartition, Long> known,
-      @Nullable Map<TopicPartition, Long> stop)
+      Map<TopicPartition, Position> known,
+      @Nullable Map<TopicPartition, Position> stop)
       throws Exception {
-    Map<TopicPartition, Long> start = new HashMap<>(known);
-    start.putAll(epoch.startOffsets());
+    Map<TopicPartition, Position> start = new HashMap<>(known);
+    start.putAll(epoch.startPositions());
     KafkaSource source = new KafkaSource(topics, start, stop);
 
     if (stop != null) {

@@ -14,10 +14,12 @@ import io.ingot.druid.overlord.LoadWaiter;
 import io.ingot.druid.overlord.Overlord;
 import io.ingot.druid.stream.StreamPublisher;
 import io.ingot.job.IngotOptions;
+import io.ingot.job.kafka.Position;
 import io.ingot.job.operator.Books;
 import io.ingot.job.operator.StreamTime;
 import io.ingot.job.report.Console;
 import io.ingot.job.report.StreamReport;
+import io.ingot.job.sample.Sample;
 import io.ingot.job.spec.JobSpec;
 import io.ingot.job.spec.SpecReader;
 import io.ingot.job.spec.StreamSpec;
@@ -31,8 +33,11 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -56,6 +61,7 @@ public final class StreamRun {
   private final Function<String, Location> files;
   private final StreamLog log;
   private final @Nullable Overlord overlord;
+  private final Set<String> deletedTopics = new HashSet<>();
 
   public StreamRun(
       Console console,
@@ -84,10 +90,15 @@ public final class StreamRun {
     StreamJobs jobs =
         new StreamJobs(
             console, config, flink, state, log, stream.topics(), console.interrupts().get());
-    Map<TopicPartition, Long> beginnings =
-        wishes.untilNow ? Map.of() : stream.topics().offsets(true);
-    Map<TopicPartition, Long> ends = wishes.untilNow ? Map.of() : stream.topics().offsets(false);
+    Map<TopicPartition, Position> beginnings =
+        wishes.untilNow ? Map.of() : stream.topics().positions(true);
+    Map<TopicPartition, Position> ends =
+        wishes.untilNow ? Map.of() : stream.topics().positions(false);
     Epoch epoch = open(wishes, beginnings, ends);
+    if (!wishes.untilNow) {
+      warnOfDeletedTopics(epoch, stream.topics().follow(epoch.startPositions()));
+      checkSample();
+    }
     long firstCommit = log.head();
     Books books = Books.EMPTY;
     boolean changed =
@@ -120,7 +131,7 @@ public final class StreamRun {
       state.begin(
           epoch.next(
               epoch.base(),
-              epoch.startOffsets(),
+              epoch.startPositions(),
               epoch.afterDrain(),
               stream.withoutConnection(),
               viewHeads()));
@@ -130,8 +141,8 @@ public final class StreamRun {
       if (!wishes.untilLatest) {
         console.err().println(freshness());
       }
-      Map<TopicPartition, Long> known = new HashMap<>(beginnings);
-      ends.keySet().forEach(partition -> known.putIfAbsent(partition, 0L));
+      Map<TopicPartition, Position> known = new HashMap<>(beginnings);
+      ends.forEach((partition, end) -> known.putIfAbsent(partition, end.at(0, Optional.empty())));
       jobs.run(spec, epoch, publisher(epoch), known, wishes.untilLatest ? ends : null);
       if (flink.isDetached()) {
         printSubmitted();
@@ -150,8 +161,21 @@ public final class StreamRun {
         waiter.await(receipt.path("segments").valueStream().map(ObjectNode.class::cast).toList());
       }
     }
-    new StreamReport(books, segments, log.folder(), state.restorePoint(), epoch.offsets())
+    new StreamReport(books, segments, log.folder(), state.restorePoint(), epoch.nextOffsets())
         .print(console);
+  }
+
+  /** A running stream sets bad rows aside, so its start is where a wrong spec is found out. */
+  private void checkSample() {
+    try {
+      Sample.ofTopic(spec.read(), stream.topics()).checkBeforeStream();
+    } catch (IngotException e) {
+      if (!(e.getCause() instanceof IOException)) {
+        throw e;
+      }
+      // The job waits for a service that is down, so an outage must not keep it from starting.
+      console.warn("the spec was not checked against a sample: " + e.getMessage());
+    }
   }
 
   private void printSubmitted() {
@@ -169,7 +193,7 @@ public final class StreamRun {
   }
 
   /** The offsets up to which everything, and no more, is published. */
-  public Map<TopicPartition, Long> drainedOffsets() throws IOException {
+  public Map<TopicPartition, Position> drainedOffsets() throws IOException {
     Epoch epoch = unfinishedEpoch();
     if (epoch != null) {
       checkContinues(epoch);
@@ -178,7 +202,7 @@ public final class StreamRun {
       throw new IngotException(
           "--reprocess needs the state of a stream that was stopped with --until-latest, so that no row is hidden or counted twice; run that first");
     }
-    return epoch.startOffsets();
+    return epoch.startPositions();
   }
 
   /** What the bytes in Flink's state depend on. */
@@ -195,8 +219,9 @@ public final class StreamRun {
       return Books.EMPTY;
     }
     Books books = Books.readFrom(state.books());
-    Map<TopicPartition, Long> offsets = new HashMap<>(epoch.startOffsets());
+    Map<TopicPartition, Position> offsets = new HashMap<>(epoch.startPositions());
     offsets.putAll(state.positions().read());
+    warnOfDeletedTopics(epoch, offsets);
     boolean sameStream = sameStream(epoch);
     state.begin(
         epoch.next(
@@ -206,6 +231,23 @@ public final class StreamRun {
             sameStream ? stream.withoutConnection() : epoch.spec(),
             viewHeads()));
     return books;
+  }
+
+  /** Kafka keeps nothing of a deleted topic, so nobody can tell whether it had more records. */
+  private void warnOfDeletedTopics(Epoch epoch, Map<TopicPartition, Position> positions) {
+    Map<TopicPartition, Position> start = epoch.startPositions();
+    positions.forEach(
+        (partition, position) -> {
+          Position before = start.get(partition);
+          if (position.deletedAt() != null
+              && (before == null || !position.deletedAt().equals(before.deletedAt()))
+              && deletedTopics.add(partition.topic())) {
+            console.warn(
+                "the topic "
+                    + Messages.quote(partition.topic())
+                    + " was deleted, along with any record that the stream had not read by then. A new topic of that name is read from its beginning");
+          }
+        });
   }
 
   /** A process may have died between an epoch's last commit and the start of the next. */
@@ -218,18 +260,22 @@ public final class StreamRun {
   }
 
   private Epoch open(
-      Wishes wishes, Map<TopicPartition, Long> beginnings, Map<TopicPartition, Long> ends)
+      Wishes wishes, Map<TopicPartition, Position> beginnings, Map<TopicPartition, Position> ends)
       throws IOException {
     Epoch epoch = unfinishedEpoch();
     Path file = wishes.startOffsets;
+    if (!wishes.untilNow && (epoch == null || file != null)) {
+      stream.topics().checkExists(ends.keySet());
+    }
     if (file != null) {
-      Map<TopicPartition, Long> offsets =
-          StartOffsets.read(console.directory().resolve(file), stream.topics(), ends.keySet());
+      Map<TopicPartition, Position> offsets =
+          StartOffsets.positions(
+              StartOffsets.read(console.directory().resolve(file), stream.topics(), ends.keySet()),
+              ends,
+              epoch == null || !sameStream(epoch) ? Map.of() : epoch.startPositions(),
+              stream.topics());
       // A manifest's wishes are run again at each failover.
-      if (epoch == null
-          || epoch.afterDrain()
-          || !epoch.startOffsets().equals(offsets)
-          || !hasFlinkState()) {
+      if (epoch == null || epoch.afterDrain() || !epoch.startsAt(offsets) || !hasFlinkState()) {
         if (epoch != null) {
           checkRestartsAhead(epoch, offsets);
         }
@@ -254,12 +300,17 @@ public final class StreamRun {
    * An option left in a start script must not throw state away, or read the same records at every
    * restart.
    */
-  private void checkRestartsAhead(Epoch epoch, Map<TopicPartition, Long> offsets)
+  private void checkRestartsAhead(Epoch epoch, Map<TopicPartition, Position> offsets)
       throws IOException {
     boolean goesBack =
         epoch.afterDrain()
-            && epoch.startOffsets().entrySet().stream()
-                .anyMatch(at -> offsets.getOrDefault(at.getKey(), Long.MAX_VALUE) < at.getValue());
+            && epoch.startPositions().entrySet().stream()
+                .anyMatch(
+                    at -> {
+                      Position wanted = offsets.getOrDefault(at.getKey(), at.getValue());
+                      return at.getValue().isIn(wanted.topicId())
+                          && wanted.offset() < at.getValue().offset();
+                    });
     if (state.restorePoint() != null || goesBack) {
       throw new IngotException(
           state
@@ -270,7 +321,7 @@ public final class StreamRun {
     }
   }
 
-  private Epoch first(Map<TopicPartition, Long> offsets, boolean onPurpose) throws IOException {
+  private Epoch first(Map<TopicPartition, Position> offsets, boolean onPurpose) throws IOException {
     long head = log.head();
     if (head > 0 && !onPurpose) {
       throw new IngotException(

@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Maps;
 import com.google.common.hash.Hashing;
+import io.ingot.job.kafka.Position;
 import io.ingot.job.kafka.Positions;
 import io.ingot.sink.storage.SegmentPaths;
 import java.util.Map;
@@ -20,7 +22,7 @@ import org.apache.kafka.common.TopicPartition;
  * @param key the stream's own, the same in all of its epochs
  * @param live whether it publishes through an Overlord
  * @param base the last commit before this epoch
- * @param offsets by {@code TOPIC-PARTITION}
+ * @param offsets the positions that it starts at, by {@code TOPIC-PARTITION}
  * @param afterDrain whether exactly the records before these offsets are published
  * @param spec the spec that its state is written under, without its connection
  * @param viewBases each view's last commit before this epoch
@@ -30,20 +32,33 @@ public record Epoch(
     boolean live,
     boolean usesMarker,
     long base,
-    Map<String, Long> offsets,
+    Map<String, Position> offsets,
     boolean afterDrain,
     JsonNode spec,
     @JsonSetter(nulls = Nulls.AS_EMPTY) Map<String, Long> viewBases) {
-  static Map<String, Long> named(Map<TopicPartition, Long> offsets) {
-    return offsets.entrySet().stream()
-        .collect(
-            Collectors.toMap(
-                entry -> entry.getKey().toString(), Map.Entry::getValue, Math::max, TreeMap::new));
+  private static Map<String, Position> named(Map<TopicPartition, Position> positions) {
+    Map<String, Position> named = new TreeMap<>();
+    positions.forEach((partition, position) -> named.put(partition.toString(), position));
+    return named;
   }
 
-  public Map<TopicPartition, Long> startOffsets() {
+  public Map<TopicPartition, Position> startPositions() {
     return offsets.entrySet().stream()
         .collect(Collectors.toMap(entry -> Positions.parse(entry.getKey()), Map.Entry::getValue));
+  }
+
+  /** The next offset of each partition that is not retired, in order of their names. */
+  public Map<String, Long> nextOffsets() {
+    return nextOffsets(offsets);
+  }
+
+  private static Map<String, Long> nextOffsets(Map<String, Position> offsets) {
+    return new TreeMap<>(
+        Maps.transformValues(Maps.filterValues(offsets, at -> !at.retired()), Position::offset));
+  }
+
+  public boolean startsAt(Map<TopicPartition, Position> positions) {
+    return nextOffsets().equals(nextOffsets(named(positions)));
   }
 
   /** What Flink's state of this epoch rests on, and that of no other. */
@@ -52,14 +67,13 @@ public record Epoch(
         + " "
         + base
         + " "
-        + Hashing.sha256()
-            .hashString(new TreeMap<>(offsets) + " " + spec.path("dataSchema"), UTF_8);
+        + Hashing.sha256().hashString(nextOffsets() + " " + spec.path("dataSchema"), UTF_8);
   }
 
   /** The epoch that follows this one. */
   public Epoch next(
       long lastCommit,
-      Map<TopicPartition, Long> from,
+      Map<TopicPartition, Position> from,
       boolean drained,
       JsonNode nextSpec,
       Map<String, Long> views) {
@@ -71,7 +85,7 @@ public record Epoch(
       boolean live,
       boolean usesMarker,
       long lastCommit,
-      Map<TopicPartition, Long> from,
+      Map<TopicPartition, Position> from,
       JsonNode spec,
       Map<String, Long> views) {
     return new Epoch(

@@ -1,9 +1,12 @@
 package io.ingot.job.stream;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.ingot.core.Messages;
 import io.ingot.core.UsageException;
+import io.ingot.job.kafka.Position;
 import io.ingot.job.kafka.Topics;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,12 +14,39 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 
 /** Reads {@code --start-offsets}. */
 public final class StartOffsets {
   private StartOffsets() {}
+
+  /**
+   * The positions at some offsets. They keep what an earlier epoch knew of deleted topics, which
+   * {@code --reprocess} needs.
+   */
+  public static Map<TopicPartition, Position> positions(
+      Map<TopicPartition, Long> offsets,
+      Map<TopicPartition, Position> present,
+      Map<TopicPartition, Position> earlier,
+      Topics topics) {
+    long now = System.currentTimeMillis();
+    Map<TopicPartition, Position> positions = new HashMap<>();
+    if (topics.isPattern()) {
+      earlier.forEach(
+          (partition, position) -> positions.put(partition, position.follow(null, now)));
+    }
+    present.forEach(
+        (partition, position) ->
+            positions.put(
+                partition,
+                earlier
+                    .getOrDefault(partition, position)
+                    .follow(position.topicId(), now)
+                    .at(requireNonNull(offsets.get(partition)), Optional.empty())));
+    return positions;
+  }
 
   /**
    * Reads a JSON object of the next offset for each partition. A key is a partition's number, as a
