@@ -39,8 +39,23 @@ class OddRecordsTest {
           "null");
   private static final List<String> NAMES =
       List.of(
-          "index.drd", "metadata.drd", "__time", "", " ", "a,b", "a\\nb", "a/b", "N", "count",
-          "x.__stringDictionary", "x", "\\ud83d", "n", "f", "u", "w".repeat(70_000));
+          "index.drd",
+          "metadata.drd",
+          "__time",
+          "",
+          " ",
+          "a,b",
+          "a\\nb",
+          "a/b",
+          "N",
+          "count",
+          "x.__stringDictionary",
+          "x",
+          "\\ud83d",
+          "n",
+          "f",
+          "u",
+          "w".repeat(70_000));
   private static final List<String> VALUES =
       List.of(
           "9223372036854775807",
@@ -89,7 +104,11 @@ class OddRecordsTest {
       // Twice, so that the sums of its values overflow.
       partitions
           .get(random.nextInt(2))
-          .addAll(List.of(odd, odd, record(TIME, "good" + row, "\"n\": 1, \"new" + row / 20 + "\": \"v\"")));
+          .addAll(
+              List.of(
+                  odd,
+                  odd,
+                  record(TIME, "good" + row, "\"n\": 1, \"new" + row / 20 + "\": \"v\"")));
     }
     for (int partition = 0; partition < 2; partition++) {
       feed.send(partition, partitions.get(partition).toArray(String[]::new));

@@ -24,6 +24,7 @@ public final class WaitingBlocks<T> {
   private static final int BYTES = 2;
   private static final int BYTES_WHEN_MERGED = 3;
 
+  private final Codec<T> codec;
   private final MapState<Long, T> blocks;
   private final ValueState<long[]> queue;
 
@@ -34,6 +35,7 @@ public final class WaitingBlocks<T> {
   }
 
   public WaitingBlocks(RuntimeContext context, Codec<T> codec) {
+    this.codec = codec;
     blocks = context.getMapState(new MapStateDescriptor<>("blocks", Types.LONG, codec.typeInfo()));
     queue =
         context.getState(
@@ -50,10 +52,10 @@ public final class WaitingBlocks<T> {
     return queue()[BYTES];
   }
 
-  /** Adds a block that state may keep. */
+  /** Adds a block. Heap state holds the object itself, so a lent block is copied. */
   public void add(T value, Block block) throws Exception {
     long[] now = queue();
-    blocks.put(now[NEXT]++, value);
+    blocks.put(now[NEXT]++, codec.keep(value));
     now[BYTES] += block.length() + OVERHEAD;
     queue.update(now);
   }

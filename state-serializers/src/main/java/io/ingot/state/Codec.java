@@ -31,6 +31,11 @@ public abstract class Codec<T> implements SimpleVersionedSerializer<T>, Serializ
   /** Reads what this or an earlier version wrote. */
   public abstract T read(int writtenBy, DataInputView in) throws IOException;
 
+  /** A value that its receiver may keep. Only a lent block is ever changed after it is emitted. */
+  public T keep(T value) {
+    return value;
+  }
+
   public final Class<T> type() {
     return type;
   }

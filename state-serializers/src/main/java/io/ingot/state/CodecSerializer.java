@@ -7,9 +7,7 @@ import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A {@link Codec} as Flink's serializer. Values are not changed once emitted, so none is copied.
- */
+/** A {@link Codec} as Flink's serializer. */
 final class CodecSerializer<T> extends TypeSerializer<T> {
   private static final long serialVersionUID = 1L;
 
@@ -38,12 +36,12 @@ final class CodecSerializer<T> extends TypeSerializer<T> {
 
   @Override
   public T copy(T value) {
-    return value;
+    return codec.keep(value);
   }
 
   @Override
   public T copy(T value, T reuse) {
-    return value;
+    return codec.keep(value);
   }
 
   @Override
@@ -53,7 +51,7 @@ final class CodecSerializer<T> extends TypeSerializer<T> {
 
   @Override
   public boolean isImmutableType() {
-    return true;
+    return false;
   }
 
   @Override

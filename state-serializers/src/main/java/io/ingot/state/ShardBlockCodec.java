@@ -23,4 +23,9 @@ public final class ShardBlockCodec extends Codec<ShardBlock> {
   public ShardBlock read(int writtenBy, DataInputView in) throws IOException {
     return new ShardBlock(Wire.readShard(writtenBy, in), Wire.readBlock(in));
   }
+
+  @Override
+  public ShardBlock keep(ShardBlock value) {
+    return new ShardBlock(value.shard(), value.block().kept());
+  }
 }

@@ -24,4 +24,9 @@ public final class SlotBlockCodec extends Codec<SlotBlock> {
   public SlotBlock read(int writtenBy, DataInputView in) throws IOException {
     return new SlotBlock(Wire.readWindow(in), in.readInt(), Wire.readBlock(in));
   }
+
+  @Override
+  public SlotBlock keep(SlotBlock value) {
+    return new SlotBlock(value.window(), value.slot(), value.block().kept());
+  }
 }

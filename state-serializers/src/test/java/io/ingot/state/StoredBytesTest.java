@@ -42,7 +42,7 @@ class StoredBytesTest {
       new ShardPlan(WINDOW, 2, List.of(KEY), new CommitGroup(4_000_000, 7));
   private static final SegmentFile FILE =
       new SegmentFile(PLAN.shard(0, 1), "s3://bucket/a/index.zip", 100, 5, 7, "{}");
-  private static final Block BLOCK = new Block(Bytes.withSlack(new byte[] {1, 2, 3}), 3).copy();
+  private static final Block BLOCK = new Block(Bytes.withSlack(new byte[] {1, 2, 3}), 3);
 
   record Example<T>(Codec<T> codec, T value) {
     String name() {

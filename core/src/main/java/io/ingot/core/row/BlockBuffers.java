@@ -9,7 +9,7 @@ public final class BlockBuffers {
   /** Rough heap cost of a buffer apart from its rows. */
   private static final int OVERHEAD = 96;
 
-  /** Takes full blocks. It must copy or serialize a block before it returns. */
+  /** Takes full blocks. They are lent: see {@link Block#kept}. */
   @FunctionalInterface
   public interface Output {
     void emit(int destination, Block block);

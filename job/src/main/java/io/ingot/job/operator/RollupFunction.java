@@ -137,7 +137,7 @@ public final class RollupFunction
         new BlockBuffers(
             tuning.blockBytes(),
             tuning.memory().blocks(),
-            (only, block) -> merged.add(block.copy()));
+            (only, block) -> merged.add(block.kept()));
     waiting.drain(
         block -> {
           add(block.block(), buffer::add);
