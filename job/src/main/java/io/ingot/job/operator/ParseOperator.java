@@ -15,6 +15,7 @@ import io.ingot.job.kafka.Polled;
 import io.ingot.job.parse.ReadSpec;
 import io.ingot.job.parse.Records;
 import io.ingot.job.parse.RowReader;
+import io.ingot.job.parse.StreamRecords;
 import io.ingot.sink.Failures;
 import io.ingot.sink.TaskManagerSlots;
 import io.ingot.state.ParserNoteCodec;
@@ -37,7 +38,6 @@ import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
-import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.OutputTag;
 import org.jspecify.annotations.Nullable;
 
@@ -165,7 +165,8 @@ public abstract class ParseOperator<T, R> extends AbstractStreamOperator<SlotBlo
                 summarizer,
                 block -> output.collect(REQUESTS, new StreamRecord<>(block)));
     discoveredNames = new DiscoveredNames();
-    records = open(spec, new Rows());
+    records =
+        clock == null ? open(spec, new Rows()) : new StreamRecords<>(() -> open(spec, new Rows()));
   }
 
   /** Takes what the reader makes of the input. */
@@ -210,18 +211,8 @@ public abstract class ParseOperator<T, R> extends AbstractStreamOperator<SlotBlo
     }
   }
 
-  /** Reads one record. In a stream, none can use up discovery's room for those after it. */
   final void readRecord(R record) {
     records.read(record);
-    if (clock != null && records.rows().isFull()) {
-      renewReader();
-    }
-  }
-
-  private void renewReader() {
-    noteTally();
-    IOUtils.closeQuietly(records);
-    records = open(spec, new Rows());
   }
 
   @Override
@@ -251,10 +242,6 @@ public abstract class ParseOperator<T, R> extends AbstractStreamOperator<SlotBlo
       requests.flush();
     }
     summarizer.drain(summary -> note(new ParserNote.OfSummary(summary)));
-    noteTally();
-  }
-
-  private void noteTally() {
     Tally tally = records.rows().takeTally();
     rowsRead.inc(tally.read());
     outcomes.forEach((outcome, counter) -> counter.inc(tally.count(outcome)));
@@ -270,9 +257,9 @@ public abstract class ParseOperator<T, R> extends AbstractStreamOperator<SlotBlo
     if (watermark > emittedWatermark) {
       if (summarizer.firstFiringTime() <= watermark) {
         flush();
-        if (discoveredNames.isCrowded()) {
+        if (discoveredNames.isCrowded() && records instanceof StreamRecords<R> stream) {
           discoveredNames = new DiscoveredNames();
-          renewReader();
+          stream.renew();
         }
       }
       emittedWatermark = watermark;

@@ -128,12 +128,15 @@ public final class RowReader {
     return taken;
   }
 
-  /**
-   * Whether discovery has found more names than a batch may. A stream then goes on with a new
-   * reader, so that each record finds room for its own names.
-   */
-  public boolean isFull() {
+  /** Whether discovery has found more names than a batch may. See {@link StreamRecords}. */
+  boolean isFull() {
     return fields.discovered() > DiscoveredNames.MAX_NAMES;
+  }
+
+  /** Goes on counting where an earlier reader of the same input stopped. */
+  void takeOver(RowReader earlier) {
+    tally.add(earlier.takeTally());
+    badRows = earlier.badRows;
   }
 
   public void take(Row row) {

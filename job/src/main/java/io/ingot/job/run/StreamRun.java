@@ -94,10 +94,15 @@ public final class StreamRun {
         wishes.untilNow ? Map.of() : stream.topics().positions(true);
     Map<TopicPartition, Position> ends =
         wishes.untilNow ? Map.of() : stream.topics().positions(false);
+    Epoch stored = state.epoch();
+    if (!wishes.untilNow
+        && (stored == null
+            || !stateShape(stored.spec()).equals(stateShape(stream.withoutConnection())))) {
+      checkSample();
+    }
     Epoch epoch = open(wishes, beginnings, ends);
     if (!wishes.untilNow) {
       warnOfDeletedTopics(epoch, stream.topics().follow(epoch.startPositions()));
-      checkSample();
     }
     long firstCommit = log.head();
     Books books = Books.EMPTY;
@@ -165,7 +170,10 @@ public final class StreamRun {
         .print(console);
   }
 
-  /** A running stream sets bad rows aside, so its start is where a wrong spec is found out. */
+  /**
+   * A running stream sets bad rows aside, so a new spec is checked at its first start. A restart
+   * makes no check, as odd records must not keep a stream down.
+   */
   private void checkSample() {
     try {
       Sample.ofTopic(spec.read(), stream.topics()).checkBeforeStream();

@@ -7,6 +7,7 @@ import io.ingot.core.audit.Tally;
 import io.ingot.core.field.DistinctValues;
 import io.ingot.core.partition.ShardPlan;
 import io.ingot.core.partition.WindowSummary;
+import io.ingot.core.row.DiscoveredNames;
 import io.ingot.core.row.RowValues;
 import io.ingot.core.time.Window;
 import io.ingot.job.file.FileRecords;
@@ -17,6 +18,7 @@ import io.ingot.job.parse.InputFormat;
 import io.ingot.job.parse.ReadSpec;
 import io.ingot.job.parse.Records;
 import io.ingot.job.parse.RowReader;
+import io.ingot.job.parse.StreamRecords;
 import io.ingot.job.source.FileSplit;
 import io.ingot.job.source.Framing;
 import java.io.IOException;
@@ -25,6 +27,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +47,7 @@ public final class Sample implements RowReader.Output {
   private final List<Reject> firstRejects = new ArrayList<>();
   private final InputCheck check;
   private final boolean ofStream;
+  private final DiscoveredNames discoveredNames = new DiscoveredNames();
   private long rowsLeft;
   private long seen;
   private long total;
@@ -85,7 +89,8 @@ public final class Sample implements RowReader.Output {
   /** The topic's latest records. */
   public static Sample ofTopic(ReadSpec spec, Topics topics) {
     Sample sample = new Sample(spec, true);
-    KafkaRecords records = new KafkaRecords(spec.tolerating(Long.MAX_VALUE), sample);
+    Records<ConsumerRecord<byte[], byte[]>> records =
+        new StreamRecords<>(() -> new KafkaRecords(spec.tolerating(Long.MAX_VALUE), sample));
     sample.total =
         topics.readLatest(
             ROWS,
@@ -133,6 +138,11 @@ public final class Sample implements RowReader.Output {
   @Override
   public boolean isStream() {
     return ofStream;
+  }
+
+  @Override
+  public DiscoveredNames discoveredNames() {
+    return discoveredNames;
   }
 
   /** Fails if a batch would, were the rest of its input like the sample. */
