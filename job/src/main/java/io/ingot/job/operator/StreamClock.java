@@ -62,8 +62,8 @@ final class StreamClock {
   /** Whether the spec's rejection periods let a row in. */
   boolean accepts(long time) {
     return time >= rules.notBefore()
-        && time >= now - rules.mostBehind()
-        && time <= now + rules.mostAhead();
+        && time >= now - rules.maxBehind()
+        && time <= now + rules.maxAhead();
   }
 
   /**

@@ -67,6 +67,11 @@ public final class Flattener implements RecordFields {
     }
   }
 
+  /** Empties the fields that it makes, for a record that has no value. */
+  public void clear() {
+    made.values().forEach(Field::setNull);
+  }
+
   /** Computes the fields in use from the top-level fields that were just filled. */
   public void flatten() throws BadValueException {
     if (!steps.isEmpty()) {

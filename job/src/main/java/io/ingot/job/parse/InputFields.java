@@ -148,7 +148,7 @@ public final class InputFields implements RecordFields {
   }
 
   /** What is wrong with the current record's first spoiled value, if it has one. */
-  @Nullable BadValueException firstFlaw() {
+  public @Nullable BadValueException firstFlaw() {
     return flaws.isEmpty() ? null : flaws.values().iterator().next();
   }
 

@@ -74,7 +74,7 @@ public record JobSpec(
         fresher.isPresent(),
         config.get(IngotOptions.LATENESS).toMillis(),
         stream == null ? Long.MIN_VALUE : stream.notBefore(),
-        stream == null ? StreamTime.NO_LIMIT : stream.mostBehind(),
-        stream == null ? StreamTime.NO_LIMIT : stream.mostAhead());
+        stream == null ? StreamTime.NO_LIMIT : stream.maxBehind(),
+        stream == null ? StreamTime.NO_LIMIT : stream.maxAhead());
   }
 }

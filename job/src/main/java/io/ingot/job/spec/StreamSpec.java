@@ -16,6 +16,6 @@ public record StreamSpec(
     boolean fromEarliest,
     @Nullable Long handoffPeriod,
     long notBefore,
-    long mostBehind,
-    long mostAhead,
+    long maxBehind,
+    long maxAhead,
     JsonNode withoutConnection) {}
