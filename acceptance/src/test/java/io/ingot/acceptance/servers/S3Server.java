@@ -18,19 +18,25 @@ public final class S3Server {
   public static final String KEY = "made-up";
   public static final String SECRET = "made-up-secret-key";
 
+  public static final String SECOND_SECRET = "made-up-second-key";
+
   private static S3Server shared;
+  private static S3Server second;
+
+  private final String secret;
 
   private final Path folder = Servers.folder("s3");
   private final int port = Servers.freePort();
 
-  private S3Server() throws IOException {
+  private S3Server(String secret) throws IOException {
+    this.secret = secret;
     Files.write(
         folder.resolve("s3.properties"),
         List.of(
             "s3proxy.endpoint=" + endpoint(),
             "s3proxy.authorization=aws-v2-or-v4",
             "s3proxy.identity=" + KEY,
-            "s3proxy.credential=" + SECRET,
+            "s3proxy.credential=" + secret,
             "s3proxy.ignore-unknown-headers=true",
             "s3proxy.metrics.enabled=false",
             "jclouds.provider=transient",
@@ -52,9 +58,17 @@ public final class S3Server {
 
   public static synchronized S3Server shared() throws IOException {
     if (shared == null) {
-      shared = new S3Server();
+      shared = new S3Server(SECRET);
     }
     return shared;
+  }
+
+  /** Another store, with another key. */
+  public static synchronized S3Server second() throws IOException {
+    if (second == null) {
+      second = new S3Server(SECOND_SECRET);
+    }
+    return second;
   }
 
   public String endpoint() {
@@ -73,7 +87,7 @@ public final class S3Server {
         "s3.access-key",
         KEY,
         "s3.secret-key",
-        SECRET,
+        secret,
         "s3.aws.credentials.provider",
         "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider");
   }
@@ -93,7 +107,7 @@ public final class S3Server {
             "--aws-sigv4",
             "aws:amz:us-east-1:s3",
             "-u",
-            KEY + ":" + SECRET,
+            KEY + ":" + secret,
             "-H",
             "x-amz-content-sha256: UNSIGNED-PAYLOAD",
             endpoint() + "/" + name));
