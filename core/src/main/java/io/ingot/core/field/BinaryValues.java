@@ -16,26 +16,32 @@ public final class BinaryValues {
 
   private BinaryValues() {}
 
+  /** Takes a value that cannot be used: the field becomes null, and its row is kept as a bad row. */
+  @FunctionalInterface
+  public interface Spoiler {
+    void spoil(Field field, BadValueException flaw);
+  }
+
   /** Sets text from bytes that the field may keep until its next value. */
-  public static void setText(Field field, byte[] bytes, int from, int length)
-      throws BadValueException {
+  public static void setText(Field field, byte[] bytes, int from, int length, Spoiler spoiler) {
     boolean hasSlack = bytes.length - from - length >= Bytes.SLACK;
     byte[] text = hasSlack ? bytes : Arrays.copyOfRange(bytes, from, from + length + Bytes.SLACK);
     int start = hasSlack ? from : 0;
-    if (!Utf8.isValid(text, start, start + length)) {
-      throw new BadValueException("field " + Messages.quote(field.name()) + " is not valid UTF-8");
+    if (Utf8.isValid(text, start, start + length)) {
+      field.setText(text, start, start + length);
+    } else {
+      spoiler.spoil(field, new BadValueException("field " + Messages.quote(field.name()) + " is not valid UTF-8"));
     }
-    field.setText(text, start, start + length);
   }
 
   /**
    * Bytes that have no meaning in their format: text if the spec says so. Else a dimension gets
    * them in Base64.
    */
-  public static void setBytes(Field field, byte[] bytes, int from, int length, boolean asText)
+  public static void setBytes(Field field, byte[] bytes, int from, int length, boolean asText, Spoiler spoiler)
       throws BadValueException {
     if (asText) {
-      setText(field, bytes, from, length);
+      setText(field, bytes, from, length, spoiler);
     } else {
       field.set(Arrays.copyOfRange(bytes, from, from + length));
     }
@@ -45,8 +51,8 @@ public final class BinaryValues {
     field.set(bits >= 0 ? (Object) bits : new BigInteger(Long.toUnsignedString(bits)));
   }
 
-  /** From big-endian two's complement. */
-  public static void setDecimal(Field field, byte[] unscaled, int scale) throws BadValueException {
+  /** Reads a field's decimal from big-endian two's complement. */
+  public static BigDecimal decimal(Field field, byte[] unscaled, int scale) throws BadValueException {
     if (unscaled.length == 0 || unscaled.length > Numbers.MOST_CHARACTERS / 3) {
       throw new BadValueException(
           "field "
@@ -54,7 +60,17 @@ public final class BinaryValues {
               + " is a decimal of "
               + Messages.count(unscaled.length, "byte"));
     }
-    field.set(new BigDecimal(new BigInteger(unscaled), scale));
+    return new BigDecimal(new BigInteger(unscaled), scale);
+  }
+
+  /**
+   * Whether a double keeps every digit of a decimal. Druid passes some decimals through a double,
+   * which sets their text. Ingot follows it only where that changes no value.
+   */
+  public static boolean fitsDouble(BigDecimal decimal) {
+    double real = decimal.doubleValue();
+    return Math.abs(real) < 0x1p53
+        && (decimal.precision() <= Numbers.EXACT_DIGITS || BigDecimal.valueOf(real).compareTo(decimal) == 0);
   }
 
   public static String uuid(byte[] bytes) {

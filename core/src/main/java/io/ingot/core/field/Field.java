@@ -33,8 +33,9 @@ public final class Field {
   }
 
   private static final Kind[] KINDS =
-      Stream.concat(Stream.of(Kind.values()), Stream.of(Kind.LONG)).toArray(Kind[]::new);
-  private static final int TIME = KINDS.length - 1;
+      Stream.concat(Stream.of(Kind.values()), Stream.of(Kind.LONG, Kind.TEXT)).toArray(Kind[]::new);
+  private static final int TIME = KINDS.length - 2;
+  private static final int TIME_TEXT = KINDS.length - 1;
   private static final byte[] NO_BYTES = new byte[Bytes.SLACK];
 
   private final String name;
@@ -100,12 +101,19 @@ public final class Field {
     number = stored;
   }
 
+  /** A time that a timestamp column reads in milliseconds, and all else as text with slack. */
+  public void setTime(long millis, byte[] utf8) {
+    setText(utf8, 0, utf8.length - Bytes.SLACK);
+    kind = TIME_TEXT;
+    timeMillis = millis;
+  }
+
   public long timeMillis() {
     return timeMillis;
   }
 
   public boolean isTime() {
-    return kind == TIME;
+    return kind >= TIME;
   }
 
   /**

@@ -30,7 +30,7 @@ final class OrcRecords extends TableRecords {
 
   OrcRecords(ReadSpec spec, InputFormat.Orc format, RowReader.Output output) {
     super("ORC", spec, format.flatten(), output);
-    values = new OrcValues(format.binaryAsString());
+    values = new OrcValues(format.binaryAsString(), fields::spoil);
   }
 
   @Override

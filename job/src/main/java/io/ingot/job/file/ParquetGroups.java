@@ -103,9 +103,11 @@ record ParquetGroups(boolean binaryAsString, ParquetValues.Flaws flaws) {
     for (Object entry : entries) {
       Iterator<?> parts = ((Map<?, ?>) entry).values().iterator();
       Object key = parts.next();
+      if (key != null) {
       map.put(
-          key instanceof byte[] bytes ? new String(bytes, UTF_8) : String.valueOf(key),
+          key instanceof byte[] bytes ? new String(bytes, UTF_8) : key.toString(),
           parts.hasNext() ? parts.next() : null);
+      }
     }
     return map;
   }

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ParquetRecords extends TableRecords {
   private final boolean binaryAsString;
-  private final ParquetValues.Flaws flaws = new ParquetValues.Flaws();
+  private final ParquetValues.Flaws flaws = new ParquetValues.Flaws(fields::spoil);
   private ParquetColumn[] plain = {};
   private @Nullable RecordReader<Void> nested;
   private long row;

@@ -22,14 +22,17 @@ import org.jspecify.annotations.Nullable;
 /** Sets a field from one of Parquet's primitive values, by its logical type. */
 final class ParquetValues extends PrimitiveConverter {
   private static final long JULIAN_DAY_OF_1970 = 2_440_588;
+  private static final int NANOS_PER_MILLI = 1_000_000;
+  private static final int MAX_SHORT_DECIMAL_DIGITS = 18;
 
   private enum Meaning {
     PLAIN,
     TEXT,
     DECIMAL,
+    /** A decimal of up to 18 digits in bytes, which Druid passes through a double. */
+    SHORT_DECIMAL,
     DATE,
     TIMESTAMP,
-    TIME,
     UNSIGNED,
     INT96,
     UUID,
@@ -38,7 +41,12 @@ final class ParquetValues extends PrimitiveConverter {
 
   /** Keeps a row's first bad value until all of its columns have moved on. */
   static final class Flaws {
+    private final BinaryValues.Spoiler spoiler;
     private @Nullable BadValueException first;
+
+    Flaws(BinaryValues.Spoiler spoiler) {
+      this.spoiler = spoiler;
+    }
 
     void add(BadValueException flaw) {
       first = first == null ? flaw : first;
@@ -80,16 +88,14 @@ final class ParquetValues extends PrimitiveConverter {
     LogicalTypeAnnotation.TimeUnit unit =
         logical instanceof LogicalTypeAnnotation.TimestampLogicalTypeAnnotation stamp
             ? stamp.getUnit()
-            : logical instanceof LogicalTypeAnnotation.TimeLogicalTypeAnnotation time
-                ? time.getUnit()
-                : LogicalTypeAnnotation.TimeUnit.MILLIS;
+            : LogicalTypeAnnotation.TimeUnit.MILLIS;
     scale =
         logical instanceof LogicalTypeAnnotation.DecimalLogicalTypeAnnotation decimal
             ? decimal.getScale()
             : switch (unit) {
               case MILLIS -> 1;
               case MICROS -> 1000;
-              case NANOS -> 1_000_000;
+              case NANOS -> NANOS_PER_MILLI;
             };
   }
 
@@ -97,16 +103,17 @@ final class ParquetValues extends PrimitiveConverter {
     LogicalTypeAnnotation logical = type.getLogicalTypeAnnotation();
     if (logical instanceof LogicalTypeAnnotation.IntLogicalTypeAnnotation whole) {
       return whole.isSigned() ? Meaning.PLAIN : Meaning.UNSIGNED;
+    } else if (logical instanceof LogicalTypeAnnotation.DecimalLogicalTypeAnnotation decimal) {
+      boolean inBytes = type.getPrimitiveTypeName().javaType == Binary.class;
+      return inBytes && decimal.getPrecision() <= MAX_SHORT_DECIMAL_DIGITS ? Meaning.SHORT_DECIMAL : Meaning.DECIMAL;
     }
     return switch (logical == null
         ? type.getPrimitiveTypeName().name()
         : logical.toString().replaceAll("\\(.*", "")) {
       case "STRING", "ENUM", "JSON" -> Meaning.TEXT;
       case "BINARY", "FIXED_LEN_BYTE_ARRAY" -> binaryAsString ? Meaning.TEXT : Meaning.PLAIN;
-      case "DECIMAL" -> Meaning.DECIMAL;
       case "DATE" -> Meaning.DATE;
       case "TIMESTAMP" -> Meaning.TIMESTAMP;
-      case "TIME" -> Meaning.TIME;
       case "INT96" -> Meaning.INT96;
       case "UUID" -> Meaning.UUID;
       case "FLOAT16" -> Meaning.FLOAT16;
@@ -146,8 +153,8 @@ final class ParquetValues extends PrimitiveConverter {
     try {
       switch (meaning) {
         case DATE -> field.setTime(TimeUnit.DAYS.toMillis(value));
-        case TIMESTAMP -> field.setTime(Math.floorDiv(value, scale));
-        case TIME -> field.setLong(value / scale);
+        // Druid converts microseconds, and leaves nanoseconds as they are.
+        case TIMESTAMP -> field.setTime(Math.floorDiv(value, scale), scale == NANOS_PER_MILLI ? value : value / scale);
         case DECIMAL -> field.set(BigDecimal.valueOf(value, scale));
         case UNSIGNED -> BinaryValues.setUnsigned(field, value);
         default -> field.setLong(value);
@@ -160,11 +167,7 @@ final class ParquetValues extends PrimitiveConverter {
 
   /** For a column of text, from an array that outlives the row. */
   void addText(byte[] bytes, int from, int length) {
-    try {
-      BinaryValues.setText(field, bytes, from, length);
-    } catch (BadValueException e) {
-      flaws.add(e);
-    }
+    BinaryValues.setText(field, bytes, from, length, flaws.spoiler);
   }
 
   @Override
@@ -173,15 +176,18 @@ final class ParquetValues extends PrimitiveConverter {
       switch (meaning) {
         case TEXT -> {
           ByteBuffer text = value.toByteBuffer();
-          BinaryValues.setText(
-              field, text.array(), text.arrayOffset() + text.position(), text.remaining());
+          addText(text.array(), text.arrayOffset() + text.position(), text.remaining());
         }
-        case DECIMAL -> BinaryValues.setDecimal(field, value.getBytes(), scale);
+        case DECIMAL -> field.set(BinaryValues.decimal(field, value.getBytes(), scale));
+        case SHORT_DECIMAL -> {
+          BigDecimal exact = BinaryValues.decimal(field, value.getBytes(), scale);
+          field.set(BinaryValues.fitsDouble(exact) ? BigDecimal.valueOf(exact.doubleValue()) : exact);
+        }
         case INT96 -> {
           byte[] nanosAndDay = value.getBytes();
           field.setTime(
               TimeUnit.DAYS.toMillis(Bytes.getInt(nanosAndDay, Long.BYTES) - JULIAN_DAY_OF_1970)
-                  + Math.floorDiv(Bytes.getLong(nanosAndDay, 0), 1_000_000));
+                  + Math.floorDiv(Bytes.getLong(nanosAndDay, 0), NANOS_PER_MILLI));
         }
         case UUID -> field.set(BinaryValues.uuid(value.getBytes()));
         case FLOAT16 -> field.setDouble(half(value.get2BytesLittleEndian()));

@@ -32,7 +32,10 @@ public final class AvroFields {
   /** A few bytes can announce any number of elements that take none, such as nulls. */
   private static final int MOST_ELEMENTS = Framing.MOST_RECORD_BYTES;
 
+  private static final Schema MAP_KEY = Schema.create(Schema.Type.STRING);
+
   private final InputFormat.Avro format;
+  private final BinaryValues.Spoiler spoiler;
   private final Schema schema;
   private final @Nullable ResolvingDecoder resolving;
   private final @Nullable Field[] fields;
@@ -44,6 +47,7 @@ public final class AvroFields {
 
   public AvroFields(Schema written, InputFormat.Avro format, InputFields input) throws IOException {
     this.format = format;
+    spoiler = input::spoil;
     schema = format.readerSchema() == null ? written : parse(format.readerSchema());
     if (schema.getType() != Schema.Type.RECORD) {
       throw new IOException(
@@ -63,7 +67,7 @@ public final class AvroFields {
     return new Schema.Parser(NameValidator.NO_VALIDATION).setValidateDefaults(false).parse(json);
   }
 
-  /** Reads a record to its end, and returns what is wrong with one of its values, if anything. */
+  /** Reads a record to its end, and returns the flaw that costs the whole row, if it has one. */
   public @Nullable BadValueException read(Decoder raw) throws IOException {
     texts.clear();
     elements = 0;
@@ -113,17 +117,19 @@ public final class AvroFields {
     }
   }
 
+  /** Druid ignores logical types, so only the timestamp column reads a time in milliseconds. */
   private static void setWhole(@Nullable LogicalType type, long value, Field into) {
     switch (type == null ? "" : type.getName()) {
-      case "date" -> into.setTime(TimeUnit.DAYS.toMillis(value));
+      case "date" -> into.setTime(TimeUnit.DAYS.toMillis(value), value);
       case "timestamp-millis", "local-timestamp-millis" -> into.setTime(value);
-      case "timestamp-micros", "local-timestamp-micros" -> into.setTime(Math.floorDiv(value, 1000));
+      case "timestamp-micros", "local-timestamp-micros" -> into.setTime(Math.floorDiv(value, 1000), value);
       case "timestamp-nanos", "local-timestamp-nanos" ->
-          into.setTime(Math.floorDiv(value, 1_000_000));
+          into.setTime(Math.floorDiv(value, 1_000_000), value);
       default -> into.setLong(value);
     }
   }
 
+  @SuppressWarnings("ReferenceEquality")
   private void readBytes(Schema type, Decoder in, Field into)
       throws IOException, BadValueException {
     if (type.getType() == Schema.Type.FIXED) {
@@ -138,12 +144,15 @@ public final class AvroFields {
     } else {
       buffer = in.readBytes(buffer);
     }
+    if (into == unread) {
+      return;
+    }
     int start = texts.size();
     int length = buffer.remaining();
     texts.write(buffer.array(), buffer.position(), length);
     if (type.getLogicalType() instanceof LogicalTypes.Decimal decimal) {
-      BinaryValues.setDecimal(
-          into, Arrays.copyOfRange(texts.array(), start, texts.size()), decimal.getScale());
+      into.set(BinaryValues.decimal(
+          into, Arrays.copyOfRange(texts.array(), start, texts.size()), decimal.getScale()));
     } else if (type.getType() == Schema.Type.FIXED
         && length == 16
         && "uuid".equals(type.getProp("logicalType"))) {
@@ -154,7 +163,7 @@ public final class AvroFields {
           texts.array(),
           start,
           length,
-          format.binaryAsString() || type.getType() == Schema.Type.STRING);
+          format.binaryAsString() || type.getType() == Schema.Type.STRING, spoiler);
     }
   }
 
@@ -182,9 +191,12 @@ public final class AvroFields {
       for (long left = count(in.readMapStart());
           left > 0;
           left = left > 1 ? left - 1 : count(in.mapNext())) {
-        String key = in.readString();
+        read(MAP_KEY, in, element, depth);
+        Object key = element.toObject();
         read(type.getValueType(), in, element, depth);
-        map.put(key, element.toObject());
+        if (key instanceof String name) {
+          map.put(name, element.toObject());
+        }
       }
       return map;
     }
