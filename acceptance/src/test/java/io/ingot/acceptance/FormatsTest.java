@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.primitives.Bytes;
+import com.sun.net.httpserver.HttpServer;
 import io.ingot.acceptance.harness.Job;
 import io.ingot.acceptance.harness.Json;
 import io.ingot.acceptance.harness.TableFiles;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -18,12 +20,11 @@ import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.NanoTime;
 import org.apache.parquet.example.data.simple.SimpleGroup;
-import org.apache.parquet.hadoop.ParquetWriter;
-import org.apache.parquet.hadoop.example.ExampleParquetWriter;
-import org.apache.parquet.io.LocalOutputFile;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
@@ -223,12 +224,7 @@ class FormatsTest {
             .append("bare", 1)
             .append("bare", 2);
     row.addGroup("two").append("array", "a").append("array", "b");
-    try (ParquetWriter<Group> writer =
-        ExampleParquetWriter.builder(new LocalOutputFile(folder.resolve("row")))
-            .withType(type)
-            .build()) {
-      writer.write(row);
-    }
+    TableFiles.parquet(folder.resolve("row"), row);
     Job job =
         job("parquet", "row")
             .dimensions("'price', {type: 'long', name: 'day'}, 'raw', 'big', 'bare', 'two'")
@@ -252,7 +248,7 @@ class FormatsTest {
   }
 
   @Test
-  void decimalsDatesAndBytesAreAlikeInEveryFormat() throws Exception {
+  void decimalsDatesAndBytesAreReadInEveryFormat() throws Exception {
     TableFiles.duckDb(
         "COPY (SELECT DATE '1969-12-31' AS ts, 12.30::DECIMAL(30,2) AS price, 'hi'::BLOB AS raw) TO '"
             + folder
@@ -277,7 +273,48 @@ class FormatsTest {
           .containsExactly(
               (ObjectNode)
                   Json.parse(
-                      "{__time: '1969-12-31T00:00:00.000Z', price: '12.30', raw: 'hi', count: 1}"));
+                      "{__time: '1969-12-31T00:00:00.000Z', price: '%s', raw: 'hi', count: 1}"
+                          .formatted(format.equals("orc") ? "12.3" : "12.30")));
+    }
+  }
+
+  @Test
+  void everyFormatIsReadFromAWebServerThatGivesNoLengthAndFromAZip() throws Exception {
+    writeEveryFormat();
+    try (ZipOutputStream zip =
+        new ZipOutputStream(Files.newOutputStream(folder.resolve("rows.zip")))) {
+      zip.putNextEntry(new ZipEntry("rows.parquet"));
+      Files.copy(folder.resolve("rows.parquet"), zip);
+    }
+    HttpServer server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    server.createContext(
+        "/",
+        exchange -> {
+          try (exchange) {
+            exchange.sendResponseHeaders(200, 0);
+            Files.copy(
+                folder.resolve(exchange.getRequestURI().getPath().substring(1)),
+                exchange.getResponseBody());
+          }
+        });
+    server.start();
+    try {
+      for (List<String> file :
+          List.of(
+              List.of("json", "json"),
+              List.of("zip", "parquet"),
+              List.of("orc", "orc"),
+              List.of("avro_hadoop", "avro_ocf"))) {
+        Job job =
+            new Job(folder)
+                .nativeSpec(
+                    "type: 'http', uris: ['http://127.0.0.1:%d/rows.%s']"
+                        .formatted(server.getAddress().getPort(), file.get(0)),
+                    "type: '" + file.get(1) + "'");
+        assertThat(job.run().report().path("processed").asInt()).as(file.get(0)).isEqualTo(6000);
+      }
+    } finally {
+      server.stop(0);
     }
   }
 

@@ -26,8 +26,17 @@ public final class OrcFiles {
 
   private OrcFiles() {}
 
+  /** Opens a new stream on a file's bytes. */
+  @FunctionalInterface
+  public interface Opener {
+    FSDataInputStream open() throws IOException;
+  }
+
   public static Reader open(Location file) throws IOException {
-    long length = file.length();
+    return open(file::open, file.length());
+  }
+
+  public static Reader open(Opener file, long length) throws IOException {
     if (length == 0) {
       throw new IOException("it is empty");
     }

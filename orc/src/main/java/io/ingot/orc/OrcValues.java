@@ -47,7 +47,11 @@ public final class OrcValues {
 
   /** For a file that must have no bad value. */
   public OrcValues(boolean binaryAsString) {
-    this(binaryAsString, (field, flaw) -> { throw new IngotException(flaw.reason(), flaw); });
+    this(
+        binaryAsString,
+        (field, flaw) -> {
+          throw new IngotException(flaw.reason(), flaw);
+        });
   }
 
   /** One row, for people: a time is text. */
@@ -95,7 +99,8 @@ public final class OrcValues {
             bytes.length[at] == 0 ? new byte[0] : bytes.vector[at],
             bytes.length[at] == 0 ? 0 : bytes.start[at],
             bytes.length[at],
-            binaryAsString || type.getCategory() != TypeDescription.Category.BINARY, spoiler);
+            binaryAsString || type.getCategory() != TypeDescription.Category.BINARY,
+            spoiler);
       }
       case UNION -> {
         UnionColumnVector union = (UnionColumnVector) column;
@@ -132,7 +137,9 @@ public final class OrcValues {
         Object key = element.toObject();
         set(element, children.get(1), entries.values, i);
         if (key != null) {
-          map.put(key instanceof byte[] bytes ? new String(bytes, UTF_8) : key.toString(), element.toObject());
+          map.put(
+              key instanceof byte[] bytes ? new String(bytes, UTF_8) : key.toString(),
+              element.toObject());
         }
       } else {
         set(element, children.get(0), ((ListColumnVector) column).child, i);

@@ -3,6 +3,7 @@ package io.ingot.acceptance.harness;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.BinaryNode;
 import com.google.common.collect.Lists;
 import io.ingot.orc.OrcFiles;
 import java.io.ByteArrayOutputStream;
@@ -38,6 +39,12 @@ import org.apache.hadoop.hive.ql.exec.vector.TimestampColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.apache.orc.TypeDescription;
 import org.apache.orc.Writer;
+import org.apache.parquet.example.data.Group;
+import org.apache.parquet.hadoop.ParquetFileWriter;
+import org.apache.parquet.hadoop.ParquetWriter;
+import org.apache.parquet.hadoop.example.ExampleParquetWriter;
+import org.apache.parquet.io.LocalOutputFile;
+import org.apache.parquet.schema.MessageType;
 
 /** Writes Parquet with DuckDB, and ORC and Avro with their own libraries, all in small blocks. */
 public final class TableFiles {
@@ -57,6 +64,17 @@ public final class TableFiles {
             + "')) TO '"
             + file
             + "' (FORMAT parquet, ROW_GROUP_SIZE 2048)");
+  }
+
+  /** Writes one row with Parquet's own library, which has types that DuckDB lacks. */
+  public static void parquet(Path file, Group row) throws IOException {
+    try (ParquetWriter<Group> writer =
+        ExampleParquetWriter.builder(new LocalOutputFile(file))
+            .withWriteMode(ParquetFileWriter.Mode.OVERWRITE)
+            .withType((MessageType) row.getType())
+            .build()) {
+      writer.write(row);
+    }
   }
 
   /** From Avro's own JSON encoding. */
@@ -109,7 +127,8 @@ public final class TableFiles {
     } else if (column instanceof DoubleColumnVector doubles) {
       doubles.vector[at] = value.asDouble();
     } else if (column instanceof BytesColumnVector bytes) {
-      bytes.setVal(at, value.asText().getBytes(UTF_8));
+      bytes.setVal(
+          at, value instanceof BinaryNode raw ? raw.binaryValue() : value.asText().getBytes(UTF_8));
     } else if (column instanceof DecimalColumnVector decimals) {
       decimals.set(at, HiveDecimal.create(value.asText()));
     } else if (column instanceof TimestampColumnVector times) {

@@ -16,7 +16,9 @@ public final class BinaryValues {
 
   private BinaryValues() {}
 
-  /** Takes a value that cannot be used: the field becomes null, and its row is kept as a bad row. */
+  /**
+   * Takes a value that cannot be used: the field becomes null, and its row is kept as a bad row.
+   */
   @FunctionalInterface
   public interface Spoiler {
     void spoil(Field field, BadValueException flaw);
@@ -30,7 +32,9 @@ public final class BinaryValues {
     if (Utf8.isValid(text, start, start + length)) {
       field.setText(text, start, start + length);
     } else {
-      spoiler.spoil(field, new BadValueException("field " + Messages.quote(field.name()) + " is not valid UTF-8"));
+      spoiler.spoil(
+          field,
+          new BadValueException("field " + Messages.quote(field.name()) + " is not valid UTF-8"));
     }
   }
 
@@ -38,7 +42,8 @@ public final class BinaryValues {
    * Bytes that have no meaning in their format: text if the spec says so. Else a dimension gets
    * them in Base64.
    */
-  public static void setBytes(Field field, byte[] bytes, int from, int length, boolean asText, Spoiler spoiler)
+  public static void setBytes(
+      Field field, byte[] bytes, int from, int length, boolean asText, Spoiler spoiler)
       throws BadValueException {
     if (asText) {
       setText(field, bytes, from, length, spoiler);
@@ -52,7 +57,8 @@ public final class BinaryValues {
   }
 
   /** Reads a field's decimal from big-endian two's complement. */
-  public static BigDecimal decimal(Field field, byte[] unscaled, int scale) throws BadValueException {
+  public static BigDecimal decimal(Field field, byte[] unscaled, int scale)
+      throws BadValueException {
     if (unscaled.length == 0 || unscaled.length > Numbers.MOST_CHARACTERS / 3) {
       throw new BadValueException(
           "field "
@@ -70,7 +76,8 @@ public final class BinaryValues {
   public static boolean fitsDouble(BigDecimal decimal) {
     double real = decimal.doubleValue();
     return Math.abs(real) < 0x1p53
-        && (decimal.precision() <= Numbers.EXACT_DIGITS || BigDecimal.valueOf(real).compareTo(decimal) == 0);
+        && (decimal.precision() <= Numbers.EXACT_DIGITS
+            || BigDecimal.valueOf(real).compareTo(decimal) == 0);
   }
 
   public static String uuid(byte[] bytes) {

@@ -8,7 +8,7 @@ import io.ingot.job.parse.InputFormat;
 import io.ingot.job.parse.ReadSpec;
 import io.ingot.job.parse.RowReader;
 import io.ingot.job.source.FileSplit;
-import io.ingot.sink.storage.Location;
+import io.ingot.job.source.InputFile;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
@@ -67,7 +67,7 @@ final class AvroRecords extends TableRecords {
 
   @Override
   void scan(FileSplit split) throws IOException {
-    try (SeekableInput in = seekable(split.file().location());
+    try (SeekableInput in = seekable(split.file());
         Open file = new Open(split, in)) {
       open = file;
       if (split.start() > 0) {
@@ -113,7 +113,7 @@ final class AvroRecords extends TableRecords {
     if (file.rowsBefore < 0) {
       file.rowsBefore = 0;
       try (FSDataInputStream in = file.split.file().open();
-          SeekableInput again = seekable(file.split.file().location());
+          SeekableInput again = seekable(file.split.file());
           Open header = new Open(file.split, again)) {
         for (long block = header.blocks.previousSync(); block < file.firstBlock; ) {
           in.seek(block);
@@ -132,10 +132,10 @@ final class AvroRecords extends TableRecords {
     return Math.max(
         0,
         (double) (file.blocks.previousSync() - file.split.start())
-            / (double) Math.max(1, file.split.bytes()));
+            / (double) Math.max(1, file.split.end() - file.split.start()));
   }
 
-  private static SeekableInput seekable(Location file) throws IOException {
+  private static SeekableInput seekable(InputFile file) throws IOException {
     long length = file.length();
     FSDataInputStream in = file.open();
     return new SeekableInput() {

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.ingot.job.parse.InputFormat;
 import io.ingot.job.parse.ReadSpec;
 import io.ingot.job.source.FileSplit;
-import io.ingot.sink.storage.Location;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -18,14 +17,6 @@ import java.util.stream.Stream;
  * @param whole a split for each file, or for each visible part of a segment
  */
 public record InputPart(ReadSpec spec, List<FileSplit> whole) {
-  public static InputPart of(ReadSpec spec, List<Location.Entry> files) {
-    return new InputPart(
-        spec,
-        files.stream()
-            .map(file -> FileSplit.of(file, spec.format() instanceof InputFormat.Text))
-            .toList());
-  }
-
   public long bytes() {
     return whole.stream().mapToLong(FileSplit::bytes).sum();
   }

@@ -35,7 +35,7 @@ final class OrcRecords extends TableRecords {
 
   @Override
   void scan(FileSplit split) throws IOException {
-    try (Reader reader = OrcFiles.open(split.file().location())) {
+    try (Reader reader = OrcFiles.open(split.file()::open, split.file().length())) {
       TypeDescription schema = reader.getSchema();
       if (schema.getCategory() != TypeDescription.Category.STRUCT) {
         throw new IOException(

@@ -104,9 +104,9 @@ record ParquetGroups(boolean binaryAsString, ParquetValues.Flaws flaws) {
       Iterator<?> parts = ((Map<?, ?>) entry).values().iterator();
       Object key = parts.next();
       if (key != null) {
-      map.put(
-          key instanceof byte[] bytes ? new String(bytes, UTF_8) : key.toString(),
-          parts.hasNext() ? parts.next() : null);
+        map.put(
+            key instanceof byte[] bytes ? new String(bytes, UTF_8) : key.toString(),
+            parts.hasNext() ? parts.next() : null);
       }
     }
     return map;

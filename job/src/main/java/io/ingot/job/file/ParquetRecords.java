@@ -5,7 +5,6 @@ import io.ingot.job.parse.InputFormat;
 import io.ingot.job.parse.ReadSpec;
 import io.ingot.job.parse.RowReader;
 import io.ingot.job.source.FileSplit;
-import io.ingot.sink.storage.Location;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,9 +50,9 @@ final class ParquetRecords extends TableRecords {
             .withCodecFactory(new ParquetCodecs())
             .usePageChecksumVerification()
             .build();
-    long length = split.file().location().length();
+    long length = split.file().length();
     try (ParquetFileReader reader =
-        ParquetFileReader.open(inputFile(split.file().location(), length), options)) {
+        ParquetFileReader.open(inputFile(split.file(), length), options)) {
       MessageType schema = reader.getFileMetaData().getSchema();
       List<Type> used =
           schema.getFields().stream()
@@ -156,7 +155,7 @@ final class ParquetRecords extends TableRecords {
     return rowsInSplit == 0 ? 1 : (double) rowsRead / (double) rowsInSplit;
   }
 
-  private static InputFile inputFile(Location file, long length) {
+  private static InputFile inputFile(io.ingot.job.source.InputFile file, long length) {
     return new InputFile() {
       @Override
       public long getLength() {

@@ -105,7 +105,9 @@ final class ParquetValues extends PrimitiveConverter {
       return whole.isSigned() ? Meaning.PLAIN : Meaning.UNSIGNED;
     } else if (logical instanceof LogicalTypeAnnotation.DecimalLogicalTypeAnnotation decimal) {
       boolean inBytes = type.getPrimitiveTypeName().javaType == Binary.class;
-      return inBytes && decimal.getPrecision() <= MAX_SHORT_DECIMAL_DIGITS ? Meaning.SHORT_DECIMAL : Meaning.DECIMAL;
+      return inBytes && decimal.getPrecision() <= MAX_SHORT_DECIMAL_DIGITS
+          ? Meaning.SHORT_DECIMAL
+          : Meaning.DECIMAL;
     }
     return switch (logical == null
         ? type.getPrimitiveTypeName().name()
@@ -154,7 +156,9 @@ final class ParquetValues extends PrimitiveConverter {
       switch (meaning) {
         case DATE -> field.setTime(TimeUnit.DAYS.toMillis(value));
         // Druid converts microseconds, and leaves nanoseconds as they are.
-        case TIMESTAMP -> field.setTime(Math.floorDiv(value, scale), scale == NANOS_PER_MILLI ? value : value / scale);
+        case TIMESTAMP ->
+            field.setTime(
+                Math.floorDiv(value, scale), scale == NANOS_PER_MILLI ? value : value / scale);
         case DECIMAL -> field.set(BigDecimal.valueOf(value, scale));
         case UNSIGNED -> BinaryValues.setUnsigned(field, value);
         default -> field.setLong(value);
@@ -181,7 +185,8 @@ final class ParquetValues extends PrimitiveConverter {
         case DECIMAL -> field.set(BinaryValues.decimal(field, value.getBytes(), scale));
         case SHORT_DECIMAL -> {
           BigDecimal exact = BinaryValues.decimal(field, value.getBytes(), scale);
-          field.set(BinaryValues.fitsDouble(exact) ? BigDecimal.valueOf(exact.doubleValue()) : exact);
+          field.set(
+              BinaryValues.fitsDouble(exact) ? BigDecimal.valueOf(exact.doubleValue()) : exact);
         }
         case INT96 -> {
           byte[] nanosAndDay = value.getBytes();

@@ -122,7 +122,8 @@ public final class AvroFields {
     switch (type == null ? "" : type.getName()) {
       case "date" -> into.setTime(TimeUnit.DAYS.toMillis(value), value);
       case "timestamp-millis", "local-timestamp-millis" -> into.setTime(value);
-      case "timestamp-micros", "local-timestamp-micros" -> into.setTime(Math.floorDiv(value, 1000), value);
+      case "timestamp-micros", "local-timestamp-micros" ->
+          into.setTime(Math.floorDiv(value, 1000), value);
       case "timestamp-nanos", "local-timestamp-nanos" ->
           into.setTime(Math.floorDiv(value, 1_000_000), value);
       default -> into.setLong(value);
@@ -151,8 +152,9 @@ public final class AvroFields {
     int length = buffer.remaining();
     texts.write(buffer.array(), buffer.position(), length);
     if (type.getLogicalType() instanceof LogicalTypes.Decimal decimal) {
-      into.set(BinaryValues.decimal(
-          into, Arrays.copyOfRange(texts.array(), start, texts.size()), decimal.getScale()));
+      into.set(
+          BinaryValues.decimal(
+              into, Arrays.copyOfRange(texts.array(), start, texts.size()), decimal.getScale()));
     } else if (type.getType() == Schema.Type.FIXED
         && length == 16
         && "uuid".equals(type.getProp("logicalType"))) {
@@ -163,7 +165,8 @@ public final class AvroFields {
           texts.array(),
           start,
           length,
-          format.binaryAsString() || type.getType() == Schema.Type.STRING, spoiler);
+          format.binaryAsString() || type.getType() == Schema.Type.STRING,
+          spoiler);
     }
   }
 

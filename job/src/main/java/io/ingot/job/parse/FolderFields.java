@@ -12,10 +12,12 @@ import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The fields that a file's folders give, as Hive names them: {@code dt=2024-03-01}. A record's own
- * value wins.
+ * value wins over those. Its source's system fields, such as {@code __file_uri}, win over the
+ * record's.
  */
 final class FolderFields {
   static final FolderFields NONE = new FolderFields(List.of(), List.of());
@@ -23,19 +25,33 @@ final class FolderFields {
   private static final String HIVE_NULL = "__HIVE_DEFAULT_PARTITION__";
   private static final Pattern ESCAPE = Pattern.compile("%([0-7][0-9A-Fa-f])");
 
-  private final Field[] fields;
-  private final byte[][] values;
+  /** A field's value in every row of the file: text with slack, or null. */
+  private record Constant(Field field, byte @Nullable [] text) {
+    static Constant of(Field field, @Nullable String text) {
+      return new Constant(field, text == null ? null : Bytes.withSlack(text.getBytes(UTF_8)));
+    }
 
-  private FolderFields(List<Field> fields, List<byte[]> values) {
-    this.fields = fields.toArray(Field[]::new);
-    this.values = values.toArray(byte[][]::new);
+    void set() {
+      if (text == null) {
+        field.setNull();
+      } else {
+        field.setText(text, 0, text.length - Bytes.SLACK);
+      }
+    }
+  }
+
+  private final Constant[] ofFolders;
+  private final Constant[] ofSource;
+
+  private FolderFields(List<Constant> ofFolders, List<Constant> ofSource) {
+    this.ofFolders = ofFolders.toArray(Constant[]::new);
+    this.ofSource = ofSource.toArray(Constant[]::new);
   }
 
   /** Only fields that the spec names: discovery must not depend on where the files lie. */
   static FolderFields of(InputFile inputFile, InputFields input, Set<String> named) {
     Location file = inputFile.location();
-    List<Field> fields = new ArrayList<>();
-    List<byte[]> values = new ArrayList<>();
+    List<Constant> ofFolders = new ArrayList<>();
     for (String folder :
         Splitter.on('/').split(file.uri().substring(0, file.uri().lastIndexOf('/') + 1))) {
       int equals = folder.indexOf('=');
@@ -43,12 +59,21 @@ final class FolderFields {
       if (named.contains(name)) {
         input.see(name);
         if (!folder.endsWith("=" + HIVE_NULL)) {
-          fields.add(input.field(name));
-          values.add(Bytes.withSlack(unescape(folder.substring(equals + 1)).getBytes(UTF_8)));
+          ofFolders.add(Constant.of(input.field(name), unescape(folder.substring(equals + 1))));
         }
       }
     }
-    return new FolderFields(fields, values);
+    List<Constant> ofSource = new ArrayList<>();
+    inputFile
+        .systemFields()
+        .forEach(
+            (name, value) -> {
+              if (named.contains(name)) {
+                input.see(name);
+                ofSource.add(Constant.of(input.field(name), value));
+              }
+            });
+    return new FolderFields(ofFolders, ofSource);
   }
 
   /** Hive escapes only ASCII, and leaves a plus as it is. */
@@ -61,9 +86,18 @@ final class FolderFields {
                     Character.toString(Integer.parseInt(escape.group(1), 16))));
   }
 
+  /** Sets the fields before a record is parsed. */
   void fill() {
-    for (int i = 0; i < fields.length; i++) {
-      fields[i].setText(values[i], 0, values[i].length - Bytes.SLACK);
+    for (Constant constant : ofFolders) {
+      constant.set();
+    }
+    override();
+  }
+
+  /** Sets the fields that win over the parsed record's own. */
+  void override() {
+    for (Constant constant : ofSource) {
+      constant.set();
     }
   }
 }

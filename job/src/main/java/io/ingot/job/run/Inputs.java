@@ -54,10 +54,20 @@ public record Inputs(List<InputPart> parts, String identity, Intent.@Nullable Ba
       throws IOException {
     ReadSpec read = spec.read();
     List<InputPart> parts = new ArrayList<>();
-    List<Location.Entry> files =
-        new InputLister(storage::locateInSpec, output, warnings).list(spec.input().files());
+    storage.addInputBuckets(spec.input().buckets());
+    if (output != null) {
+      storage.checkNotInInputBucket(output);
+    }
+    InputLister.Listing files =
+        new InputLister(
+                storage::locateInSpec,
+                output,
+                read.format() instanceof InputFormat.Text,
+                !storage.onCluster(),
+                warnings)
+            .list(spec.input().files());
     if (!spec.input().files().isEmpty()) {
-      parts.add(InputPart.of(read, files));
+      parts.add(new InputPart(read, files.splits()));
     }
     for (String data : spec.input().inline()) {
       parts.add(
@@ -70,9 +80,7 @@ public record Inputs(List<InputPart> parts, String identity, Intent.@Nullable Ba
                       new InputFile(INLINE), 0, FileSplit.WHOLE_FILE, true, data.length()))));
     }
     List<String> names = new ArrayList<>(spec.input().inline());
-    files.forEach(
-        file ->
-            names.add("\n" + file.location().uri() + " " + file.bytes() + " " + file.modified()));
+    files.identities().forEach(identity -> names.add("\n" + identity));
     Intent.Basis basis = new Intent.Basis(new ArrayList<>(), new ArrayList<>());
     String elsewhere = config.get(IngotOptions.REINDEX_FROM);
     for (BatchInput.Stored stored : spec.input().stored()) {
@@ -91,6 +99,9 @@ public record Inputs(List<InputPart> parts, String identity, Intent.@Nullable Ba
       } else if (folder != null && output != null) {
         Dictionaries.checkSource(
             folder, output.parent(), read.schema(), stored.format().combines());
+      }
+      if (folder != null) {
+        storage.checkNotInInputBucket(folder);
       }
       List<JsonNode> used =
           source.used(
@@ -145,9 +156,11 @@ public record Inputs(List<InputPart> parts, String identity, Intent.@Nullable Ba
     for (Timeline.Slice slice : visible) {
       if (stored.ids().isEmpty() || stored.ids().contains(Descriptors.id(slice.descriptor()))) {
         Descriptors.checkReadable(slice.descriptor());
+        Location file = storage.locateInSpec(Descriptors.file(slice.descriptor()));
+        storage.checkNotInInputBucket(file);
         slices.add(
             new FileSplit(
-                new InputFile(storage.locateInSpec(Descriptors.file(slice.descriptor()))),
+                new InputFile(file),
                 slice.interval().getStartMillis(),
                 slice.interval().getEndMillis(),
                 true,

@@ -1,5 +1,6 @@
 package io.ingot.job.run;
 
+import io.ingot.core.Messages;
 import io.ingot.core.UsageException;
 import io.ingot.job.DruidServices;
 import io.ingot.job.IngotOptions;
@@ -8,6 +9,8 @@ import io.ingot.job.spec.JobSpec;
 import io.ingot.job.spec.SpecContext;
 import io.ingot.job.spec.SpecReader;
 import io.ingot.sink.storage.Location;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -18,6 +21,7 @@ import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ConfigurationUtils;
 import org.apache.flink.core.fs.FileSystem;
+import org.apache.flink.core.plugin.PluginManager;
 import org.apache.flink.core.plugin.PluginUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -68,6 +72,13 @@ public final class Storage {
   private final Console console;
   private final Configuration settings = Configuration.fromMap(DEFAULTS);
   private final @Nullable String defaultFileSystem;
+
+  /**
+   * The buckets that an input source reaches in another store, or with other keys, than the job.
+   */
+  private final Set<String> inputBuckets = new HashSet<>();
+
+  private @Nullable PluginManager plugins;
   private boolean ready;
 
   public Storage(Console console, Configuration config, Map<String, String> jobProperties) {
@@ -82,16 +93,8 @@ public final class Storage {
             settings.setString("flink.hadoop." + name, value);
           }
         });
-    // Flink has several spellings for each S3 key. With one, the configuration wins over the spec.
-    config
-        .toMap()
-        .forEach(
-            (key, value) ->
-                settings.setString(
-                    key.replaceFirst("^s3a?\\.", "fs.s3a.")
-                        .replaceFirst("^(fs\\.s3a\\.(access|secret))-key$", "$1.key")
-                        .replace("fs.s3a.path-style-access", "fs.s3a.path.style.access"),
-                    value));
+    // With one spelling for each key, the configuration wins over the spec.
+    settings.addAll(S3Settings.spelled(config));
     String named = jobProperties.getOrDefault("fs.defaultFS", jobProperties.get("fs.default.name"));
 
     defaultFileSystem =
@@ -100,10 +103,13 @@ public final class Storage {
 
   /** A cluster has set its file systems up before the job arrives. */
   public void warnOfUnusedKeys(Configuration config, Map<String, String> jobProperties) {
+    warnOfUnusedKeys(Stream.concat(jobProperties.keySet().stream(), config.keySet().stream()));
+  }
+
+  private void warnOfUnusedKeys(Stream<String> keys) {
     Set<String> ofCluster = ClusterFlink.given().keySet();
     List<String> unused =
-        Stream.concat(jobProperties.keySet().stream(), config.keySet().stream())
-            .filter(key -> FOR_STORAGE.matcher(key).matches() && !ofCluster.contains(key))
+        keys.filter(key -> FOR_STORAGE.matcher(key).matches() && !ofCluster.contains(key))
             .sorted()
             .distinct()
             .toList();
@@ -111,6 +117,65 @@ public final class Storage {
       console.warn(
           "a cluster reaches storage by its own configuration, so these are not used: "
               + String.join(", ", unused));
+    }
+  }
+
+  boolean onCluster() {
+    return console.onCluster();
+  }
+
+  /** Applies each S3 source's own keys and endpoint to its buckets, and to nothing else. */
+  void addInputBuckets(Map<String, Map<String, String>> buckets) {
+    S3Settings ofJob = new S3Settings(new Configuration(settings));
+    List<String> added = new ArrayList<>();
+    buckets.forEach(
+        (bucket, own) -> {
+          own.forEach(
+              (setting, value) -> {
+                added.add(S3Settings.keyOf(bucket, setting));
+                settings.setString(S3Settings.keyOf(bucket, setting), value);
+              });
+          if (!onCluster() && !ofJob.agreesWith(new S3Settings(settings), bucket)) {
+            inputBuckets.add(bucket);
+          }
+        });
+    ready &= added.isEmpty();
+    if (onCluster()) {
+      warnOfUnusedKeys(added.stream());
+    }
+  }
+
+  /** Refuses a place of the job's own that would be reached with an input source's settings. */
+  void checkNotInInputBucket(Location location) {
+    String bucket = bucketOf(location);
+    if (inputBuckets.contains(bucket)) {
+      throw new UsageException(
+          location
+              + " is in a bucket named "
+              + Messages.quote(bucket)
+              + ", for which the inputSource has its own keys or endpoint, but a job has one client"
+              + " for each bucket name; use another bucket, or take them out of the inputSource and"
+              + " give the job settings that reach both (-D s3.endpoint, s3.access-key, s3.secret-key)");
+    }
+  }
+
+  /** Empty if the place is not on S3. */
+  private static String bucketOf(Location location) {
+    return location.scheme().startsWith("s3")
+        ? Objects.requireNonNullElse(location.path().toUri().getAuthority(), "")
+        : "";
+  }
+
+  /** A cluster would read or write a bucket of the same name in its own store. */
+  private void checkClusterReaches(String bucket) {
+    S3Settings ofCluster = new S3Settings(S3Settings.spelled(ClusterFlink.given()));
+    if (!new S3Settings(settings).storeOf(bucket).equals(ofCluster.storeOf(bucket))) {
+      throw new UsageException(
+          "the job gives an endpoint for the bucket "
+              + Messages.quote(bucket)
+              + ", but a cluster reaches storage by its own configuration, which has another; set "
+              + S3Settings.keyOf(bucket, "endpoint")
+              + " there, or take the endpoint out of the job");
     }
   }
 
@@ -145,7 +210,9 @@ public final class Storage {
     }
     // Hadoop has dropped its s3n client, which read the same objects as its others do.
     Location location = Location.of(text.replaceFirst("^s3n:", "s3:"));
-    if (!location.isLocal() && !ready && !console.onCluster()) {
+    if (onCluster() && !bucketOf(location).isEmpty()) {
+      checkClusterReaches(bucketOf(location));
+    } else if (!location.isLocal() && !ready && !onCluster()) {
       if (Runtime.version().feature() > LAST_JAVA_FOR_HADOOP) {
         throw new UsageException(
             "cannot reach "
@@ -156,7 +223,8 @@ public final class Storage {
                 + LAST_JAVA_FOR_HADOOP
                 + "; set JAVA_HOME to one of those");
       }
-      FileSystem.initialize(settings, PluginUtils.createPluginManagerFromRootFolder(settings));
+      plugins = plugins == null ? PluginUtils.createPluginManagerFromRootFolder(settings) : plugins;
+      FileSystem.initialize(settings, plugins);
       ready = true;
     }
     return location;

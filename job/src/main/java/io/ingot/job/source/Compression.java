@@ -14,6 +14,7 @@ import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.apache.commons.compress.compressors.xz.XZCompressorInputStream;
 import org.apache.flink.core.fs.FSDataInputStream;
+import org.xerial.snappy.SnappyFramedInputStream;
 
 /** A file's compression, known by its suffix in any case. Joined streams are read to their end. */
 enum Compression {
@@ -22,10 +23,11 @@ enum Compression {
   BZIP2(in -> new BZip2CompressorInputStream(in, true), "bz2", "bzip2"),
   ZSTD(ZstdStream::new, "zst", "zstd"),
   XZ(in -> new XZCompressorInputStream(in, true), "xz"),
+  SNAPPY(SnappyFramedInputStream::new, "sz"),
   DEFLATE(InflaterInputStream::new, "deflate");
 
   private static final Set<String> UNSUPPORTED =
-      Set.of("lz4", "snappy", "sz", "lzo", "zip", "7z", "tar", "tgz");
+      Set.of("lz4", "snappy", "lzo", "zip", "7z", "tar", "tgz");
 
   @FunctionalInterface
   private interface Decoder {
@@ -43,13 +45,18 @@ enum Compression {
     this.suffixes = List.of(suffixes);
   }
 
+  /** An archive is no stream of text: {@link SplitUnpacker} hands over its entries. */
+  static boolean isZip(Location file) {
+    return file.name().toLowerCase(Locale.ROOT).endsWith(".zip");
+  }
+
   static Compression of(Location file) {
     String name = file.name().toLowerCase(Locale.ROOT);
     String suffix = name.contains(".") ? name.substring(name.lastIndexOf('.') + 1) : "";
     if (UNSUPPORTED.contains(suffix) || name.endsWith(".tar." + suffix)) {
       throw new IngotException(
           file
-              + " is an archive or has a compression that is not supported; use plain text, gzip, bzip2, zstd or xz");
+              + " is an archive or has a compression that is not supported; use plain text, gzip, bzip2, zstd, xz, framed Snappy (.sz), or a zip archive of such files");
     }
     return Arrays.stream(values())
         .filter(kind -> kind.suffixes.contains(suffix))
@@ -58,14 +65,13 @@ enum Compression {
   }
 
   /** Reads an open file's text from an offset into that text. */
-  static InputStream open(Location file, FSDataInputStream raw, long offset) throws IOException {
-    Compression compression = of(file);
+  InputStream open(FSDataInputStream raw, long offset) throws IOException {
     try {
-      if (compression == NONE) {
+      if (this == NONE) {
         raw.seek(offset);
         return raw;
       }
-      InputStream text = compression.decoder.wrap(new BufferedInputStream(raw, 1 << 16));
+      InputStream text = decoder.wrap(new BufferedInputStream(raw, 1 << 16));
       text.skipNBytes(offset);
       return text;
     } catch (IOException | RuntimeException e) {

@@ -2,6 +2,7 @@ package io.ingot.job.source;
 
 import io.ingot.sink.storage.Location;
 import java.io.Serializable;
+import java.util.Map;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.flink.api.connector.source.SourceSplit;
@@ -10,19 +11,27 @@ import org.apache.flink.api.connector.source.SourceSplit;
  * The records of a file that start in a range of its text or its bytes. For a segment, the range is
  * of time.
  *
- * @param end {@link #WHOLE_FILE} for a compressed file, whose text has no known length
+ * @param end {@link #WHOLE_FILE} for a file that must be read from its start, such as a compressed
+ *     one
  * @param aligned whether a record is known to start at {@code start}
- * @param bytes the split's share of the stored file, to measure work by
+ * @param bytes the split's share of the stored file, to measure work by; 0 if it is unknown
  */
 public record FileSplit(InputFile file, long start, long end, boolean aligned, long bytes)
     implements SourceSplit, Serializable {
   public static final long WHOLE_FILE = Long.MAX_VALUE;
 
-  /** All of a file. Only text goes by its suffix: other formats compress their own blocks. */
   public static FileSplit of(Location.Entry file, boolean isText) {
-    boolean packed = isText && Compression.of(file.location()) != Compression.NONE;
-    return new FileSplit(
-        new InputFile(file.location()), 0, packed ? WHOLE_FILE : file.bytes(), true, file.bytes());
+    return of(
+        new InputFile(file.location(), StoredEntity.of(file, ""), Map.of()), file.bytes(), isText);
+  }
+
+  /** All of a file. Only text is compressed whole: other formats compress their own blocks. */
+  static FileSplit of(InputFile file, long bytes, boolean isText) {
+    boolean whole =
+        Compression.isZip(file.location())
+            || (isText && Compression.of(file.location()) != Compression.NONE)
+            || !file.entity().isSeekable();
+    return new FileSplit(file, 0, whole ? WHOLE_FILE : bytes, true, bytes);
   }
 
   public boolean canBeCut() {

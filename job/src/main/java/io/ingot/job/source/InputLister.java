@@ -5,10 +5,11 @@ import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.UsageException;
 import io.ingot.sink.storage.Location;
+import io.ingot.sink.storage.SegmentPaths;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -28,54 +29,73 @@ public final class InputLister {
   private final Function<String, Location> resolver;
   private final @Nullable Location output;
   private final Consumer<String> warnings;
-  private final Map<Location, Location.Entry> files = new LinkedHashMap<>();
+  private final boolean isText;
+  private final boolean readsHere;
+  private final Map<String, String> identities = new HashMap<>();
+  private final List<FileSplit> splits = new ArrayList<>();
+
+  /**
+   * What the sources hold at this moment.
+   *
+   * @param splits one for each file
+   * @param identities a text for each file, which is the same for as long as the file is
+   */
+  public record Listing(List<FileSplit> splits, List<String> identities) {}
 
   /**
    * Creates a lister for one job.
    *
    * @param resolver finds the place that a path without wildcards names
    * @param output the job's own output, which a folder above it must not pull in
+   * @param readsHere whether this machine reads the files. Others may know them by other inodes
    */
   public InputLister(
-      Function<String, Location> resolver, @Nullable Location output, Consumer<String> warnings) {
+      Function<String, Location> resolver,
+      @Nullable Location output,
+      boolean isText,
+      boolean readsHere,
+      Consumer<String> warnings) {
     this.resolver = resolver;
     this.output = output;
+    this.isText = isText;
+    this.readsHere = readsHere;
     this.warnings = warnings;
   }
 
-  public List<Location.Entry> list(List<InputSpec> inputs) {
+  public Listing list(List<InputSpec> inputs) {
     try {
       for (InputSpec input : inputs) {
-        if (input instanceof InputSpec.Globs globs) {
-          for (String pattern : globs.patterns()) {
-            addMatches(pattern, globs.wanted());
-          }
-        } else {
-          addTimeFolders((InputSpec.TimeFolders) input);
-        }
+        input.addTo(this);
       }
     } catch (IOException e) {
       throw new IngotException(
           "cannot list the input: " + e.getClass().getSimpleName() + ": " + e.getMessage(), e);
     }
-    return List.copyOf(files.values());
+    return new Listing(List.copyOf(splits), List.copyOf(identities.values()));
   }
 
-  private void addMatches(String pattern, Predicate<Location> wanted) throws IOException {
+  /** Adds a file, unless one with the same key is there. */
+  void add(String key, String identity, InputFile file, long bytes) {
+    if (identities.putIfAbsent(key, identity) == null) {
+      splits.add(FileSplit.of(file, bytes, isText));
+    }
+  }
+
+  void addMatches(String pattern, InputSpec.Selection selection) throws IOException {
     Matcher root = ROOT.matcher(pattern);
     int rootEnd = root.lookingAt() ? root.end() : 0;
     Location start = resolver.apply(pattern.substring(0, rootEnd));
     List<Location> matches = List.of(start);
     for (String part :
         Splitter.on('/').omitEmptyStrings().split(pattern.substring(rootEnd).replace("\\/", "/"))) {
-      matches = step(matches, part);
+      matches = step(matches, part, selection);
     }
     boolean found = false;
     for (Location match : matches) {
       Location.Entry entry = match.entry();
       if (entry != null) {
         found = true;
-        add(entry, wanted, new HashSet<>());
+        addAll(entry, selection, new HashSet<>());
       }
     }
     if (!found) {
@@ -84,7 +104,8 @@ public final class InputLister {
     }
   }
 
-  private List<Location> step(List<Location> folders, String part) throws IOException {
+  private List<Location> step(List<Location> folders, String part, InputSpec.Selection selection)
+      throws IOException {
     String literal = Glob.literal(part);
     if (literal != null) {
       return folders.stream().map(folder -> Location.of(folder.child(literal).uri())).toList();
@@ -101,16 +122,16 @@ public final class InputLister {
     }
     List<Location> found = new ArrayList<>();
     for (Location folder : folders) {
-      folder.list(matches.and(InputLister::isVisible)).stream()
-          .map(Location.Entry::location)
-          .filter(match -> !match.equals(output))
-          .forEach(found::add);
+      children(folder, matches, selection).forEach(match -> found.add(match.location()));
     }
     return found;
   }
 
-  private void addTimeFolders(InputSpec.TimeFolders input) throws IOException {
+  /** A time may have had no events, so a missing folder is no error, as in Druid. */
+  void addTimeFolders(InputSpec.TimeFolders input) throws IOException {
     Location root = resolver.apply(input.root());
+    InputSpec.Selection selection =
+        InputSpec.Selection.ofHadoop(file -> input.filePattern().matcher(file.uri()).matches());
     List<String> missing = new ArrayList<>();
     boolean found = false;
     for (String folder : input.folders()) {
@@ -118,8 +139,7 @@ public final class InputLister {
       if (entry == null) {
         missing.add(folder);
       } else {
-        found |=
-            add(entry, file -> input.filePattern().matcher(file.uri()).matches(), new HashSet<>());
+        found |= addAll(entry, selection, new HashSet<>());
       }
     }
     String gaps =
@@ -147,26 +167,67 @@ public final class InputLister {
   }
 
   /** Adds a file, or the files below a folder, and returns whether there was any. */
-  private boolean add(Location.Entry entry, Predicate<Location> wanted, Set<Location> foldersSeen)
+  private boolean addAll(
+      Location.Entry entry, InputSpec.Selection selection, Set<Location> foldersSeen)
       throws IOException {
-    Location canonical = entry.location().canonical();
     if (!entry.isFolder()) {
-      boolean taken = wanted.test(entry.location());
+      boolean taken = selection.wanted().test(entry.location());
       if (taken) {
-        files.putIfAbsent(canonical, entry);
+        addFile(entry, selection);
       }
       return taken;
     }
     boolean found = false;
-    if (foldersSeen.add(canonical)) {
-      for (Location.Entry child : entry.location().list(InputLister::isVisible)) {
-        found |= !child.location().equals(output) && add(child, wanted, foldersSeen);
+    if (foldersSeen.add(entry.location().canonical())) {
+      for (Location.Entry child : children(entry.location(), name -> true, selection)) {
+        found |= addAll(child, selection, foldersSeen);
       }
     }
     return found;
   }
 
-  private static boolean isVisible(String name) {
-    return !name.startsWith(".") && !name.startsWith("_");
+  private void addFile(Location.Entry entry, InputSpec.Selection selection) throws IOException {
+    Location location = entry.location();
+    String key = location.canonical().uri();
+    String identity = location.uri() + " " + entry.bytes() + " " + entry.modified();
+    if (entry.bytes() > 0 || selection.hadoopRules()) {
+      InputEntity entity = StoredEntity.of(entry, readsHere ? StoredEntity.fileKey(location) : "");
+      add(
+          key,
+          identity,
+          new InputFile(location, entity, selection.systemFields().apply(location)),
+          entry.bytes());
+    } else if (!FileNames.isHidden(location.name())) {
+      identities.putIfAbsent(key, identity);
+    }
+  }
+
+  /** What a folder or a wildcard leads to. A path that names a skipped file itself reads it. */
+  private List<Location.Entry> children(
+      Location folder, Predicate<String> names, InputSpec.Selection selection) throws IOException {
+    Predicate<String> skipped =
+        selection.hadoopRules() ? FileNames::isHidden : FileNames::isMetadata;
+    List<Location.Entry> children = new ArrayList<>();
+    for (Location.Entry child : folder.list(names.and(skipped.negate()))) {
+      Location location = child.location();
+      if (FileNames.isUncommitted(location.name())) {
+        if (location.find(name -> true).stream().anyMatch(selection.wanted())) {
+          warnings.accept(
+              location + " is skipped, as it holds what another program has not committed");
+        }
+      } else if (!location.equals(output) && !(child.isFolder() && isBesideOutput(location))) {
+        children.add(child);
+      }
+    }
+    return children;
+  }
+
+  /** Whether a folder is Ingot's output for another datasource, such as one of the job's views. */
+  private boolean isBesideOutput(Location folder) throws IOException {
+    if (output == null || !output.parent().child(folder.name()).equals(folder)) {
+      return false;
+    }
+    return folder.child("_runs").entry() != null
+        || folder.child(SegmentPaths.STREAM).entry() != null;
   }
 }

@@ -33,7 +33,9 @@ final class SplitDealer implements SplitEnumerator<FileSplit, FileSplit[]> {
     }
     List<FileSplit> hand = new ArrayList<>();
     for (long bytes = 0; bytes < splitBytes / 2.0 && !unread.isEmpty(); ) {
-      bytes += unread.element().bytes() + BYTES_PER_OPEN;
+      // A file of unknown length may be large.
+      bytes +=
+          unread.element().bytes() == 0 ? splitBytes : unread.element().bytes() + BYTES_PER_OPEN;
       hand.add(unread.remove());
     }
     if (hand.isEmpty()) {

@@ -14,10 +14,14 @@ import org.jspecify.annotations.Nullable;
  * What a batch spec reads.
  *
  * @param inline text in the spec itself
- * @param storage settings for the file systems, in the form of Hadoop's
+ * @param buckets for each bucket of an S3 source, the source's own settings: Hadoop's, without
+ *     {@code fs.s3a.}
  */
 public record BatchInput(
-    List<InputSpec> files, List<String> inline, List<Stored> stored, Map<String, String> storage) {
+    List<InputSpec> files,
+    List<String> inline,
+    List<Stored> stored,
+    Map<String, Map<String, String>> buckets) {
   /**
    * Rows of a datasource.
    *

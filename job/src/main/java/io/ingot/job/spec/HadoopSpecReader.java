@@ -42,10 +42,11 @@ final class HadoopSpecReader {
       throw tuning.get("shardSpecs").error("is not supported; use partitionsSpec");
     }
     DataSchemaReader data = new DataSchemaReader(spec, context);
-    InputReader inputs = new InputReader(data.bucketing, context);
+    SpecNode dataSchema = spec.get("dataSchema");
+    InputReader inputs =
+        new InputReader(data.bucketing, dataSchema.json().path("transformSpec"), context);
     BatchInput input = inputs.read(io.require("inputSpec"));
     Destination destination = DestinationReader.read(io, tuning);
-    SpecNode dataSchema = spec.get("dataSchema");
     InputFormat format = ParserReader.NO_FILES;
     if (input.needsFormat()) {
       format =

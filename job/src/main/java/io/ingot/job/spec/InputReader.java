@@ -1,5 +1,6 @@
 package io.ingot.job.spec;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.ingot.core.DruidJson;
 import io.ingot.core.Messages;
 import io.ingot.core.schema.Schema;
@@ -52,11 +53,14 @@ final class InputReader {
               "avro_hadoop"));
 
   private final Bucketing bucketing;
+  private final JsonNode transformSpec;
   private final SpecContext context;
   private final BatchInput input = BatchInput.empty();
   private final Map<SpecNode, String> parsers = new LinkedHashMap<>();
 
-  InputReader(Bucketing bucketing, SpecContext context) {
+  /** The transformSpec is the dataSchema's. */
+  InputReader(Bucketing bucketing, JsonNode transformSpec, SpecContext context) {
+    this.transformSpec = transformSpec;
     this.bucketing = bucketing;
     this.context = context;
   }
@@ -82,7 +86,10 @@ final class InputReader {
       }
       input
           .files()
-          .add(type.equals("static") ? globs(spec.require("paths")) : timeFolders(spec, bucketing));
+          .add(
+              type.equals("static")
+                  ? globs(spec.require("paths"), InputSpec.Selection.ofHadoop(file -> true))
+                  : timeFolders(spec, bucketing));
     }
     if (!input.needsFormat() && input.stored().isEmpty()) {
       throw spec.error("names no input");
@@ -117,9 +124,7 @@ final class InputReader {
         wanted.get("interval").exists()
             ? List.of(wanted.get("interval"))
             : wanted.require("intervals").oneOrMore();
-    if (wanted.get("transformSpec").exists()) {
-      wanted.get("transformSpec").warn("is ignored, as in Druid, which uses the dataSchema's");
-    }
+    checkTransforms(wanted.get("transformSpec"));
     return new BatchInput.Stored(
         DataSchemaReader.dataSource(wanted.require("dataSource")),
         intervals.stream().map(GranularityReader::interval).toList(),
@@ -136,11 +141,23 @@ final class InputReader {
         new TimeColumn(Schema.TIME_COLUMN, "millis", null));
   }
 
+  /** Druid overwrites this copy with the dataSchema's, so its own filter would drop no row. */
+  private void checkTransforms(SpecNode copy) {
+    for (String key : List.of("filter", "transforms")) {
+      JsonNode own = copy.json().path(key);
+      if (!own.isEmpty() && !own.equals(transformSpec.path(key))) {
+        throw copy.get(key)
+            .error(
+                "would have no effect, here or in Druid; move it to dataSchema.transformSpec, or remove it");
+      }
+    }
+  }
+
   private static @Nullable List<String> namesOrNull(SpecNode list) {
     return list.exists() ? list.texts() : null;
   }
 
-  static InputSpec globs(SpecNode paths) {
+  static InputSpec globs(SpecNode paths, InputSpec.Selection selection) {
     if (Location.holdsLogin(paths.json().toString())) {
       throw paths.error(Location.NO_LOGIN);
     }
@@ -153,7 +170,7 @@ final class InputReader {
     if (patterns.isEmpty()) {
       throw paths.error("is empty");
     }
-    return new InputSpec.Globs(patterns, file -> true);
+    return new InputSpec.Globs(patterns, selection);
   }
 
   private static InputSpec timeFolders(SpecNode spec, Bucketing bucketing) {

@@ -1,19 +1,22 @@
 package io.ingot.job.spec;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import com.fasterxml.jackson.databind.JsonNode;
+import io.ingot.core.Secret;
 import io.ingot.core.spec.SpecNode;
 import io.ingot.job.parse.InputFormat;
 import io.ingot.job.source.Glob;
+import io.ingot.job.source.HttpAccess;
+import io.ingot.job.source.HttpSource;
 import io.ingot.job.source.InputSpec;
+import io.ingot.job.source.SystemFields;
 import io.ingot.sink.storage.Location;
-import java.net.URLDecoder;
-import java.nio.file.FileSystems;
-import java.nio.file.Path;
-import java.nio.file.PathMatcher;
-import java.util.ArrayList;
+import java.io.File;
+import java.net.URI;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import org.apache.commons.io.FilenameUtils;
 import org.joda.time.Interval;
 
@@ -22,16 +25,13 @@ final class InputSourceReader {
   private InputSourceReader() {}
 
   static void read(SpecNode source, SpecContext context, BatchInput into) {
-    source.ignore("systemFields");
-    if (source.json().path("systemFields").size() > 0) {
-      throw source.get("systemFields").error("is not supported");
-    }
     switch (source
         .require("type")
-        .choice("", List.of("local", "s3", "hdfs", "inline", "druid", "combining"))) {
+        .choice("", List.of("local", "s3", "hdfs", "http", "inline", "druid", "combining"))) {
       case "local" -> local(source, into);
-      case "s3" -> s3(source, into);
-      case "hdfs" -> into.files().add(InputReader.globs(source.require("paths")));
+      case "s3" -> S3SourceReader.read(source, systemFields(source), into);
+      case "hdfs" -> into.files().add(hdfs(source));
+      case "http" -> into.files().add(http(source));
       case "inline" -> into.inline().add(source.require("data").text());
       case "druid" -> into.stored().add(druid(source, context));
       default ->
@@ -39,89 +39,96 @@ final class InputSourceReader {
     }
   }
 
+  private static SystemFields systemFields(SpecNode source) {
+    return new SystemFields(
+        source.get("systemFields").list().stream()
+            .map(name -> name.choice("", SystemFields.ALL))
+            .toList());
+  }
+
   private static void local(SpecNode source, BatchInput into) {
+    SystemFields fields = systemFields(source);
     List<String> files = source.get("files").texts();
-    if (!files.isEmpty()) {
-      into.files()
-          .add(new InputSpec.Globs(files.stream().map(Glob::escape).toList(), file -> true));
-    }
     String filter = source.get("filter").text("*");
+    for (String name : files) {
+      // Druid gives a listed file's path as the spec has it.
+      File given = new File(name);
+      into.files()
+          .add(
+              local(
+                  name,
+                  file -> true,
+                  fields,
+                  file -> file.name().equals(given.getName()) ? given.getPath() : file.toString()));
+    }
     if (source.get("baseDir").exists() || files.isEmpty()) {
       into.files()
           .add(
-              new InputSpec.Globs(
-                  List.of(Glob.escape(source.require("baseDir").text())),
-                  file -> FilenameUtils.wildcardMatch(file.name(), filter)));
+              local(
+                  source.require("baseDir").text(),
+                  file -> FilenameUtils.wildcardMatch(file.name(), filter),
+                  fields,
+                  Location::toString));
     }
   }
 
-  private static void s3(SpecNode source, BatchInput into) {
-    List<String> patterns = new ArrayList<>();
-    source.get("uris").texts().forEach(uri -> patterns.add(Glob.escape(decoded(uri))));
-    // A prefix is the start of a key, and need not be a folder.
-    source
-        .get("prefixes")
-        .texts()
-        .forEach(
-            prefix ->
-                patterns.add(
-                    Glob.escape(decoded(prefix))
-                        + (prefix.matches("[^/]*//[^/]*|.*/") ? "" : "*")));
-    source
-        .get("objects")
-        .list()
-        .forEach(
-            object ->
-                patterns.add(
-                    Glob.escape(
-                        "s3://"
-                            + object.require("bucket").text()
-                            + "/"
-                            + object.require("path").text())));
-    if (patterns.isEmpty() || patterns.stream().anyMatch(Location::holdsLogin)) {
+  private static InputSpec local(
+      String path,
+      Predicate<Location> wanted,
+      SystemFields fields,
+      Function<Location, String> pathField) {
+    return new InputSpec.Globs(
+        List.of(Glob.escape(path)),
+        new InputSpec.Selection(
+            false,
+            wanted,
+            file -> fields.of(file.path().toUri().toString(), pathField.apply(file), null)));
+  }
+
+  private static InputSpec hdfs(SpecNode source) {
+    SystemFields fields = systemFields(source);
+    return InputReader.globs(
+        source.require("paths"),
+        new InputSpec.Selection(
+            true,
+            file -> true,
+            file -> fields.of(file.path().toUri().toString(), file.path().getPath(), null)));
+  }
+
+  private static InputSpec http(SpecNode source) {
+    List<URI> uris = source.require("uris").list().stream().map(InputSourceReader::url).toList();
+    if (uris.isEmpty()) {
+      throw source.get("uris").error("is empty");
+    }
+    String username = source.get("httpAuthenticationUsername").text("");
+    SpecNode password = source.get("httpAuthenticationPassword");
+    if (username.isEmpty() == password.exists()) {
       throw source.error(
-          patterns.isEmpty() ? "needs uris, prefixes or objects" : Location.NO_LOGIN);
+          "needs both httpAuthenticationUsername and httpAuthenticationPassword, or neither");
     }
-    SpecNode glob = source.get("objectGlob");
-    PathMatcher keys =
-        glob.checked(() -> FileSystems.getDefault().getPathMatcher("glob:" + glob.text("**")));
-    into.files()
-        .add(
-            new InputSpec.Globs(
-                patterns,
-                file -> keys.matches(Path.of(file.uri().replaceFirst("^[^/]*//[^/]*/", "")))));
-    SpecNode login = source.get("properties");
-    for (SpecNode unsupported : List.of(login.get("assumeRoleArn"), source.get("proxyConfig"))) {
-      if (unsupported.exists()) {
-        throw unsupported.error("is not supported; give Hadoop's fs.s3a. settings with -D");
+    SpecNode given = source.get("requestHeaders");
+    if (given.exists() && !given.json().isObject()) {
+      throw given.error("must be an object");
+    }
+    Map<String, Secret> headers = new TreeMap<>();
+    for (Map.Entry<String, JsonNode> header : given.json().properties()) {
+      SpecNode value = given.get(header.getKey());
+      if (header.getKey().equalsIgnoreCase("Range")) {
+        throw value.error("is set by Ingot, which reads whole files");
       }
+      headers.put(header.getKey(), value.secret());
     }
-    Map.of(
-            "access.key",
-            login.get("accessKeyId"),
-            "secret.key",
-            login.get("secretAccessKey"),
-            "session.token",
-            login.get("sessionToken"),
-            "endpoint",
-            source.get("endpointConfig").get("url"),
-            "endpoint.region",
-            source.get("endpointConfig").get("signingRegion"),
-            "path.style.access",
-            source.get("clientConfig").get("enablePathStyleAccess"))
-        .forEach(
-            (key, node) -> {
-              if (node.exists()) {
-                into.storage().put("fs.s3a." + key, node.secret().reveal());
-              }
-            });
+    return new HttpSource(
+        uris, new HttpAccess(username, password.secret(), headers), systemFields(source));
   }
 
-  /** These are URIs, in which a plus is itself. */
-  private static String decoded(String uri) {
-    return uri.matches("([^%]|%\\p{XDigit}{2})*+")
-        ? URLDecoder.decode(uri.replace("+", "%2B"), UTF_8)
-        : uri;
+  private static URI url(SpecNode node) {
+    return HttpAccess.parse(node.text())
+        .orElseThrow(
+            () ->
+                node.error(
+                    "must be an http or https address, with %20 for a space and without a login, which"
+                        + " goes in httpAuthenticationUsername and httpAuthenticationPassword"));
   }
 
   private static BatchInput.Stored druid(SpecNode source, SpecContext context) {

@@ -5,8 +5,6 @@ import io.ingot.core.spec.SpecNode;
 import io.ingot.druid.record.Intent;
 import io.ingot.job.parse.InputFormat;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 
 /** Reads an {@code index_parallel} or {@code index} spec. */
 final class NativeSpecReader {
@@ -56,9 +54,7 @@ final class NativeSpecReader {
     DataSchemaReader data = new DataSchemaReader(spec, context);
     BatchInput input = BatchInput.empty();
     InputSourceReader.read(io.require("inputSource"), context, input);
-    Destination given = DestinationReader.read(io, tuning);
-    Map<String, String> storage = new TreeMap<>(given.jobProperties());
-    storage.putAll(input.storage());
+    Destination destination = DestinationReader.read(io, tuning);
     SpecNode parser = spec.get("dataSchema").get("parser");
     InputFormat format = ParserReader.NO_FILES;
     if (!input.needsFormat()) {
@@ -67,7 +63,7 @@ final class NativeSpecReader {
     } else {
       format =
           parser.exists() && !io.get("inputFormat").exists()
-              ? ParserReader.forFiles(parser, "string", storage)
+              ? ParserReader.forFiles(parser, "string", destination.jobProperties())
               : FormatReader.forFiles(io.require("inputFormat"));
     }
     if (!input.inline().isEmpty() && !(format instanceof InputFormat.Text)) {
@@ -79,7 +75,7 @@ final class NativeSpecReader {
         format,
         input,
         DestinationReader.intent(io, tuning, data.bucketing),
-        new Destination(given.output(), given.metadataStore(), storage));
+        destination);
   }
 
   static JobSpec job(

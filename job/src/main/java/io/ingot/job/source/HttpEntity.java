@@ -1,0 +1,22 @@
+package io.ingot.job.source;
+
+import java.net.URI;
+import org.apache.flink.core.fs.FSDataInputStream;
+
+/** A file on a web server. Its streams notice a change by themselves. */
+record HttpEntity(URI uri, HttpAccess access, HttpVersion listed) implements InputEntity {
+  @Override
+  public FSDataInputStream open() {
+    return new HttpStream(this, HttpStream.Retry.READING);
+  }
+
+  @Override
+  public long length() {
+    return listed.length();
+  }
+
+  @Override
+  public String toString() {
+    return HttpAccess.nameOf(uri);
+  }
+}

@@ -1,0 +1,47 @@
+package io.ingot.job.source;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
+import io.ingot.core.IngotException;
+import io.ingot.core.Messages;
+import io.ingot.sink.storage.Location;
+import java.io.IOException;
+import java.net.URI;
+import java.util.List;
+
+/** Druid's {@code http} input source. Each address is a file, which one reader reads whole. */
+public record HttpSource(List<URI> uris, HttpAccess access, SystemFields systemFields)
+    implements InputSpec {
+  @Override
+  public void addTo(InputLister lister) {
+    for (URI uri : uris) {
+      String name = HttpAccess.nameOf(uri);
+      HttpEntity entity = new HttpEntity(uri, access, probe(uri));
+      // The query tells files apart, but it may hold a secret.
+      String address = "http " + Hashing.sha256().hashString(uri.toString(), UTF_8);
+      lister.add(
+          address,
+          address + " " + entity.listed().identity(),
+          new InputFile(new Location(name), entity, systemFields.of(name, uri.getPath(), null)),
+          Math.max(0, entity.length()));
+    }
+  }
+
+  /** With a GET that is dropped after its headers, as many servers and signed URLs refuse HEAD. */
+  private HttpVersion probe(URI uri) {
+    try (HttpStream stream =
+        new HttpStream(
+            new HttpEntity(uri, access, HttpVersion.UNKNOWN), HttpStream.Retry.LISTING)) {
+      return stream.version();
+    } catch (IOException e) {
+      throw new IngotException(
+          "cannot read " + HttpAccess.nameOf(uri) + ": " + Messages.cause(e), e);
+    }
+  }
+
+  @Override
+  public String toString() {
+    return uris.stream().map(HttpAccess::nameOf).toList().toString();
+  }
+}
