@@ -45,8 +45,13 @@ public sealed interface InputFormat extends Serializable {
   /** Text that stands in the spec itself. */
   record Inline(Text format, String data) implements InputFormat {}
 
-  /** Parquet files. */
-  record Parquet(Flattening flatten, boolean binaryAsString) implements InputFormat {}
+  /**
+   * Parquet files.
+   *
+   * @param asAvro whether times have Avro's units, as with Druid's parser {@code parquet-avro}
+   */
+  record Parquet(Flattening flatten, boolean binaryAsString, boolean asAvro)
+      implements InputFormat {}
 
   /** ORC files. */
   record Orc(Flattening flatten, boolean binaryAsString) implements InputFormat {}

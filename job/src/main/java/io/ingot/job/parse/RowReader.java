@@ -148,6 +148,7 @@ public final class RowReader {
       if (!row.fill()) {
         return;
       }
+      ofFolders.override();
       flaw = store();
     } catch (BadValueException e) {
       flaw = e;

@@ -44,7 +44,7 @@ final class FormatReader {
     String type = type(spec, "parquet", "orc", "avro_ocf");
     return switch (type) {
       case "parquet" ->
-          new InputFormat.Parquet(flattening(spec), spec.get("binaryAsString").flag(false));
+          new InputFormat.Parquet(flattening(spec), spec.get("binaryAsString").flag(false), false);
       case "orc" -> new InputFormat.Orc(flattening(spec), spec.get("binaryAsString").flag(false));
       case "avro_ocf" ->
           new InputFormat.Avro(

@@ -58,7 +58,7 @@ final class ParserReader {
     }
     return chosen.equals("orc")
         ? new InputFormat.Orc(flatten, asText)
-        : new InputFormat.Parquet(flatten, asText);
+        : new InputFormat.Parquet(flatten, asText, chosen.equals("parquet-avro"));
   }
 
   static InputFormat forRecords(SpecNode parser, SpecContext context) {
