@@ -130,6 +130,13 @@
       <artifactId>fastutil-core</artifactId>
       <version>8.5.4</version>
     </dependency>
+    <!-- It has the rest of ByteArrays, which Druid's R-tree and empty sketches load. -->
+    <dependency>
+      <groupId>it.unimi.dsi</groupId>
+      <artifactId>fastutil-extra</artifactId>
+      <version>8.5.4</version>
+      <scope>runtime</scope>
+    </dependency>
     <dependency>
       <groupId>org.roaringbitmap</groupId>
       <artifactId>RoaringBitmap</artifactId>

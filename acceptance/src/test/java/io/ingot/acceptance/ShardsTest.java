@@ -173,6 +173,21 @@ class ShardsTest {
         .containsExactly("numbered", "numbered", "numbered", "hashed", "hashed", "hashed");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"hashed", "range"})
+  void shardsByTimeAreNumbered(String type) throws IOException {
+    job.set(
+            "tuning",
+            "partitionsSpec: {type: '"
+                + type
+                + "', partitionDimensions: ['d', '__time'], targetRowsPerSegment: 20}")
+        .set("granularity", "queryGranularity: 'none'")
+        .rows(rows(40, i -> "ts: '2024-03-01T10:" + (10 + i) + "', d: 'a'"));
+    assertThat(job.segments())
+        .map(segment -> segment.shardSpec().path("type").asText())
+        .containsExactly("numbered", "numbered");
+  }
+
   /** At their largest size these sketches would take 400 GB. */
   @Test
   void manySmallSketchesFitInLittleMemory() throws IOException {

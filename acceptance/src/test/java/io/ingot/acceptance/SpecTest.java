@@ -39,6 +39,7 @@ class SpecTest {
         "tuning|overwriteFiles: true, rowFlushBoundary: 5, jobProperties: {'mapreduce.map.memory.mb': 2048, x: true, 'mapreduce.map.java.opts': '-Duser.timezone=UTC'}",
         "parse|dimensionsSpec: {spatialDimensions: [], dimensionExclusions: []}",
         "parse|dimensionsSpec: null",
+        "parse|dimensionsSpec: {dimensions: [{type: 'long', name: '__time'}, {type: 'STRING', name: 'd'}]}",
         "data|metricsSpec: []",
         "io|inputSpec: {type: 'static', paths: 'in\\\\/rows.json', inputFormat: 'org.apache.hadoop.mapreduce.lib.input.TextInputFormat'}",
         "task|hadoopDependencyCoordinates: ['org.apache.hadoop:hadoop-client:2.8.5'], context: {priority: 1}"
@@ -57,7 +58,9 @@ class SpecTest {
         "granularity|queryGranulrity: 'day'|spec.dataSchema.granularitySpec.queryGranulrity is ignored; the nearest known key is \"queryGranularity\"",
         "tuning|buildV9Directly: true|spec.tuningConfig.buildV9Directly",
         "tuning|partitionsSpec: {assumeGrouped: true}|spec.tuningConfig.partitionsSpec.assumeGrouped",
-        "task|dataSource: 'x'|unknown key dataSource",
+        "parse|dimensionsSpec: {dimensions: [{type: 'LONG', name: 'd'}, {type: 'BIGINT', name: 'n'}]}|\"n\" has \"BIGINT\", where \"long\" was",
+        "tuning|partitionsSpec: {type: 'range', partitionDimensions: ['d', 'n']}|\"n\" is not a dimension",
+        "task|owner: 'x'|unknown key owner",
         "data|metricsSpec: [{type: 'HLLSketchBuild', name: 'h', fieldName: 'n', lgk: 4}]|metricsSpec[0].lgk is ignored; the nearest known key is \"lgK\"",
         "data|transformSpec: {filter: {type: 'and', fields: [{type: 'bound', dimension: 'd', lower: 'a', uper: 'b'}]}}|filter.fields[0].uper is ignored; the nearest known key is \"upper\"",
         "tuning|jobProperties: {'mapreduce.map.java.opts': '-Xmx1g -Duser.timezone=Asia/Shanghai'}|Asia/Shanghai"
@@ -72,12 +75,6 @@ class SpecTest {
         .contains(warning);
   }
 
-  @Test
-  void warnsLoudlyWhereAMisspellingTurnsOnDiscovery() throws IOException {
-    assertThat(job.set("parse", "dimensionsSpec: {dimension: ['d']}").run().err())
-        .contains("EVERY input field");
-  }
-
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -87,8 +84,12 @@ class SpecTest {
         "parse|format: 'xml'|\"xml\" is not supported",
         "parse|format: 'csv'|columns is missing",
         "parse|timestampSpec: {format: 'yyyy-bb'}|timestampSpec.format",
-        "parse|dimensionsSpec: {spatialDimensions: [{dimName: 'x'}]}|spatialDimensions",
-        "parse|dimensionsSpec: {dimensions: [{type: 'geo', name: 'x'}]}|\"geo\" is not supported",
+        "parse|dimensionsSpec: {spatialDimensions: [{dimName: 'x', dims: ['a', 'b', 'c']}]}|two coordinates",
+        "parse|dimensionsSpec: {dimension: ['d']}|rename the key",
+        "parse|dimensionsSpec: {dimensions: ['d', {type: 'long', name: '__time'}]}|unless forceSegmentSortByTime",
+        "parse|dimensionsSpec: {dimensions: ['__time']}|must be written as",
+        "parse|dimensionsSpec: {dimensions: ['index.drd']}|a file inside a segment",
+        "data|metricsSpec: [{type: 'count', name: 'p/d'}], projections: [{name: 'p', groupingColumns: ['d']}]|stored as \"p/d\"",
         "parse|dimensionsSpec: {dimensions: ['count']}|so is another column",
         "parse|dimensionsSpec: {dimensions: ['a,b']}|no comma",
         "parse|flattenSpec: {fields: [{type: 'jq', name: 'x', expr: '.['}]}|fields[0].expr",

@@ -2,11 +2,13 @@ package io.ingot.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.ingot.acceptance.harness.Job;
 import io.ingot.acceptance.harness.Json;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Base64;
+import java.util.List;
 import org.apache.datasketches.hll.HllSketch;
 import org.apache.datasketches.quantiles.DoublesSketch;
 import org.apache.datasketches.quantiles.UpdateDoublesSketch;
@@ -96,6 +98,16 @@ class ValuesTest {
   void aSumPast64BitsIsStoredAsSeveralRows() throws IOException {
     job.metrics(SUM).rows("n: 9223372036854775807", "n: 1");
     assertStored("{d: null, sum: 4611686018427387904}", "{d: null, sum: 4611686018427387904}");
+  }
+
+  @Test
+  void aMergeFormReadsTheFieldThatItNames() throws IOException {
+    job.metrics("{type: 'quantilesDoublesSketchMerge', name: 's', fieldName: 'n'}")
+        .rows("n: 1", "n: 2");
+    List<JsonNode> merged = job.stored();
+    assertThat(merged)
+        .isEqualTo(
+            job.metrics("{type: 'quantilesDoublesSketch', name: 's', fieldName: 'n'}").stored());
   }
 
   @Test

@@ -13,8 +13,10 @@ import org.apache.druid.jackson.DefaultObjectMapper;
 import org.apache.druid.math.expr.ExprMacroTable;
 import org.apache.druid.math.expr.ExpressionProcessing;
 import org.apache.druid.query.aggregation.datasketches.hll.HllSketchModule;
+import org.apache.druid.query.aggregation.datasketches.kll.KllSketchModule;
 import org.apache.druid.query.aggregation.datasketches.quantiles.DoublesSketchModule;
 import org.apache.druid.query.aggregation.datasketches.theta.SketchModule;
+import org.apache.druid.query.aggregation.datasketches.tuple.ArrayOfDoublesSketchModule;
 import org.apache.druid.timeline.DataSegment;
 
 /**
@@ -33,11 +35,15 @@ public final class DruidJson {
     MAPPER.registerModules(new HllSketchModule().getJacksonModules());
     MAPPER.registerModules(new SketchModule().getJacksonModules());
     MAPPER.registerModules(new DoublesSketchModule().getJacksonModules());
+    MAPPER.registerModules(new KllSketchModule().getJacksonModules());
+    MAPPER.registerModules(new ArrayOfDoublesSketchModule().getJacksonModules());
     MAPPER.registerSubtypes(UniqueAggregatorFactory.class);
     UniqueSerde.register();
     HllSketchModule.registerSerde();
     SketchModule.registerSerde();
     DoublesSketchModule.registerSerde();
+    KllSketchModule.registerSerde();
+    ArrayOfDoublesSketchModule.registerSerde();
   }
 
   private DruidJson() {}

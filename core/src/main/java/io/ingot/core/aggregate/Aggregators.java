@@ -54,6 +54,16 @@ public final class Aggregators {
     BY_TYPE.put(
         "quantilesDoublesSketchMerge",
         json -> new SketchAggregator<>(json, new QuantilesSketcher(json)));
+    for (String suffix : List.of("", "Merge")) {
+      BY_TYPE.put(
+          "KllDoublesSketch" + suffix,
+          json -> new SketchAggregator<>(json, new KllSketcher(json, false)));
+      BY_TYPE.put(
+          "KllFloatsSketch" + suffix,
+          json -> new SketchAggregator<>(json, new KllSketcher(json, true)));
+    }
+    BY_TYPE.put(
+        "arrayOfDoublesSketch", json -> new SketchAggregator<>(json, new TupleSketcher(json)));
   }
 
   private Aggregators() {}

@@ -1,20 +1,12 @@
 package io.ingot.core.aggregate;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.ingot.core.bytes.Bytes;
-import io.ingot.core.field.BadValueException;
-import io.ingot.core.field.Field;
-import io.ingot.core.field.Numbers;
-import java.util.List;
 import org.apache.datasketches.quantiles.DoublesSketch;
 import org.apache.datasketches.quantiles.DoublesUnion;
 import org.apache.druid.segment.data.SafeWritableMemory;
 
-/** {@code quantilesDoublesSketch}. As in Druid, one field may mix numbers and finished sketches. */
-final class QuantilesSketcher implements Sketcher<DoublesUnion> {
-  /** Sketches start with one of these in Base64, and numbers with neither. */
-  private static final byte[] SKETCH_STARTS = {'A', 'B'};
-
+/** {@code quantilesDoublesSketch}. */
+final class QuantilesSketcher extends NumberSketcher<DoublesUnion> {
   private final int k;
 
   QuantilesSketcher(JsonNode json) {
@@ -27,37 +19,13 @@ final class QuantilesSketcher implements Sketcher<DoublesUnion> {
   }
 
   @Override
-  public boolean isPrebuilt(Field field) {
-    byte first = field.bytes()[field.start()];
-    return field.kind() == Field.Kind.TEXT
-        ? first == SKETCH_STARTS[0] || first == SKETCH_STARTS[1]
-        : field.kind() == Field.Kind.OTHER && field.toObject() instanceof byte[];
-  }
-
-  @Override
-  public void readItems(Field field, SketchItems.Output output) throws BadValueException {
-    List<?> list = field.list();
-    if (list == null) {
-      output.number(Double.doubleToLongBits(Numbers.metricDouble(field)));
-      return;
-    }
-    Field element = new Field(field.name());
-    for (Object value : list) {
-      if (value != null && !value.equals("")) {
-        element.set(value);
-        output.number(Double.doubleToLongBits(Numbers.metricDouble(element)));
-      }
-    }
-  }
-
-  @Override
   public DoublesUnion create() {
     return DoublesUnion.builder().setMaxK(k).build();
   }
 
   @Override
-  public void addItem(DoublesUnion union, byte[] item) {
-    union.update(Double.longBitsToDouble(Bytes.getLong(item, 0)));
+  void addNumber(DoublesUnion union, double number) {
+    union.update(number);
   }
 
   @Override

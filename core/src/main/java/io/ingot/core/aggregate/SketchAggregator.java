@@ -34,7 +34,9 @@ final class SketchAggregator<S> implements Aggregator.OfSketch {
   SketchAggregator(JsonNode json, Sketcher<S> sketcher) {
     this.fieldName = json.path("fieldName").asText();
     this.sketcher = sketcher;
-    requireNonNull(sketcher.create()); // the library refuses a bad size here, before any work
+    requireNonNull(
+        sketcher.serialize(
+            sketcher.create())); // the library refuses a bad size here, before any work
   }
 
   @Override
@@ -49,11 +51,15 @@ final class SketchAggregator<S> implements Aggregator.OfSketch {
 
   @Override
   public Reader reader(FieldRow row) {
-    return storedReader(row.field(fieldName), row);
+    return reader(row.field(fieldName), sketcher.reading(row));
   }
 
   @Override
   public Reader storedReader(Field field, FieldRow row) {
+    return reader(field, sketcher);
+  }
+
+  private Reader reader(Field field, Sketcher<S> input) {
     ByteSink state = new ByteSink();
     SketchItems.Output items = (bytes, from, length) -> Cells.write(state, bytes, from, length);
     return out -> {
@@ -64,7 +70,7 @@ final class SketchAggregator<S> implements Aggregator.OfSketch {
         state.write(stored.bytes().length == 0 ? stored.bytes() : decode(field, stored::bytes));
       } else if (field.isNull() || (field.kind() == Field.Kind.TEXT && field.length() == 0)) {
         state.writeByte(ITEMS);
-      } else if (sketcher.isPrebuilt(field)) {
+      } else if (input.isPrebuilt(field)) {
         state.writeByte(SKETCH);
         state.write(
             decode(
@@ -75,7 +81,7 @@ final class SketchAggregator<S> implements Aggregator.OfSketch {
                         : Base64.getDecoder().decode(field.text().trim())));
       } else {
         state.writeByte(ITEMS);
-        sketcher.readItems(field, items);
+        input.readItems(field, items);
       }
       if (state.size() == 1) {
         Cells.writeNull(out);

@@ -2,11 +2,17 @@ package io.ingot.core.aggregate;
 
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
+import io.ingot.core.field.FieldRow;
 
 /** One sketch library, as {@link SketchAggregator} needs it. {@code S} is its mutable sketch. */
 interface Sketcher<S> {
   /** Druid's name for the column type. */
   String typeName();
+
+  /** A sketcher whose items also take other fields of a row, if this kind has any. */
+  default Sketcher<S> reading(FieldRow row) {
+    return this;
+  }
 
   /** Whether a field that is not null holds a finished sketch in Base64, and not items. */
   boolean isPrebuilt(Field field);

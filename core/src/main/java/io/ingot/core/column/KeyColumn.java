@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
  * then turns the ids into ranks, which order the rows and index the sorted dictionary.
  */
 public final class KeyColumn {
+  /** A column is sparse if fewer than one row in this many has a value. */
+  private static final int SPARSE = 8;
+
   private final Dimension dimension;
   private final Scratch scratch;
   private final Dictionary dictionary;
@@ -26,7 +29,13 @@ public final class KeyColumn {
   private @Nullable Dictionary lists;
 
   /** Per row: 0 for null, a value's id plus one, or a list's id inverted. Once sorted, a rank. */
-  private final IntArray codes;
+  private IntArray codes;
+
+  /** Null, or for a column that keeps codes only where it has values, the row of each code. */
+  private @Nullable IntArray sparseRows;
+
+  /** How many codes {@link #add} has taken. */
+  private int entries;
 
   private final ByteSink buffer = new ByteSink();
   private int rowsWithValue;
@@ -96,8 +105,54 @@ public final class KeyColumn {
 
   /** Takes one row's cell, and returns the place after it. Rows that get none are null. */
   int add(int row, byte[] bytes, int at) {
-    codes.reserve(row + 1L);
-    return put(row, bytes, at);
+    if (row != entries && sparseRows == null) {
+      sparseRows = firstRows();
+    }
+    if (sparseRows != null) {
+      sparseRows.reserve(entries + 1L);
+      sparseRows.set(entries, row);
+    }
+    codes.reserve(entries + 1L);
+    return put(entries++, bytes, at);
+  }
+
+  private IntArray firstRows() {
+    IntArray rowOf = scratch.ints(entries);
+    for (int row = 0; row < entries; row++) {
+      rowOf.set(row, row);
+    }
+    return rowOf;
+  }
+
+  /** Ends {@link #add}. Unless the column is sparse, it then has a code for each row. */
+  void settle(int rows) {
+    if (entries < rows / SPARSE) {
+      sparseRows = sparseRows == null ? firstRows() : sparseRows;
+    } else if (sparseRows != null) {
+      try (IntArray few = codes;
+          IntArray rowOf = sparseRows) {
+        codes = spread(few, rowOf, rows);
+      }
+      sparseRows = null;
+    }
+  }
+
+  /** Null has both the code and the rank 0, so the other rows need no value. */
+  private IntArray spread(IntArray few, IntArray rowOf, int rows) {
+    IntArray all = scratch.ints(rows);
+    for (int entry = 0; entry < entries; entry++) {
+      all.set(rowOf.get(entry), few.get(entry));
+    }
+    return all;
+  }
+
+  /** If the column is sparse, the row of each of its {@link #ranks}. */
+  @Nullable IntArray sparseRows() {
+    return sparseRows;
+  }
+
+  int entries() {
+    return entries;
   }
 
   private int put(int row, byte[] bytes, int at) {
@@ -134,11 +189,19 @@ public final class KeyColumn {
     return lists.idOf(buffer.array(), 0, buffer.size());
   }
 
-  /** Sorts the dictionary and ranks the rows. Returns the number of ranks. */
-  int sort(int rows) {
-    codes.reserve(rows);
+  /**
+   * Sorts the dictionary and ranks the rows. Returns the number of ranks.
+   *
+   * @param asDruid whether auto values take Druid's order too, which is slower than that of bytes
+   */
+  int sort(int rows, boolean asDruid) {
+    int coded = sparseRows == null ? rows : entries;
+    codes.reserve(coded);
     ByteStrings values = dictionary.seal();
     IntArray order = StringKeys.sort(scratch, values, dimension.type() == ColumnType.STRING);
+    if (asDruid && dimension.type() == ColumnType.AUTO) {
+      AutoOrder.sort(values, order);
+    }
     int firstValue = nullInList || rowsWithValue < rows ? 1 : 0;
     try (IntArray rankOfCode = scratch.ints(values.count() + 1)) {
       for (int i = 0; i < values.count(); i++) {
@@ -147,11 +210,11 @@ public final class KeyColumn {
       if (lists != null) {
         ByteStrings tuples = tuples(lists.seal(), rankOfCode);
         IntArray tupleOrder = StringKeys.sort(scratch, tuples, false);
-        rankByTuples(rows, tupleOrder, rankOfCode.length());
+        rankByTuples(coded, tupleOrder, rankOfCode.length());
         sorted = new Sorted(values, order, firstValue, tuples, tupleOrder);
         return tuples.count();
       }
-      for (int row = 0; row < rows; row++) {
+      for (int row = 0; row < coded; row++) {
         codes.set(row, rankOfCode.get(codes.get(row)));
       }
     }
@@ -252,7 +315,7 @@ public final class KeyColumn {
     return dimension.type() == ColumnType.LONG ? number : Cells.sortable(number);
   }
 
-  /** Writes the cell that a row arrived with. */
+  /** Writes the cell that a row arrived with. The column is not sparse. */
   void writeCell(int row, ByteSink out) {
     ByteStrings tuples = sorted().tuples;
     if (tuples == null) {
@@ -281,21 +344,30 @@ public final class KeyColumn {
     }
   }
 
-  /** The dictionary ids of the given rows. */
-  DictionaryIds ids(IntArray rowOrder, int rows) {
+  /** The dictionary ids of some of the rows that arrived. */
+  DictionaryIds ids(IntArray rowOrder, int rows, int arrived) {
+    if (sparseRows == null) {
+      return ids(codes, rowOrder, rows);
+    }
+    try (IntArray ranks = spread(codes, sparseRows, arrived)) {
+      return ids(ranks, rowOrder, rows);
+    }
+  }
+
+  private DictionaryIds ids(IntArray ranks, IntArray rowOrder, int rows) {
     IntArray ids = scratch.ints(rows);
     ByteStrings tuples = sorted().tuples;
     IntArray tupleOrder = sorted().tupleOrder;
     if (tuples == null || tupleOrder == null) {
       for (int row = 0; row < rows; row++) {
-        ids.set(row, codes.get(rowOrder.get(row)));
+        ids.set(row, ranks.get(rowOrder.get(row)));
       }
       return new DictionaryIds(rows, ids, rows, null);
     }
     IntArray starts = scratch.ints(rows + 1);
     int count = 0;
     for (int row = 0; row < rows; row++) {
-      int tuple = tupleOrder.get(codes.get(rowOrder.get(row)));
+      int tuple = tupleOrder.get(ranks.get(rowOrder.get(row)));
       ids.reserve((long) count + tuples.length(tuple) / Integer.BYTES);
       for (int at = 0; at < tuples.length(tuple); at += Integer.BYTES) {
         ids.set(
@@ -310,6 +382,9 @@ public final class KeyColumn {
   public void release() {
     Sorted state = sorted();
     codes.close();
+    if (sparseRows != null) {
+      sparseRows.close();
+    }
     state.values.close();
     state.order.close();
     if (state.tuples != null && state.tupleOrder != null) {

@@ -110,10 +110,14 @@ public final class ShardBuilder {
     List<KeyColumn> dimensions = new ArrayList<>(listed);
     dimensions.addAll(discovered);
     RowKeys keys = new RowKeys();
-    keys.add(time.ranks(), time.sort(rows));
-    for (KeyColumn column : dimensions) {
-      keys.add(column.ranks(), column.sort(rows));
+    for (KeyColumn column : listed.subList(0, schema.timePosition())) {
+      keys.add(column.ranks(), column.sort(rows, true));
     }
+    keys.add(time.ranks(), time.sort(rows, false));
+    for (KeyColumn column : listed.subList(schema.timePosition(), listed.size())) {
+      keys.add(column.ranks(), column.sort(rows, false));
+    }
+    addDiscovered(keys);
     IntArray order = RadixSorter.sort(scratch, rows, keys);
     BitSet merged = schema.rollup() ? keys.repeats() : new BitSet();
     SortedShard shard =
@@ -127,5 +131,21 @@ public final class ShardBuilder {
             events);
     shard.splitSums(Map.of());
     return shard;
+  }
+
+  /** Each run of sparse columns is one key, so that none of them needs a rank for every row. */
+  private void addDiscovered(RowKeys keys) {
+    SparseKeys sparse = new SparseKeys(scratch, rows);
+    for (KeyColumn column : discovered) {
+      column.settle(rows);
+      int ranks = column.sort(rows, false);
+      if (column.sparseRows() == null) {
+        sparse.drainTo(keys);
+        keys.add(column.ranks(), ranks);
+      } else {
+        sparse.add(column);
+      }
+    }
+    sparse.drainTo(keys);
   }
 }

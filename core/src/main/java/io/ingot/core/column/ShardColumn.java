@@ -94,8 +94,7 @@ public final class ShardColumn {
 
   /**
    * The rows in a total order: by some keys, and then by every column, so that the same rows always
-   * come alike. They are sorted by time and dimensions already, so with rollup a stable sort is
-   * enough.
+   * come alike. They are sorted by their keys already, so with rollup a stable sort is enough.
    */
   public static int[] order(
       Schema schema, Map<String, ShardColumn> columns, int rows, List<IntComparator> keys) {

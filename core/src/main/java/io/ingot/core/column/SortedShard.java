@@ -31,6 +31,7 @@ public final class SortedShard {
   private final KeyColumn time;
   private final List<KeyColumn> dimensions;
   private final long events;
+  private final int arrived;
   private MetricStates states;
 
   /** For each stored row, an arrived row with its key. */
@@ -62,7 +63,8 @@ public final class SortedShard {
     this.events = events;
     IntArray order = states.order();
     BitSet merged = states.merged();
-    rows = order.length() - merged.cardinality();
+    arrived = order.length();
+    rows = arrived - merged.cardinality();
     keyRows = merged.isEmpty() ? order : scratch.ints(rows);
     for (int row = 0, at = 0; row < rows && !merged.isEmpty(); at = merged.nextClearBit(at + 1)) {
       keyRows.set(row++, order.get(at));
@@ -131,7 +133,7 @@ public final class SortedShard {
   }
 
   public DictionaryIds ids(KeyColumn column) {
-    return column.ids(keyRows, rows);
+    return column.ids(keyRows, rows, arrived);
   }
 
   /** A numeric dimension's values. */

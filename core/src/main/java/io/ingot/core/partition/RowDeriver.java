@@ -2,7 +2,6 @@ package io.ingot.core.partition;
 
 import static java.util.Objects.requireNonNull;
 
-import io.ingot.core.IngotException;
 import io.ingot.core.aggregate.Aggregator;
 import io.ingot.core.aggregate.Aggregators;
 import io.ingot.core.bytes.ByteSink;
@@ -54,9 +53,7 @@ public final class RowDeriver {
         schema.dimensions().stream()
             .map(
                 dimension ->
-                    isComputed(dimension.name())
-                        ? new DimensionWriter(dimension, field(dimension.name()))
-                        : null)
+                    isComputed(dimension.name()) ? new DimensionWriter(dimension, fields) : null)
             .toArray(DimensionWriter[]::new);
     List<String> baseMetrics = base.metrics().stream().map(Metric::name).toList();
     mergedFrom =
@@ -104,21 +101,27 @@ public final class RowDeriver {
    * @param storedTime the base row's time as its segment has it
    * @param newTime the new row's
    */
+  public long compute(byte[] bytes, int row, long storedTime, long newTime)
+      throws BadValueException {
+    cells.seek(bytes, row);
+    evaluate(bytes, row, storedTime);
+    Rows.begin(out, newTime);
+    for (int i = 0; i < writers.length; i++) {
+      writeDimension(i, bytes, row);
+    }
+    long hash = Rows.endKey(out);
+    out.writeVarLong(Rows.events(bytes, row));
+    writeMetrics(bytes, row);
+    Rows.end(out);
+    return hash;
+  }
+
+  /** Like {@link #compute}, for a view. That only copies, so it meets no bad value. */
   public long derive(byte[] bytes, int row, long storedTime, long newTime) {
     try {
-      cells.seek(bytes, row);
-      compute(bytes, row, storedTime);
-      Rows.begin(out, newTime);
-      for (int i = 0; i < writers.length; i++) {
-        writeDimension(i, bytes, row);
-      }
-      long hash = Rows.endKey(out);
-      out.writeVarLong(Rows.events(bytes, row));
-      writeMetrics(bytes, row);
-      Rows.end(out);
-      return hash;
+      return compute(bytes, row, storedTime, newTime);
     } catch (BadValueException e) {
-      throw new IngotException("cannot make a projection's row: " + e.reason());
+      throw new IllegalStateException(e);
     }
   }
 
@@ -126,7 +129,7 @@ public final class RowDeriver {
     return out.array();
   }
 
-  private void compute(byte[] bytes, int row, long storedTime) throws BadValueException {
+  private void evaluate(byte[] bytes, int row, long storedTime) throws BadValueException {
     time.setLong(storedTime);
     fields.setTime(storedTime);
     for (Map.Entry<Integer, Field> input : inputs.entrySet()) {

@@ -9,6 +9,7 @@ import io.ingot.core.bytes.Cells;
 import io.ingot.core.field.AutoValues;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
+import io.ingot.core.field.Fields;
 import io.ingot.core.field.Numbers;
 import io.ingot.core.schema.ColumnType;
 import io.ingot.core.schema.Dimension;
@@ -33,18 +34,31 @@ public final class DimensionWriter {
   private final ColumnType type;
   private final Field field;
   private final @Nullable ExpressionType castTo;
+  private final @Nullable PointWriter point;
   private final ByteSink elements = new ByteSink();
 
-  public DimensionWriter(Dimension dimension, Field field) {
+  public DimensionWriter(Dimension dimension, Fields fields) {
     this.dimension = dimension;
     this.type = dimension.type();
-    this.field = field;
+    field = fields.field(dimension.name());
+    List<String> coordinates = dimension.coordinates();
+    point =
+        coordinates == null
+            ? null
+            : new PointWriter(field, coordinates.stream().map(fields::field).toList());
     castTo = dimension.castTo() == null ? null : ExpressionType.fromString(dimension.castTo());
+  }
+
+  /** For a dimension that reads one field. */
+  public DimensionWriter(Dimension dimension, Field field) {
+    this(dimension, name -> field);
   }
 
   /** Writes one cell, or nothing if it throws. */
   public void write(ByteSink out) throws BadValueException {
-    if (field.isNull()) {
+    if (point != null) {
+      point.write(out);
+    } else if (field.isNull()) {
       Cells.writeNull(out);
     } else if (type == ColumnType.STRING && field.kind() == Field.Kind.TEXT) {
       Cells.write(out, field.bytes(), field.start(), field.length());

@@ -38,8 +38,9 @@ public final class RowFitter {
   private record Column(
       String name, ColumnType type, ColumnLimit limit, Aggregator.@Nullable OfNumber metric) {}
 
-  /** The limits are by column name. The schema discovers no dimensions. */
-  public RowFitter(Schema schema, Map<String, ColumnLimit> limits) {
+  /** A schema with limits discovers no dimensions. */
+  public RowFitter(Schema schema) {
+    Map<String, ColumnLimit> limits = schema.limits();
     time = column(Schema.TIME_COLUMN, ColumnType.LONG, null, limits);
     dimensions = schema.dimensions().size();
     schema.dimensions().forEach(key -> columns.add(column(key.name(), key.type(), null, limits)));

@@ -6,10 +6,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -21,39 +18,41 @@ import org.jspecify.annotations.Nullable;
  * bounded heap.
  */
 public final class Scratch implements Closeable {
-  /** Mapping a file for less than this would cost more than it saves. */
+  /** Arrays up to this size are the busiest, so they may overdraw the budget by an eighth. */
   private static final int SMALL = 16 << 10;
 
   private static final int MOST_BYTES = Integer.MAX_VALUE - 1024;
 
+  /**
+   * An array with a file of its own gives its disk back at once. Only a few large ones get one, as
+   * a process may have few files open. The others share a file.
+   */
+  private static final int MIN_BYTES_FOR_OWN_FILE = 4 << 20;
+
+  private static final int MAX_FILES = 48;
+
   private final long budget;
   private final Path folder;
-  private final Set<Space> mapped = new HashSet<>();
+  private final Set<ScratchFile> files = new HashSet<>();
+  private @Nullable SharedFile shared;
   private long heapInUse;
 
-  /** The memory behind one array: a share of the budget, or a file. */
-  final class Space {
-    private final int bytes;
-    private final @Nullable FileChannel file;
+  /** The memory behind one array: a share of the budget, or of a file. */
+  static final class Space {
     final @Nullable ByteBuffer mapping;
+    private @Nullable Runnable onRelease;
 
-    private Space(int bytes, @Nullable FileChannel file, @Nullable ByteBuffer mapping) {
-      this.bytes = bytes;
-      this.file = file;
-      this.mapping = mapping;
+    private Space(@Nullable ByteBuffer piece, int bytes, Runnable onRelease) {
+      mapping = piece == null ? null : piece.slice(0, bytes).order(ByteOrder.LITTLE_ENDIAN);
+      this.onRelease = onRelease;
     }
 
+    /** Only the first call counts. */
     void release() {
-      if (file == null) {
-        heapInUse -= bytes;
-        return;
-      }
-      mapped.remove(this);
-      // Only the garbage collector unmaps. Truncating gives the pages and the disk back now.
-      try (file) {
-        file.truncate(0);
-      } catch (IOException e) {
-        throw failure(e);
+      Runnable first = onRelease;
+      onRelease = null;
+      if (first != null) {
+        first.run();
       }
     }
   }
@@ -93,48 +92,56 @@ public final class Scratch implements Closeable {
     }
   }
 
-  Space allocate(long bytes) {
-    checkSize(bytes);
-    if (heapInUse + bytes <= budget || bytes <= Math.min(SMALL, budget / 64)) {
+  Space allocate(long wanted) {
+    checkSize(wanted);
+    int bytes = (int) wanted;
+    if (bytes == 0 || heapInUse + bytes - (bytes <= SMALL ? budget / 8 : 0) <= budget) {
       heapInUse += bytes;
-      return new Space((int) bytes, null, null);
+      return new Space(null, bytes, () -> heapInUse -= bytes);
     }
     try {
-      FileChannel file =
-          FileChannel.open(
-              Files.createTempFile(folder, "ingot-", ".scratch"),
-              StandardOpenOption.READ,
-              StandardOpenOption.WRITE,
-              StandardOpenOption.DELETE_ON_CLOSE);
-      try {
-        Space space = new Space((int) bytes, file, map(file, (int) bytes));
-        mapped.add(space);
-        return space;
-      } catch (IOException e) {
-        file.close();
-        throw e;
+      if (bytes >= MIN_BYTES_FOR_OWN_FILE && files.size() < MAX_FILES) {
+        ScratchFile own = open();
+        return new Space(own.extend(bytes), bytes, () -> close(own));
       }
+      SharedFile file = shared == null ? new SharedFile(open()) : shared;
+      shared = file;
+      ByteBuffer piece = file.take(bytes);
+      return new Space(piece, bytes, () -> file.free(piece));
     } catch (IOException e) {
-      throw failure(e);
+      throw failure(folder, e);
     }
   }
 
-  /** Writes the zeros first: a full disk is an exception here, but a crash under a mapping. */
-  private static ByteBuffer map(FileChannel file, int bytes) throws IOException {
-    ByteBuffer zeros = ByteBuffer.allocate(Math.min(bytes, 1 << 20));
-    for (long left = bytes; left > 0; ) {
-      left -= file.write(zeros.clear().limit((int) Math.min(left, zeros.capacity())));
-    }
-    return file.map(FileChannel.MapMode.READ_WRITE, 0, bytes).order(ByteOrder.LITTLE_ENDIAN);
+  private ScratchFile open() throws IOException {
+    ScratchFile file = new ScratchFile(folder);
+    files.add(file);
+    return file;
   }
 
-  private IngotException failure(IOException e) {
+  /** The error for trouble with any temporary file in a folder, which is usually a full disk. */
+  public static IngotException failure(Path folder, Throwable cause) {
     return new IngotException(
-        "cannot use temporary files in " + folder + " (io.tmp.dirs): " + Messages.cause(e), e);
+        "cannot write temporary files in "
+            + folder
+            + ": "
+            + Messages.cause(cause)
+            + "; make room on that disk, or move them with -D io.tmp.dirs=FOLDER",
+        cause);
+  }
+
+  private void close(ScratchFile file) {
+    files.remove(file);
+    try {
+      file.close();
+    } catch (IOException e) {
+      throw failure(folder, e);
+    }
   }
 
   @Override
   public void close() {
-    List.copyOf(mapped).forEach(Space::release);
+    shared = null;
+    List.copyOf(files).forEach(this::close);
   }
 }

@@ -6,6 +6,8 @@ import io.ingot.core.partition.Partitioning;
 import io.ingot.core.schema.Dimension;
 import io.ingot.core.schema.Schema;
 import io.ingot.core.spec.SpecNode;
+import io.ingot.core.time.TimeColumn;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Reads {@code partitionsSpec}. */
@@ -16,7 +18,13 @@ final class PartitionsReader {
   /** Segments are sized from an estimate, so they aim below the spec's maximum. */
   private static final double SHARE_OF_MAXIMUM = 0.95;
 
-  private PartitionsReader() {}
+  private final Schema schema;
+  private final TimeColumn time;
+
+  private PartitionsReader(Schema schema, TimeColumn time) {
+    this.schema = schema;
+    this.time = time;
+  }
 
   /** Any even spread, for numbered shards. */
   static Partitioning dynamic(SpecNode spec) {
@@ -32,15 +40,23 @@ final class PartitionsReader {
         (int) Math.ceil((most > 0 ? most : Partitioning.DEFAULT_TARGET_ROWS) * SHARE_OF_MAXIMUM));
   }
 
+  static Partitioning hashed(SpecNode spec, Schema schema, TimeColumn time) {
+    return new PartitionsReader(schema, time).read(spec, "hashed");
+  }
+
+  static Partitioning read(SpecNode spec, Schema schema, TimeColumn time) {
+    return new PartitionsReader(schema, time).read(spec, spec.get("type").choice("hashed", TYPES));
+  }
+
   static Partitioning hashed(SpecNode spec, Schema schema) {
-    return read(spec, "hashed", schema);
+    return hashed(spec, schema, new TimeColumn(Schema.TIME_COLUMN, "auto", null));
   }
 
   static Partitioning read(SpecNode spec, Schema schema) {
-    return read(spec, spec.get("type").choice("hashed", TYPES), schema);
+    return read(spec, schema, new TimeColumn(Schema.TIME_COLUMN, "auto", null));
   }
 
-  private static Partitioning read(SpecNode spec, String type, Schema schema) {
+  private Partitioning read(SpecNode spec, String type) {
     int target =
         Math.max(
             size(spec.get("targetRowsPerSegment"), Integer.MAX_VALUE),
@@ -52,9 +68,9 @@ final class PartitionsReader {
       if (shards > 0 && (target > 0 || most > 0)) {
         throw spec.error("sets both numShards and a number of rows; keep one");
       }
-      return new Partitioning(
+      return by(
           Partitioning.Kind.HASHED,
-          dimensions(spec.get("partitionDimensions").list(), schema),
+          spec.get("partitionDimensions").list(),
           shards,
           target > 0 ? target : most > 0 ? most : Partitioning.DEFAULT_TARGET_ROWS);
     }
@@ -66,23 +82,45 @@ final class PartitionsReader {
             ? target
             : most > 0 ? (int) Math.max(1, most * 2L / 3) : Partitioning.DEFAULT_TARGET_ROWS;
     if (type.equals("range")) {
-      List<String> dimensions = dimensions(spec.require("partitionDimensions").list(), schema);
+      List<SpecNode> dimensions = spec.require("partitionDimensions").list();
       if (dimensions.isEmpty()) {
         throw spec.get("partitionDimensions").error("is empty");
       }
-      return new Partitioning(Partitioning.Kind.RANGE, dimensions, 0, rows);
+      return by(Partitioning.Kind.RANGE, dimensions, 0, rows);
     }
-    return new Partitioning(Partitioning.Kind.SINGLE_DIM, singleDimension(spec, schema), 0, rows);
-  }
-
-  private static List<String> singleDimension(SpecNode spec, Schema schema) {
     SpecNode named = spec.get("partitionDimension");
     if (named.exists() || schema.dimensions().isEmpty()) {
-      return dimensions(List.of(spec.require("partitionDimension")), schema);
+      return by(Partitioning.Kind.SINGLE_DIM, List.of(spec.require("partitionDimension")), 0, rows);
     }
     String first = schema.dimensions().get(0).name();
     named.warn("is missing, so the first dimension, " + Messages.quote(first) + ", is used");
-    return List.of(first);
+    return new Partitioning(Partitioning.Kind.SINGLE_DIM, List.of(first), 0, rows);
+  }
+
+  /**
+   * Druid also partitions by input fields that it does not store. Rows are placed after rollup
+   * here, when such a field is gone, so they are spread by their whole key, which Druid never
+   * prunes by.
+   */
+  private Partitioning by(Partitioning.Kind kind, List<SpecNode> nodes, int shards, int rows) {
+    List<String> columns = new ArrayList<>();
+    for (SpecNode node : nodes) {
+      String name = node.text();
+      if (isDimension(name, schema)) {
+        columns.add(name);
+      } else if (name.equals(Schema.TIME_COLUMN) || name.equals(time.column())) {
+        columns.add(Schema.TIME_COLUMN);
+      } else if (schema.dimensions().stream()
+          .anyMatch(listed -> listed.name().strip().equalsIgnoreCase(name.strip()))) {
+        throw node.error(noDimension(name, schema));
+      } else {
+        node.warn(
+            noDimension(name, schema) + ". Rows are spread evenly, and queries skip no shard");
+      }
+    }
+    return columns.size() == nodes.size()
+        ? new Partitioning(kind, columns, shards, rows)
+        : new Partitioning(Partitioning.Kind.HASHED, List.of(), shards, rows);
   }
 
   /** A positive number, or 0 where the spec has none or says -1. */
@@ -90,18 +128,14 @@ final class PartitionsReader {
     return node.text("-1").trim().equals("-1") ? 0 : node.number(0, 1, most);
   }
 
-  static List<String> dimensions(List<SpecNode> nodes, Schema schema) {
-    for (SpecNode node : nodes) {
-      if (schema.indexOf(node.text()) < 0 && !schema.discovers(node.text())) {
-        throw node.error(
-            Messages.quote(node.text())
-                + " is not a dimension"
-                + Nearest.hint(
-                    "dimension",
-                    node.text(),
-                    schema.dimensions().stream().map(Dimension::name).toList()));
-      }
-    }
-    return nodes.stream().map(SpecNode::text).toList();
+  static boolean isDimension(String name, Schema schema) {
+    return schema.indexOf(name) >= 0 || schema.discovers(name);
+  }
+
+  static String noDimension(String name, Schema schema) {
+    return Messages.quote(name)
+        + " is not a dimension"
+        + Nearest.hint(
+            "dimension", name, schema.dimensions().stream().map(Dimension::name).toList());
   }
 }

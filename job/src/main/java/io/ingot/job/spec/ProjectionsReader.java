@@ -2,6 +2,7 @@ package io.ingot.job.spec;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.DruidJson;
 import io.ingot.core.Messages;
@@ -16,7 +17,9 @@ import io.ingot.core.spec.SpecNode;
 import io.ingot.core.time.Bucketing;
 import io.ingot.druid.Projection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -38,11 +41,22 @@ final class ProjectionsReader {
 
   static List<Projection> read(SpecNode list, Schema base, Bucketing bucketing) {
     Map<String, Projection> byName = new LinkedHashMap<>();
+    Set<String> parts = new HashSet<>();
+    base.dimensions().forEach(dimension -> parts.add(dimension.name()));
+    base.metrics().forEach(metric -> parts.add(metric.name()));
     for (SpecNode node : list.list()) {
       Projection projection = new ProjectionsReader(base).projection(node, bucketing);
       if (byName.put(projection.name(), projection) != null) {
         throw node.error(
             "is named " + Messages.quote(projection.name()) + ", and so is another projection");
+      }
+      for (String part : projection.partNames()) {
+        if (!parts.add(part)) {
+          throw node.error(
+              "has a column that is stored as "
+                  + Messages.quote(part)
+                  + ", and so is another; rename one");
+        }
       }
     }
     return List.copyOf(byName.values());
@@ -147,7 +161,12 @@ final class ProjectionsReader {
         return new Metric(metric.name(), candidate.json(), candidate.dictionary());
       }
     }
-    for (String input : factory.requiredFields()) {
+    // A tuple sketch reads more fields than Druid says.
+    Set<String> inputs = new LinkedHashSet<>(factory.requiredFields());
+    DruidJson.read(metric.json(), JsonNode.class)
+        .findPath("metricColumns")
+        .forEach(name -> inputs.add(name.asText()));
+    for (String input : inputs) {
       base.metrics().stream()
           .filter(candidate -> candidate.name().equals(input) && base.indexOf(input) < 0)
           .forEach(

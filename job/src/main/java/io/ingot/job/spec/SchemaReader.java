@@ -1,6 +1,8 @@
 package io.ingot.job.spec;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.ingot.core.DruidJson;
 import io.ingot.core.Messages;
 import io.ingot.core.Nearest;
 import io.ingot.core.aggregate.Aggregators;
@@ -12,10 +14,11 @@ import io.ingot.core.schema.Metric;
 import io.ingot.core.schema.Schema;
 import io.ingot.core.spec.SpecNode;
 import io.ingot.core.time.TimeColumn;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -23,8 +26,6 @@ import org.apache.druid.query.aggregation.AggregatorFactory;
 
 /** Reads {@code dimensionsSpec} and {@code metricsSpec}. */
 final class SchemaReader {
-  private static final List<String> DIMENSION_TYPES =
-      List.of("string", "long", "float", "double", "auto", "json");
   private static final List<String> CASTS =
       Stream.of("STRING", "LONG", "FLOAT", "DOUBLE")
           .flatMap(type -> Stream.of(type, "ARRAY<" + type + ">"))
@@ -37,6 +38,7 @@ final class SchemaReader {
   private final Set<String> names = new HashSet<>();
   private final Set<String> notDiscovered = new HashSet<>();
 
+  private final DimensionTypes types = new DimensionTypes();
   private final String dataSource;
 
   private SchemaReader(String dataSource) {
@@ -46,8 +48,16 @@ final class SchemaReader {
   /** A projection may group by the time. */
   static Schema ofProjection(SpecNode groupingColumns, SpecNode aggregators) {
     SchemaReader reader = new SchemaReader("");
+    List<Dimension> dimensions =
+        groupingColumns.list().stream()
+            .map(node -> isTime(node) ? reader.time(node) : reader.dimension(node))
+            .toList();
+    if (dimensions.stream().anyMatch(Dimension::isSpatial)) {
+      throw groupingColumns.error("cannot have a spatial dimension; group by it as a string");
+    }
+    reader.types.warn(groupingColumns);
     return new Schema(
-        groupingColumns.list().stream().map(reader::dimension).toList(),
+        dimensions,
         false,
         ColumnType.STRING,
         Set.of(),
@@ -65,16 +75,28 @@ final class SchemaReader {
   }
 
   private Schema schema(SpecNode spec, SpecNode metricsSpec, TimeColumn time, boolean rollup) {
-    names.add(Schema.TIME_COLUMN);
-    if (!spec.get("spatialDimensions").list().isEmpty()) {
-      throw spec.get("spatialDimensions").error("is not supported");
+    List<SpecNode> listed = spec.get("dimensions").list();
+    if (listed.isEmpty() && spec.json().has("dimension")) {
+      throw spec.error(
+          "has \"dimension\" but no \"dimensions\", so every input field would become a dimension; rename the key, or remove it");
     }
-    if (!spec.get("forceSegmentSortByTime").flag(true)) {
-      throw spec.get("forceSegmentSortByTime")
-          .error("must be true: segments are always sorted by time first");
+    List<Dimension> dimensions = new ArrayList<>();
+    boolean timeFirst = spec.get("forceSegmentSortByTime").flag(true);
+    int timePosition = -1;
+    for (SpecNode node : listed) {
+      if (!isTime(node)) {
+        dimensions.add(dimension(node));
+      } else if (timeFirst && !dimensions.isEmpty()) {
+        throw node.error("is __time, which must come first unless forceSegmentSortByTime is false");
+      } else {
+        time(node);
+        timePosition = dimensions.size();
+      }
     }
-    List<Dimension> dimensions =
-        spec.get("dimensions").list().stream().map(this::dimension).toList();
+    for (SpecNode node : spec.get("spatialDimensions").list()) {
+      dimensions.add(spatial(node, claim(node, node.require("dimName").text())));
+    }
+    types.warn(spec.get("dimensions"));
     List<Metric> metrics = metricsSpec.list().stream().map(this::metric).toList();
     if (!rollup && metrics.stream().anyMatch(metric -> metric.dictionary() != null)) {
       throw metricsSpec.error("has a unique metric, which needs rollup");
@@ -83,18 +105,40 @@ final class SchemaReader {
     notDiscovered.addAll(List.of(time.column(), Schema.TIME_COLUMN));
     boolean typed = spec.get("useSchemaDiscovery").flag(false);
     boolean discover =
-        spec.get("includeAllDimensions").flag(false) || typed || dimensions.isEmpty();
-    if (dimensions.isEmpty() && spec.json().has("dimension")) {
-      spec.warn(
-          "has \"dimension\" but no \"dimensions\": EVERY input field becomes a dimension, which is probably not what was meant");
-    }
+        spec.get("includeAllDimensions").flag(false)
+            || typed
+            || (listed.isEmpty() && dimensions.isEmpty());
     return new Schema(
         dimensions,
         discover,
         typed ? ColumnType.AUTO : ColumnType.STRING,
         notDiscovered,
         metrics,
-        rollup);
+        rollup,
+        timePosition >= 0 ? timePosition : timeFirst ? 0 : dimensions.size(),
+        Map.of());
+  }
+
+  private static boolean isTime(SpecNode node) {
+    return (node.json().isObject() ? node.require("name") : node).text().equals(Schema.TIME_COLUMN);
+  }
+
+  private Dimension time(SpecNode node) {
+    if (!node.json().isObject() || !node.get("type").text("").equals("long")) {
+      throw node.error("must be written as {\"type\": \"long\", \"name\": \"__time\"}");
+    }
+    node.ignore("multiValueHandling", "createBitmapIndex");
+    return Dimension.of(claimOnce(node, Schema.TIME_COLUMN), ColumnType.LONG);
+  }
+
+  private Dimension spatial(SpecNode node, String name) {
+    node.ignore("multiValueHandling", "createBitmapIndex");
+    List<String> coordinates = node.get("dims").texts();
+    if (coordinates.size() > 2) {
+      throw node.get("dims").error("names more than the two coordinates that Druid's index holds");
+    }
+    notDiscovered.addAll(coordinates);
+    return Dimension.spatial(name, coordinates);
   }
 
   private Dimension dimension(SpecNode node) {
@@ -102,12 +146,10 @@ final class SchemaReader {
       return Dimension.of(claim(node, node.text()), ColumnType.STRING);
     }
     String name = claim(node, node.require("name").text());
-    ColumnType type =
-        ColumnType.valueOf(
-            node.get("type")
-                .choice("string", DIMENSION_TYPES)
-                .replace("json", "auto")
-                .toUpperCase(Locale.ROOT));
+    if (node.get("type").text("").equals(DimensionTypes.SPATIAL)) {
+      return spatial(node, name);
+    }
+    ColumnType type = types.of(name, node.get("type").text("string"));
     String castTo = null;
     if (type == ColumnType.AUTO) {
       node.ignore("formatVersion");
@@ -129,7 +171,8 @@ final class SchemaReader {
   }
 
   private Metric metric(SpecNode node) {
-    JsonNode inner = node.json();
+    JsonNode json = node.json().deepCopy();
+    JsonNode inner = json;
     while (inner.path("type").asText().equals("filtered")) {
       inner = inner.path("aggregator");
     }
@@ -143,7 +186,12 @@ final class SchemaReader {
                   + ", which is not supported"
                   + Nearest.hint("supported one", type, Aggregators.types()));
     }
-    AggregatorFactory factory = DruidParts.read(node, AggregatorFactory.class);
+    DruidParts.read(node, AggregatorFactory.class);
+    // Druid's Merge forms of these read the field of their own name, and would store nothing.
+    if (type.matches("(Kll|quantiles).*Merge") && inner.hasNonNull("fieldName")) {
+      ((ObjectNode) inner).put("type", type.replace("Merge", ""));
+    }
+    AggregatorFactory factory = DruidJson.read(json.toString(), AggregatorFactory.class);
     if (factory.getName() == null
         || node.checked(factory::requiredFields).stream().anyMatch(Objects::isNull)) {
       throw node.error("needs a name and a fieldName");
@@ -162,13 +210,17 @@ final class SchemaReader {
       throw node.error(
           "needs a \"dictionary\" whose name has 1 to " + MOST_IN_DICTIONARY_NAME + " characters");
     }
-    return new Metric(claim(node, factory.getName()), node.json().toString(), dictionary);
+    return new Metric(claim(node, factory.getName()), json.toString(), dictionary);
   }
 
   private String claim(SpecNode node, String name) {
     if (!Schema.isColumnName(name)) {
       throw node.error("is named " + Messages.quote(name) + ", but " + Schema.NAME_RULE);
     }
+    return claimOnce(node, name);
+  }
+
+  private String claimOnce(SpecNode node, String name) {
     if (!names.add(name)) {
       throw node.error("is named " + Messages.quote(name) + ", and so is another column");
     }

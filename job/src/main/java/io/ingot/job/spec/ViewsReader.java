@@ -63,7 +63,7 @@ final class ViewsReader {
       Partitioning partitioning =
           streams || dynamic
               ? PartitionsReader.dynamic(partitions)
-              : PartitionsReader.read(partitions, rows.schema());
+              : PartitionsReader.read(partitions, rows.schema(), base.timeColumn());
       all.add(
           new ViewSpec(
               new View(rows, bucketing, partitioning),
@@ -81,11 +81,15 @@ final class ViewsReader {
   }
 
   private static Derivation columns(SpecNode view, Schema base) {
+    for (SpecNode node : view.require("dimensions").list()) {
+      if (!PartitionsReader.isDimension(node.text(), base)) {
+        throw node.error(PartitionsReader.noDimension(node.text(), base));
+      } else if (!Schema.isColumnName(node.text())) {
+        throw node.error("is named " + Messages.quote(node.text()) + ", but " + Schema.NAME_RULE);
+      }
+    }
     List<Dimension> dimensions =
-        PartitionsReader.dimensions(view.require("dimensions").list(), base).stream()
-            .distinct()
-            .map(base::dimension)
-            .toList();
+        view.get("dimensions").texts().stream().distinct().map(base::dimension).toList();
     List<String> known = base.metrics().stream().map(Metric::name).toList();
     for (SpecNode metric : view.get("metrics").list()) {
       if (!known.contains(metric.text())) {

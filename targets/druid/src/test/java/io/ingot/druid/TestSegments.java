@@ -131,10 +131,19 @@ public final class TestSegments {
     return folder;
   }
 
+  private QueryableIndex open() throws IOException {
+    return new IndexIO(DruidJson.mapper(), ColumnConfig.DEFAULT).loadIndex(unzip().toFile());
+  }
+
   public Metadata metadata() throws IOException {
-    try (QueryableIndex index =
-        new IndexIO(DruidJson.mapper(), ColumnConfig.DEFAULT).loadIndex(unzip().toFile())) {
+    try (QueryableIndex index = open()) {
       return requireNonNull(index.getMetadata());
+    }
+  }
+
+  public boolean hasSpatialIndex(String column) throws IOException {
+    try (QueryableIndex index = open()) {
+      return requireNonNull(index.getColumnHolder(column)).getCapabilities().hasSpatialIndexes();
     }
   }
 }

@@ -3,6 +3,7 @@ package io.ingot.pinot;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Throwables;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import io.ingot.core.IngotException;
@@ -10,6 +11,7 @@ import io.ingot.core.Messages;
 import io.ingot.core.column.ShardColumn;
 import io.ingot.core.column.SortedShard;
 import io.ingot.core.schema.Schema;
+import io.ingot.core.scratch.Scratch;
 import io.ingot.sink.storage.Location;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -90,8 +92,7 @@ final class SegmentBuilder {
       Map<String, ColumnReader> readers = new HashMap<>();
       columns.forEach((column, values) -> readers.put(column, values.reader(order)));
       SegmentIndexCreationDriverImpl driver = new SegmentIndexCreationDriverImpl();
-      init(driver, readers);
-      driver.build();
+      build(driver, readers);
       pack(folder, out);
       return new SegmentMetadataImpl(driver.getOutputDirectory()).getCrc();
     } catch (IOException | IngotException e) {
@@ -106,9 +107,20 @@ final class SegmentBuilder {
 
   @SuppressWarnings(
       "NullAway") // columns need no transform pipeline, and Pinot passes null here itself
-  private void init(SegmentIndexCreationDriverImpl driver, Map<String, ColumnReader> readers)
+  private void build(SegmentIndexCreationDriverImpl driver, Map<String, ColumnReader> readers)
       throws Exception {
-    driver.init(config, new ColumnarSegmentCreationDataSource(readers), null, null);
+    try {
+      driver.init(config, new ColumnarSegmentCreationDataSource(readers), null, null);
+      driver.build();
+    } catch (InternalError e) {
+      // Pinot maps files before they have their room, and this is what a full disk then causes.
+      throw Scratch.failure(temporary, new IOException("the disk is full", e));
+    } catch (Exception e) {
+      if (Throwables.getCausalChain(e).stream().anyMatch(IOException.class::isInstance)) {
+        throw Scratch.failure(temporary, e);
+      }
+      throw e;
+    }
   }
 
   private static void pack(Path folder, OutputStream out) throws IOException {

@@ -34,6 +34,7 @@ import org.apache.druid.segment.data.VSizeColumnarIntsSerializer;
 import org.apache.druid.segment.data.VSizeColumnarMultiIntsSerializer;
 import org.apache.druid.segment.serde.DictionaryEncodedColumnPartSerde;
 import org.apache.druid.segment.writeout.SegmentWriteOutMedium;
+import org.jspecify.annotations.Nullable;
 
 /** Feeds sorted columns to Druid's own serializers, which know every {@code indexSpec}. */
 final class AnySpecColumnWriter implements ColumnWriter {
@@ -53,6 +54,10 @@ final class AnySpecColumnWriter implements ColumnWriter {
   public void writeStrings(String name, KeyColumn column, DictionaryIds ids, boolean withDictionary)
       throws IOException {
     try (SegmentWriteOutMedium medium = DruidMedium.open(scratch)) {
+      SpatialIndex points =
+          column.dimension().isSpatial()
+              ? new SpatialIndex(column, spec.getBitmapSerdeFactory().getBitmapFactory())
+              : null;
       DictionaryEncodedColumnPartSerde part =
           DictionaryEncodedColumnPartSerde.serializerBuilder()
               .withDictionary(withDictionary ? dictionary(column, medium) : null)
@@ -63,7 +68,8 @@ final class AnySpecColumnWriter implements ColumnWriter {
                   column.hasLists(),
                   compressed)
               .withBitmapIndex(
-                  column.dimension().bitmapIndex() ? bitmaps(column, ids, medium) : null)
+                  column.dimension().bitmapIndex() ? bitmaps(column, ids, points, medium) : null)
+              .withSpatialIndex(points == null ? null : points.finish(medium))
               .withBitmapSerdeFactory(spec.getBitmapSerdeFactory())
               .withByteOrder(IndexIO.BYTE_ORDER)
               .build();
@@ -134,7 +140,11 @@ final class AnySpecColumnWriter implements ColumnWriter {
   }
 
   private GenericIndexedWriter<ImmutableBitmap> bitmaps(
-      KeyColumn column, DictionaryIds ids, SegmentWriteOutMedium medium) throws IOException {
+      KeyColumn column,
+      DictionaryIds ids,
+      @Nullable SpatialIndex points,
+      SegmentWriteOutMedium medium)
+      throws IOException {
     BitmapFactory factory = spec.getBitmapSerdeFactory().getBitmapFactory();
     GenericIndexedWriter<ImmutableBitmap> writer =
         new GenericIndexedWriter<>(
@@ -150,6 +160,9 @@ final class AnySpecColumnWriter implements ColumnWriter {
           bitmap.add(rows.rows().get(at));
         }
         writer.write(factory.makeImmutableBitmap(bitmap));
+        if (points != null) {
+          points.add(id, bitmap);
+        }
       }
     }
     return writer;

@@ -3,6 +3,7 @@ package io.ingot.druid.format;
 import io.ingot.core.DruidJson;
 import io.ingot.core.column.ShardBuilder;
 import io.ingot.core.column.SortedShard;
+import io.ingot.core.field.BadValueException;
 import io.ingot.core.partition.RowDeriver;
 import io.ingot.core.row.BlockBuffers;
 import io.ingot.core.row.Combiner;
@@ -13,6 +14,7 @@ import io.ingot.core.time.Window;
 import io.ingot.druid.Projection;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import org.apache.druid.data.input.impl.AggregateProjectionSpec;
 import org.apache.druid.segment.AggregateProjectionMetadata;
 
@@ -27,6 +29,7 @@ final class ProjectionWriter {
   private final BlockBuffers blocks;
   private final Combiner combiner;
   private final long firstTime;
+  private boolean spoiled;
 
   ProjectionWriter(Schema base, Projection projection, Window window, Scratch scratch) {
     this.projection = projection;
@@ -38,22 +41,36 @@ final class ProjectionWriter {
   }
 
   void add(byte[] bytes, int row) {
-    deriver.derive(bytes, row, Math.max(firstTime, Rows.time(bytes, row)), firstTime);
-    combiner.add(0, deriver.bytes(), 0);
+    if (spoiled) {
+      return;
+    }
+    try {
+      deriver.compute(bytes, row, Math.max(firstTime, Rows.time(bytes, row)), firstTime);
+      combiner.add(0, deriver.bytes(), 0);
+    } catch (BadValueException e) {
+      spoiled = true;
+    }
   }
 
   /**
    * A string column of the base keeps its dictionary there. Every base row counts here, so both
    * have the same values and ids.
+   *
+   * @return nothing if one of its values could not be worked out, as any stand-in might make a
+   *     query differ from the base rows
    */
-  AggregateProjectionMetadata write(TableColumns columns, List<String> baseDimensions)
+  Optional<AggregateProjectionMetadata> write(TableColumns columns, List<String> baseDimensions)
       throws IOException {
+    if (spoiled) {
+      return Optional.empty();
+    }
     combiner.flush();
     blocks.flush();
     SortedShard rows = builder.sort();
     columns.write(projection.name() + "/", projection.rows().schema(), rows, baseDimensions);
-    return new AggregateProjectionMetadata(
-        DruidJson.read(projection.spec(), AggregateProjectionSpec.class).toMetadataSchema(),
-        rows.rows());
+    return Optional.of(
+        new AggregateProjectionMetadata(
+            DruidJson.read(projection.spec(), AggregateProjectionSpec.class).toMetadataSchema(),
+            rows.rows()));
   }
 }

@@ -2,7 +2,9 @@ package io.ingot.druid.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Throwables;
 import io.ingot.core.DruidJson;
+import io.ingot.core.IngotException;
 import io.ingot.core.column.KeyColumn;
 import io.ingot.core.column.NumberValues;
 import io.ingot.core.column.SortedShard;
@@ -10,12 +12,14 @@ import io.ingot.core.schema.ColumnType;
 import io.ingot.core.schema.Dimension;
 import io.ingot.core.schema.Metric;
 import io.ingot.core.schema.Schema;
+import io.ingot.core.scratch.Scratch;
 import io.ingot.core.time.TimeColumn;
 import io.ingot.core.time.Window;
 import io.ingot.druid.DruidSettings;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
@@ -24,6 +28,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.apache.commons.io.output.TaggedOutputStream;
 import org.apache.druid.data.input.impl.TimestampSpec;
 import org.apache.druid.java.util.common.DateTimes;
 import org.apache.druid.java.util.common.granularity.Granularity;
@@ -61,15 +66,32 @@ public final class SegmentFormat {
 
   /** Writes the zip, leaves the stream open, and returns the segment's unzipped size. */
   public long write(Window window, SortedShard rows, OutputStream out) throws IOException {
-    return write(
-        window,
-        rows,
-        out,
-        Integer.MAX_VALUE,
-        output ->
-            DefaultColumnWriter.serves(spec)
-                ? new DefaultColumnWriter(output, rows.scratch(), DefaultColumnWriter.LZ4_LEVEL)
-                : new AnySpecColumnWriter(output, rows.scratch(), spec));
+    TaggedOutputStream tagged = new TaggedOutputStream(out);
+    try {
+      return write(
+          window,
+          rows,
+          tagged,
+          Integer.MAX_VALUE,
+          output ->
+              DefaultColumnWriter.serves(spec)
+                  ? new DefaultColumnWriter(output, rows.scratch(), DefaultColumnWriter.LZ4_LEVEL)
+                  : new AnySpecColumnWriter(output, rows.scratch(), spec));
+    } catch (IngotException | InterruptedIOException e) {
+      throw e;
+    } catch (IOException | RuntimeException e) {
+      // Apart from the zip, all that Druid's serializers write are temporary files.
+      List<Throwable> causes = Throwables.getCausalChain(e);
+      for (Throwable cause : causes) {
+        if (cause instanceof IOException failure && tagged.isCauseOf(failure)) {
+          tagged.throwIfCauseOf(failure);
+        }
+      }
+      if (causes.stream().anyMatch(IOException.class::isInstance)) {
+        throw Scratch.failure(rows.scratch().folder(), e);
+      }
+      throw e;
+    }
   }
 
   long write(
@@ -101,11 +123,16 @@ public final class SegmentFormat {
     }
   }
 
+  /**
+   * A segment goes without a projection that it cannot hold, as where a discovered dimension has
+   * the name of one of its parts. Druid then gives the same answers from the base rows.
+   */
   private List<AggregateProjectionMetadata> writeProjections(
       Window window, SortedShard rows, TableColumns columns, List<String> dimensions)
       throws IOException {
     List<ProjectionWriter> writers =
         settings.projections().stream()
+            .filter(projection -> Collections.disjoint(projection.partNames(), dimensions))
             .map(
                 projection ->
                     new ProjectionWriter(settings.schema(), projection, window, rows.scratch()))
@@ -115,7 +142,7 @@ public final class SegmentFormat {
     }
     List<AggregateProjectionMetadata> written = new ArrayList<>();
     for (ProjectionWriter writer : writers) {
-      written.add(writer.write(columns, dimensions));
+      writer.write(columns, dimensions).ifPresent(written::add);
     }
     return written;
   }
@@ -145,9 +172,23 @@ public final class SegmentFormat {
   }
 
   /**
-   * An auto column's rows are in the order of their bytes, which is not Druid's, so the stated
-   * order ends there.
+   * After the time, an auto column's rows are in the order of their bytes. That is not Druid's
+   * order, so the stated one ends there.
    */
+  private List<OrderBy> ordering(SortedShard rows) {
+    List<Dimension> dimensions = rows.dimensions().stream().map(KeyColumn::dimension).toList();
+    List<OrderBy> ordering = new ArrayList<>();
+    int timePosition = settings.schema().timePosition();
+    for (Dimension dimension : dimensions) {
+      if (dimension.type() == ColumnType.AUTO && ordering.size() >= timePosition) {
+        break;
+      }
+      ordering.add(OrderBy.ascending(dimension.name()));
+    }
+    ordering.add(timePosition, OrderBy.ascending(Schema.TIME_COLUMN));
+    return ordering;
+  }
+
   private Metadata metadata(SortedShard rows, List<AggregateProjectionMetadata> projections) {
     TimeColumn time = settings.timeColumn();
     Long missing = time.missingValue();
@@ -160,14 +201,7 @@ public final class SegmentFormat {
             time.column(), time.format(), missing == null ? null : DateTimes.utc(missing)),
         DruidJson.read(settings.bucketing().queryGranularity(), Granularity.class),
         rows.isRolledUp(),
-        Stream.concat(
-                Stream.of(Schema.TIME_COLUMN),
-                rows.dimensions().stream()
-                    .map(KeyColumn::dimension)
-                    .takeWhile(dimension -> dimension.type() != ColumnType.AUTO)
-                    .map(Dimension::name))
-            .map(OrderBy::ascending)
-            .toList(),
+        ordering(rows),
         projections.isEmpty() ? null : projections);
   }
 }

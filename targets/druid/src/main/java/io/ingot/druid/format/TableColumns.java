@@ -54,7 +54,10 @@ record TableColumns(ColumnOutput output, ColumnWriter writer, IndexSpec spec) {
       return;
     }
     try (DictionaryIds ids = rows.ids(column)) {
-      if (type == ColumnType.STRING) {
+      if (column.dimension().isSpatial()) {
+        new AnySpecColumnWriter(output, rows.scratch(), spec)
+            .writeStrings(name, column, ids, withDictionary);
+      } else if (type == ColumnType.STRING) {
         writer.writeStrings(name, column, ids, withDictionary);
       } else {
         new AutoColumnWriter(output, rows.scratch(), spec).write(column, ids);

@@ -9,6 +9,7 @@ import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.field.StoredSketch;
 import io.ingot.core.schema.Schema;
+import io.ingot.core.scratch.Scratch;
 import io.ingot.sink.storage.Location;
 import java.io.Closeable;
 import java.io.IOException;
@@ -55,6 +56,9 @@ public final class OpenSegment implements Closeable {
     BuiltInTypesModule.registerHandlersAndSerde();
   }
 
+  /** With less than this left, a failure to copy is the local disk's. */
+  private static final long MIN_FREE_BYTES = 1 << 20;
+
   private final Path copy;
   private final QueryableIndex index;
 
@@ -90,7 +94,11 @@ public final class OpenSegment implements Closeable {
       return new OpenSegment(
           copy, new IndexIO(DruidJson.mapper(), ColumnConfig.DEFAULT).loadIndex(copy.toFile()));
     } catch (IOException | RuntimeException e) {
+      boolean full = copy.toFile().getUsableSpace() < MIN_FREE_BYTES;
       Location.of(copy).discard(e);
+      if (full) {
+        throw Scratch.failure(temporary, e);
+      }
       throw new IngotException("cannot read the segment " + stored + ": " + Messages.cause(e), e);
     }
   }
