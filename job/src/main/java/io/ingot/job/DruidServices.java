@@ -2,18 +2,21 @@ package io.ingot.job;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.ingot.core.Messages;
 import io.ingot.core.Secret;
 import io.ingot.core.Urls;
 import io.ingot.core.UsageException;
-import io.ingot.druid.overlord.DruidAccess;
 import io.ingot.druid.overlord.Overlord;
 import io.ingot.druid.publish.Descriptors;
 import io.ingot.job.spec.DestinationReader;
+import io.ingot.sink.http.HttpAccess;
 import io.ingot.sink.storage.Location;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import org.apache.flink.configuration.Configuration;
 import org.jspecify.annotations.Nullable;
 
@@ -50,7 +53,7 @@ public final class DruidServices {
             config.get(IngotOptions.COMMIT_TIMEOUT).plus(LEASE_MARGIN));
   }
 
-  public static DruidAccess access(Configuration config, Path directory) {
+  public static HttpAccess access(Configuration config, Path directory) {
     String user = config.getOptional(IngotOptions.DRUID_USER).orElse(System.getenv(USER_VARIABLE));
     Secret password =
         config
@@ -59,11 +62,17 @@ public final class DruidServices {
             .orElse(user == null ? Secret.NONE : Secret.inVariable(PASSWORD_VARIABLE));
     String authorities = config.get(IngotOptions.DRUID_CA_FILE);
     try {
-      return new DruidAccess(
-          user,
-          password,
+      return new HttpAccess(
+          user == null ? List.of() : List.of(Secret.of(user), password),
+          Map.of(),
+          (user == null ? "wants a login" : "refuses the login of " + Messages.quote(user))
+              + "; set "
+              + USER_VARIABLE
+              + " and "
+              + PASSWORD_VARIABLE,
+          config.get(IngotOptions.DRUID_REQUEST_TIMEOUT),
           authorities == null ? null : Files.readString(directory.resolve(authorities), ISO_8859_1),
-          config.get(IngotOptions.DRUID_REQUEST_TIMEOUT));
+          IngotOptions.DRUID_CA_FILE.key());
     } catch (IOException e) {
       throw new UsageException(
           "cannot read "

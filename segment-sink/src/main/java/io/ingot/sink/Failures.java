@@ -1,6 +1,7 @@
 package io.ingot.sink;
 
 import io.ingot.core.IngotException;
+import io.ingot.sink.retry.TransientException;
 import java.io.IOException;
 import java.util.Optional;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
@@ -30,9 +31,13 @@ public final class Failures {
         : new SuppressRestartsException(failure);
   }
 
-  /** The cause that has a message for users, if any. */
-  public static Optional<IngotException> known(Throwable failure) {
-    return ExceptionUtils.findSerializedThrowable(
-        failure, IngotException.class, Failures.class.getClassLoader());
+  /** The outermost cause whose message is written for users, if any. */
+  public static Optional<Throwable> known(Throwable failure) {
+    ClassLoader loader = Failures.class.getClassLoader();
+    return ExceptionUtils.findSerializedThrowable(failure, IngotException.class, loader)
+        .<Throwable>map(found -> found)
+        .or(
+            () ->
+                ExceptionUtils.findSerializedThrowable(failure, TransientException.class, loader));
   }
 }

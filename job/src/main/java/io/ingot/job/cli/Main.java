@@ -2,7 +2,6 @@ package io.ingot.job.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.UsageException;
 import io.ingot.job.report.Console;
@@ -71,7 +70,7 @@ public final class Main {
   }
 
   static int explain(Throwable failure, PrintStream err) {
-    Optional<IngotException> known = Failures.known(failure);
+    Optional<Throwable> known = Failures.known(failure);
     if (known.isPresent()) {
       err.println("error: " + known.get().getMessage());
       return known.get() instanceof UsageException ? BAD_USAGE : FAILED;

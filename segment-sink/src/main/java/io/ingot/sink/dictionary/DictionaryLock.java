@@ -1,7 +1,8 @@
 package io.ingot.sink.dictionary;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.ingot.core.IngotException;
+import io.ingot.sink.retry.TransientException;
+import io.ingot.sink.storage.Claims;
 import io.ingot.sink.storage.Location;
 import io.ingot.sink.storage.RunStart;
 import io.ingot.sink.storage.StoredJson;
@@ -13,17 +14,18 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ThreadLocalRandom;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Makes a job a dictionary's only writer. The job writes a claim under a name of its own and then
- * lists the claims: of two that overlap, at least one sees the other. That needs no conditional
- * write, which Flink's S3 file systems do not have.
+ * Makes a job a dictionary's only writer. The lock is one of the {@link Claims}.
  *
  * @param key names the claim
  */
 public record DictionaryLock(DictionaryStore store, String key, Claim claim)
     implements Serializable {
-  private static final int TRIES = 6;
+  private static final Logger LOG = LoggerFactory.getLogger(DictionaryLock.class);
+  private static final int MAX_ATTEMPTS = 6;
 
   /**
    * Who holds a lock.
@@ -33,7 +35,8 @@ public record DictionaryLock(DictionaryStore store, String key, Claim claim)
    */
   public record Claim(String job, RunStart start) implements Serializable {
     /**
-     * A rerun cannot see a process on another machine, and takes it for the one that it replaces.
+     * Whether this claim is stale. A process on another machine cannot be checked, so its claim
+     * yields to a rerun of the same job.
      */
     boolean yieldsTo(Claim other) {
       return start.processHasDied() || (job.equals(other.job) && !start.isOnThisMachine());
@@ -44,9 +47,9 @@ public record DictionaryLock(DictionaryStore store, String key, Claim claim)
   public void acquire() throws IOException {
     for (int tries = 1; !tryAcquire(); tries++) {
       for (Map.Entry<Location, Claim> holder :
-          tries < TRIES ? Set.<Map.Entry<Location, Claim>>of() : rivals(true).entrySet()) {
+          tries < MAX_ATTEMPTS ? Set.<Map.Entry<Location, Claim>>of() : rivals(true).entrySet()) {
         RunStart start = holder.getValue().start;
-        throw new IngotException(
+        throw new TransientException(
             "the dictionary "
                 + store.folder()
                 + " is locked by "
@@ -54,20 +57,18 @@ public record DictionaryLock(DictionaryStore store, String key, Claim claim)
                 + ", "
                 + start.describe()
                 + ". Wait for it to end; if it is gone for good, delete "
-                + holder.getKey(),
-            new IOException());
+                + holder.getKey());
       }
-      // The other may have stepped back too.
+      // Two jobs that claim at the same moment both withdraw, so the lock may be free again.
       Uninterruptibles.sleepUninterruptibly(
           Duration.ofMillis(ThreadLocalRandom.current().nextInt(100)));
     }
   }
 
   public boolean tryAcquire() throws IOException {
-    if (own().entry() == null && rivals(true).isEmpty()) {
-      StoredJson.create(own(), "claim", claim);
-    }
-    boolean alone = own().entry() != null && rivals(true).isEmpty();
+    boolean alone =
+        Claims.claim(own(), StoredJson.encode("claim", claim), () -> !rivals(true).isEmpty())
+            && own().entry() != null;
     if (!alone) {
       release();
     }
@@ -92,6 +93,7 @@ public record DictionaryLock(DictionaryStore store, String key, Claim claim)
         if (!other.yieldsTo(claim)) {
           rivals.put(file.location(), other);
         } else if (deletesStale) {
+          LOG.info("Taking over the lock on {} from {}", store.folder(), other.start.describe());
           file.location().delete();
         }
       } catch (FileNotFoundException e) {

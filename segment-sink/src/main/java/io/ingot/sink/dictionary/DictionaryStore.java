@@ -2,6 +2,8 @@ package io.ingot.sink.dictionary;
 
 import io.ingot.core.IngotException;
 import io.ingot.core.row.IdRequests;
+import io.ingot.sink.retry.TransientException;
+import io.ingot.sink.storage.Claims;
 import io.ingot.sink.storage.Location;
 import io.ingot.sink.storage.StoredJson;
 import java.io.IOException;
@@ -15,6 +17,8 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A dictionary's folder in deep storage. Files are written once, apart from {@code latest.json}.
@@ -27,6 +31,8 @@ import java.util.stream.Stream;
  * </pre>
  */
 public record DictionaryStore(Location folder) implements Serializable {
+  private static final Logger LOG = LoggerFactory.getLogger(DictionaryStore.class);
+
   /** A stream makes a version at each checkpoint, and each commit lists them. */
   private static final int VERSIONS_KEPT = 20;
 
@@ -63,13 +69,12 @@ public record DictionaryStore(Location folder) implements Serializable {
           versions.isEmpty() && reached == 0 ? "is missing" : "has lost its version " + reached);
     } else if (versions.size() > 1
         && number(versions.get(versions.size() - 2)) == number(last(versions))) {
-      throw new IngotException(
+      throw new TransientException(
           "two jobs have written version "
               + number(last(versions))
               + " of the dictionary "
               + folder
-              + "; delete the later of the two files",
-          new IOException());
+              + "; delete the later of the two files");
     }
     return StoredJson.read(last(versions).location(), "dictionary", DictionaryVersion.class);
   }
@@ -111,26 +116,30 @@ public record DictionaryStore(Location folder) implements Serializable {
             .child("versions")
             .child(
                 String.format(Locale.ROOT, "%012d-%s.json", version.number(), UUID.randomUUID()));
-    StoredJson.create(file, "dictionary", version);
-    List<Location.Entry> versions = versions();
-    // Of two writers that both believe they hold the lock, at least one sees the other.
-    if (versions.stream().filter(other -> number(other) >= version.number()).count() > 1) {
-      file.delete();
+    if (!Claims.claim(
+        file,
+        StoredJson.encode("dictionary", version),
+        () ->
+            versions().stream()
+                .anyMatch(
+                    other ->
+                        number(other) >= version.number() && !other.location().equals(file)))) {
       throw rival();
     }
+    LOG.info("Committed version {} of the dictionary {}", version.number(), folder);
+    List<Location.Entry> versions = versions();
     StoredJson.write(folder.child("latest.json"), "latest", version.number());
     for (Location.Entry old : versions.subList(0, Math.max(0, versions.size() - VERSIONS_KEPT))) {
       old.location().delete();
     }
   }
 
-  /** A restart reads what the other has written, so this may pass. */
-  private IngotException rival() {
-    return new IngotException(
+  /** A restart reads what the other job has written, so this failure is transient. */
+  private TransientException rival() {
+    return new TransientException(
         "another job, or an earlier try of this one, has added to the dictionary "
             + folder
-            + " meanwhile",
-        new IOException());
+            + " meanwhile");
   }
 
   /**

@@ -1,10 +1,12 @@
 package io.ingot.sink.storage;
 
+import io.ingot.sink.retry.TransientException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayDeque;
@@ -111,7 +113,7 @@ public record Location(String uri) implements Serializable, Comparable<Location>
       if (isLocal() && Files.isSymbolicLink(local()) && !Files.exists(local())) {
         throw new IOException(this + " is a link to nothing");
       }
-      return entry(this, fileSystem().getFileStatus(path()));
+      return entry(this, StorageCalls.reading(() -> fileSystem().getFileStatus(path())));
     } catch (FileNotFoundException e) {
       return null;
     }
@@ -128,17 +130,23 @@ public record Location(String uri) implements Serializable, Comparable<Location>
     if (self == null || !self.isFolder) {
       return List.of();
     }
+    try {
+      return children(names);
+    } catch (FileNotFoundException | NoSuchFileException e) {
+      return List.of(); // the folder has just been deleted
+    }
+  }
+
+  private List<Entry> children(Predicate<String> names) throws IOException {
     List<Entry> entries = new ArrayList<>();
     if (isLocal()) {
       // Flink's own local listing fails on a name with a colon, and hides a folder it cannot read.
-      try (Stream<Path> children = Files.list(local())) {
-        for (Location child : children.map(Location::of).toList()) {
-          Optional.ofNullable(names.test(child.name()) ? child.entry() : null)
-              .ifPresent(entries::add);
-        }
+      for (Location child : StorageCalls.reading(this::localChildren)) {
+        Optional.ofNullable(names.test(child.name()) ? child.entry() : null)
+            .ifPresent(entries::add);
       }
     } else {
-      for (FileStatus status : fileSystem().listStatus(path())) {
+      for (FileStatus status : StorageCalls.reading(() -> fileSystem().listStatus(path()))) {
         if (names.test(status.getPath().getName())) {
           entries.add(entry(child(status.getPath().getName()), status));
         }
@@ -146,6 +154,12 @@ public record Location(String uri) implements Serializable, Comparable<Location>
     }
     entries.sort(Comparator.comparing(Entry::location));
     return entries;
+  }
+
+  private List<Location> localChildren() throws IOException {
+    try (Stream<Path> children = Files.list(local())) {
+      return children.map(Location::of).toList();
+    }
   }
 
   /**
@@ -169,7 +183,7 @@ public record Location(String uri) implements Serializable, Comparable<Location>
   }
 
   public FSDataInputStream open() throws IOException {
-    return fileSystem().open(path());
+    return StorageCalls.classifying(StorageCalls.reading(() -> fileSystem().open(path())));
   }
 
   public long length() throws IOException {
@@ -198,7 +212,11 @@ public record Location(String uri) implements Serializable, Comparable<Location>
 
   /** Creates a file that does not exist yet, and the folders above it. */
   public FSDataOutputStream create() throws IOException {
-    return fileSystem().create(path(), FileSystem.WriteMode.NO_OVERWRITE);
+    return create(FileSystem.WriteMode.NO_OVERWRITE);
+  }
+
+  private FSDataOutputStream create(FileSystem.WriteMode mode) throws IOException {
+    return StorageCalls.classifying(StorageCalls.call(() -> fileSystem().create(path(), mode)));
   }
 
   /**
@@ -210,7 +228,7 @@ public record Location(String uri) implements Serializable, Comparable<Location>
       out.sync();
     }
     out.close();
-    checkSize(written);
+    StorageCalls.run(() -> checkSize(written)); // writing the file again may work
     return written;
   }
 
@@ -249,13 +267,13 @@ public record Location(String uri) implements Serializable, Comparable<Location>
       draft.write(contents);
       if (isLocal()) {
         // Flink's own rename deletes the old file first.
-        Files.move(draft.local(), local(), StandardCopyOption.ATOMIC_MOVE);
-      } else if (!fileSystem().rename(draft.path(), path())) {
+        StorageCalls.run(() -> Files.move(draft.local(), local(), StandardCopyOption.ATOMIC_MOVE));
+      } else if (!StorageCalls.call(() -> fileSystem().rename(draft.path(), path()))) {
         if (!replaces) {
           draft.delete();
           return false;
         }
-        HdfsRename.overwrite(draft, this);
+        StorageCalls.run(() -> HdfsRename.overwrite(draft, this));
       }
       return true;
     } catch (IOException | RuntimeException e) {
@@ -265,7 +283,7 @@ public record Location(String uri) implements Serializable, Comparable<Location>
   }
 
   private void write(byte[] contents) throws IOException {
-    try (FSDataOutputStream out = fileSystem().create(path(), FileSystem.WriteMode.OVERWRITE)) {
+    try (FSDataOutputStream out = create(FileSystem.WriteMode.OVERWRITE)) {
       out.write(contents);
       finish(out);
     }
@@ -286,14 +304,14 @@ public record Location(String uri) implements Serializable, Comparable<Location>
 
   /** Deletes a file, or a folder with all that it holds. */
   public void delete() throws IOException {
-    if (!fileSystem().delete(path(), true) && entry() != null) {
-      throw new IOException("cannot delete " + this);
+    if (!StorageCalls.call(() -> fileSystem().delete(path(), true)) && entry() != null) {
+      throw new TransientException("cannot delete " + this);
     }
   }
 
   public void deleteIfEmpty() throws IOException {
     if (list().isEmpty()) {
-      fileSystem().delete(path(), false);
+      StorageCalls.run(() -> fileSystem().delete(path(), false));
     }
   }
 

@@ -37,7 +37,7 @@ public final class StoredJson {
     file.createOnce(encode(kind, contents));
   }
 
-  private static byte[] encode(String kind, Object contents) throws IOException {
+  public static byte[] encode(String kind, Object contents) throws IOException {
     String body = JSON.writeValueAsString(contents);
     ObjectNode header =
         JSON.createObjectNode().put("ingot", kind).put("format", FORMAT).put("crc32", crc32(body));

@@ -2,7 +2,6 @@ package io.ingot.sink.table;
 
 import static java.util.Objects.requireNonNull;
 
-import io.ingot.core.Backoff;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.column.SortedShard;
@@ -12,6 +11,7 @@ import io.ingot.core.partition.Shard;
 import io.ingot.core.partition.ShardRouter;
 import io.ingot.sink.Ending;
 import io.ingot.sink.Target;
+import io.ingot.sink.retry.Backoff;
 import io.ingot.sink.storage.Location;
 import io.ingot.sink.storage.RunFolder;
 import io.ingot.sink.storage.SegmentPaths;

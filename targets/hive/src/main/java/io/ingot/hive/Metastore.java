@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
+import io.ingot.sink.retry.TransientException;
 import java.io.IOException;
 import java.io.Serializable;
 import java.net.URI;
@@ -31,10 +32,7 @@ import org.apache.thrift.protocol.TBinaryProtocol;
 import org.apache.thrift.transport.TSocket;
 import org.apache.thrift.transport.TTransportException;
 
-/**
- * Hive's metastore, over plain Thrift. An IOException from here may pass, and an {@link
- * IngotException} is final.
- */
+/** Hive's metastore, over plain Thrift. */
 record Metastore(String uri) implements Serializable {
   static final String ORC_INPUT = "org.apache.hadoop.hive.ql.io.orc.OrcInputFormat";
   static final String EXTERNAL = "EXTERNAL_TABLE";
@@ -218,7 +216,7 @@ record Metastore(String uri) implements Serializable {
       socket.open();
       return call.make(new ThriftHiveMetastore.Client(new TBinaryProtocol(socket)));
     } catch (TTransportException e) {
-      throw new IOException("cannot reach the metastore " + uri + ": " + Messages.cause(e));
+      throw new TransientException("cannot reach the metastore " + uri + ": " + Messages.cause(e));
     } catch (TException e) {
       throw new IngotException("the metastore " + uri + " refuses: " + Messages.cause(e), e);
     }

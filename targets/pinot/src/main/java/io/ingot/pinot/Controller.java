@@ -1,53 +1,51 @@
 package io.ingot.pinot;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import io.ingot.core.Backoff;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.Secret;
 import io.ingot.core.Urls;
+import io.ingot.sink.http.HttpAccess;
+import io.ingot.sink.http.HttpService;
+import io.ingot.sink.retry.TransientException;
 import io.ingot.sink.storage.Location;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
+import java.io.SequenceInputStream;
 import java.io.Serializable;
-import java.net.ConnectException;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
-import org.apache.commons.lang3.StringUtils;
 import org.joda.time.Interval;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Pinot's controller. An IOException from here may pass, and an {@link IngotException} is final.
- *
- * @param secret the user's password; or without a user, the whole of the Authorization header
- */
-record Controller(String url, @Nullable String user, @Nullable Secret secret)
-    implements Serializable {
-  private static final ObjectMapper JSON = new ObjectMapper();
-  private static final HttpClient HTTP =
-      HttpClient.newBuilder()
-          .version(HttpClient.Version.HTTP_1_1)
-          .connectTimeout(Duration.ofSeconds(10))
-          .build();
-
+/** Pinot's controller. */
+record Controller(HttpService http) implements Serializable {
   /** Ending a replacement waits for the servers to load it. */
   private static final Duration TIMEOUT = Duration.ofMinutes(15);
+
+  static Controller of(String url, List<Secret> login, Map<String, Secret> headers) {
+    return new Controller(
+        new HttpService(
+            url,
+            HttpAccess.of(
+                login,
+                headers,
+                "refuses the login; give the target a user and password, or a token",
+                TIMEOUT)));
+  }
 
   JsonNode tableConfig(String table) throws IOException {
     JsonNode config = get("/tables/" + Urls.encode(table) + "?type=OFFLINE");
     if (!config.has("OFFLINE")) {
-      throw new IngotException(url + " has no offline table " + Messages.quote(table));
+      throw new IngotException(http.url() + " has no offline table " + Messages.quote(table));
     }
     return config;
   }
@@ -111,7 +109,7 @@ record Controller(String url, @Nullable String user, @Nullable Secret secret)
             "/segments/"
                 + Urls.encode(table)
                 + "/startReplaceSegments?type=OFFLINE&forceCleanup=true",
-            JSON.writeValueAsString(Map.of("segmentsFrom", from, "segmentsTo", to)))
+            Map.of("segmentsFrom", from, "segmentsTo", to))
         .path("segmentLineageEntryId")
         .asText();
   }
@@ -122,91 +120,57 @@ record Controller(String url, @Nullable String user, @Nullable Secret secret)
             + Urls.encode(table)
             + "/endReplaceSegments?type=OFFLINE&segmentLineageEntryId="
             + Urls.encode(entry),
-        "");
+        Map.of());
   }
 
   void delete(String table, List<String> segments) throws IOException {
     for (String segment : segments) {
-      send(
-          "/segments/" + Urls.encode(table) + "_OFFLINE/" + Urls.encode(segment),
-          HttpRequest.newBuilder().DELETE());
+      send("DELETE", "/segments/" + Urls.encode(table) + "_OFFLINE/" + Urls.encode(segment), null);
     }
   }
 
   void upload(String table, Location file) throws IOException {
     String boundary = UUID.randomUUID().toString();
-    try (InputStream in = file.open()) {
-      send(
-          "/v2/segments?tableType=OFFLINE&tableName=" + Urls.encode(table),
-          HttpRequest.newBuilder()
-              .header("Content-Type", "multipart/form-data; boundary=" + boundary)
-              .POST(
-                  HttpRequest.BodyPublishers.concat(
-                      HttpRequest.BodyPublishers.ofString(
-                          "--"
-                              + boundary
-                              + "\r\nContent-Disposition: form-data; name=\"segment\"; filename=\"segment.tar.gz\"\r\n\r\n"),
-                      HttpRequest.BodyPublishers.fromPublisher(
-                          HttpRequest.BodyPublishers.ofInputStream(() -> in), file.length()),
-                      HttpRequest.BodyPublishers.ofString("\r\n--" + boundary + "--\r\n"))));
-    }
+    byte[] head =
+        ("--"
+                + boundary
+                + "\r\nContent-Disposition: form-data; name=\"segment\"; filename=\"segment.tar.gz\"\r\n\r\n")
+            .getBytes(UTF_8);
+    byte[] tail = ("\r\n--" + boundary + "--\r\n").getBytes(UTF_8);
+    send(
+        "POST",
+        "/v2/segments?tableType=OFFLINE&tableName=" + Urls.encode(table),
+        new HttpService.Body(
+            "multipart/form-data; boundary=" + boundary,
+            head.length + file.length() + tail.length,
+            () ->
+                new SequenceInputStream(
+                    Collections.enumeration(
+                        List.of(
+                            new ByteArrayInputStream(head),
+                            file.open(),
+                            new ByteArrayInputStream(tail))))));
   }
 
   private JsonNode get(String path) throws IOException {
-    return send(path, HttpRequest.newBuilder());
+    return send("GET", path, null);
   }
 
-  private JsonNode post(String path, String json) throws IOException {
-    return send(
-        path,
-        HttpRequest.newBuilder()
-            .header("Content-Type", "application/json")
-            .POST(HttpRequest.BodyPublishers.ofString(json)));
+  private JsonNode post(String path, Map<String, List<String>> json) throws IOException {
+    return send("POST", path, HttpService.Body.json(json));
   }
 
-  private JsonNode send(String path, HttpRequest.Builder request) throws IOException {
-    if (secret != null) {
-      String login = secret.reveal().strip();
-      if (user == null && !login.matches("[ -~]*")) {
-        throw new IngotException(
-            "the token for " + url + " has a character that HTTP does not allow");
-      }
-      request.header(
-          "Authorization",
-          user == null ? login : Urls.basicAuthorization(user + ":" + secret.reveal()));
+  private JsonNode send(String method, String path, HttpService.@Nullable Body body)
+      throws IOException {
+    HttpService.Reply reply = http.send(method, path, body);
+    if (reply.status() == 409) {
+      throw new TransientException(
+          http.describe(reply)); // another upload of the segment is under way
     }
-    HttpResponse<String> response;
-    try {
-      response =
-          HTTP.send(
-              request.uri(URI.create(url + path)).timeout(TIMEOUT).build(),
-              HttpResponse.BodyHandlers.ofString());
-    } catch (InterruptedException e) {
-      throw Backoff.interrupted(e);
-    } catch (ConnectException e) {
-      throw new IOException("cannot connect to " + url);
-    }
-    int status = response.statusCode();
-    if (status == 401 || status == 403) {
-      throw new IngotException(
-          url
-              + " refuses the login, with status "
-              + status
-              + "; give the target a user and password, or a token");
-    } else if (status >= 300) {
-      String message =
-          url
-              + " answers "
-              + path.replaceAll("\\?.*", "")
-              + " with status "
-              + status
-              + ": "
-              + StringUtils.abbreviate(response.body().replaceAll("\\s+", " "), 500);
-      if (status >= 500 || status == 409) {
-        throw new IOException(message);
-      }
-      throw new IngotException(message);
-    }
-    return JSON.readTree(response.body());
+    return http.json(reply);
+  }
+
+  String url() {
+    return http.url();
   }
 }

@@ -17,6 +17,8 @@ import io.ingot.sink.table.TableWriter;
 import io.ingot.sink.table.TargetKind;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import org.apache.pinot.spi.config.table.TableType;
 import org.jspecify.annotations.Nullable;
 
@@ -62,10 +64,12 @@ public final class PinotKind implements TargetKind {
     SpecNode token = block.get("token");
     Secret password = block.get("password").secret();
     return url.exists()
-        ? new Controller(
+        ? Controller.of(
             Urls.ofService("target.controller", url.text()),
-            user.textOrNull(),
-            token.exists() ? token.secret() : user.exists() ? password : null)
+            user.exists() && !token.exists()
+                ? List.of(Secret.of(user.text()), password)
+                : List.of(),
+            token.exists() ? Map.of("Authorization", token.secret()) : Map.of())
         : null;
   }
 

@@ -2,6 +2,7 @@ package io.ingot.druid.jdbc;
 
 import io.ingot.core.IngotException;
 import io.ingot.core.Secret;
+import io.ingot.sink.retry.TransientException;
 import java.io.IOException;
 import java.io.Serializable;
 import java.sql.Connection;
@@ -69,7 +70,7 @@ public record Database(boolean postgres, Secret uri, @Nullable String user, Secr
       message = Secret.of(inUri).scrub(message);
     }
     if (PASSING_STATES.matcher(String.valueOf(e.getSQLState())).matches()) {
-      return new IOException(message);
+      return new TransientException(message);
     }
     throw new IngotException("the metadata store " + address() + " refuses: " + message);
   }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.ingot.core.Backoff;
 import io.ingot.core.DruidJson;
 import io.ingot.core.IngotException;
 import io.ingot.druid.publish.Catalog;
@@ -13,6 +12,7 @@ import io.ingot.druid.publish.Descriptors;
 import io.ingot.druid.publish.Replacement;
 import io.ingot.druid.record.CommitRecord;
 import io.ingot.druid.record.Intent;
+import io.ingot.sink.retry.Backoff;
 import io.ingot.sink.storage.Location;
 import java.io.IOException;
 import java.sql.Connection;

@@ -3,7 +3,6 @@ package io.ingot.druid.overlord;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.ingot.core.Backoff;
 import io.ingot.core.DruidJson;
 import io.ingot.core.IngotException;
 import io.ingot.druid.publish.Catalog;
@@ -11,6 +10,8 @@ import io.ingot.druid.publish.Descriptors;
 import io.ingot.druid.publish.Replacement;
 import io.ingot.druid.record.CommitRecord;
 import io.ingot.druid.record.StagedSegment;
+import io.ingot.sink.retry.Backoff;
+import io.ingot.sink.retry.TransientException;
 import io.ingot.sink.storage.Location;
 import java.io.IOException;
 import java.time.Duration;
@@ -108,7 +109,7 @@ public final class Lease implements Catalog.Session {
               interval,
               waiting);
       if (lock.path("revoked").asBoolean()) {
-        throw new IOException("a task of higher priority has taken the lock on " + interval);
+        throw new TransientException("a task of higher priority has taken the lock on " + interval);
       }
       versions.put(interval.getStartMillis(), lock.path("version").asText());
     }
@@ -198,10 +199,12 @@ public final class Lease implements Catalog.Session {
     JsonNode result = overlord.act(task, action);
     while (!result.isObject()) {
       if (!overlord.isRunning(id)) {
-        throw new IOException("its lease " + id + " was ended");
+        throw new TransientException("its lease " + id + " was ended");
       }
       waiting.pause(
-          "another Druid task, of the same or a higher priority, holds a lock on " + interval);
+          "cannot publish to " + overlord.address(),
+          new TransientException(
+              "another Druid task, of the same or a higher priority, holds a lock on " + interval));
       result = overlord.act(task, action);
     }
     return result;
@@ -212,7 +215,7 @@ public final class Lease implements Catalog.Session {
     action.putArray("segments").addAll(descriptors);
     JsonNode result = overlord.act(task, action);
     if (!result.path("success").asBoolean()) {
-      throw new IOException(
+      throw new TransientException(
           "the commit to " + dataSource + " was refused: " + result.path("errorMsg").asText());
     }
   }

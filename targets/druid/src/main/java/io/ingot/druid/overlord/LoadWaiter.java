@@ -3,10 +3,13 @@ package io.ingot.druid.overlord;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.ingot.core.Backoff;
 import io.ingot.core.IngotException;
 import io.ingot.core.Urls;
 import io.ingot.druid.publish.Descriptors;
+import io.ingot.sink.http.HttpAccess;
+import io.ingot.sink.http.HttpService;
+import io.ingot.sink.retry.Backoff;
+import io.ingot.sink.retry.TransientException;
 import java.io.IOException;
 import java.io.Serializable;
 import java.time.Duration;
@@ -22,7 +25,7 @@ import org.joda.time.Interval;
  * names answers queries from them.
  */
 public record LoadWaiter(
-    String coordinatorUrl, DruidAccess access, Duration patience, Warnings warnings)
+    String coordinatorUrl, HttpAccess access, Duration patience, Warnings warnings)
     implements Serializable {
   /** Hears what could not be checked. */
   public interface Warnings extends Consumer<String>, Serializable {}
@@ -31,20 +34,19 @@ public record LoadWaiter(
 
   /** Fails unless the address is a Coordinator's. */
   public void check() throws IOException {
-    DruidHttp coordinator = new DruidHttp(coordinatorUrl, access);
+    HttpService coordinator = new HttpService(coordinatorUrl, access);
     new Backoff(Duration.ofSeconds(3), LONGEST_PAUSE)
         .retry(
             "cannot use " + coordinatorUrl,
             () -> {
-              DruidHttp.Reply reply = coordinator.send("/druid/coordinator/v1/leader", null);
+              HttpService.Reply reply =
+                  coordinator.send("GET", "/druid/coordinator/v1/leader", null);
               if (reply.status() == 404) {
                 throw new IngotException(
                     coordinatorUrl
                         + " is not a Coordinator, which --wait needs; name one with --coordinator");
               }
-              return reply.status() == 200
-                  ? reply
-                  : coordinator.expectSuccess("/druid/coordinator/v1/leader", reply);
+              return reply.status() == 200 ? reply : coordinator.json(reply);
             });
   }
 
@@ -57,14 +59,14 @@ public record LoadWaiter(
         JodaUtils.condenseIntervals(segments.stream().map(Descriptors::interval).toList());
     Backoff backoff = new Backoff(patience, LONGEST_PAUSE);
     String what = "the segments are published, but Druid does not serve them yet";
-    DruidHttp coordinator = new DruidHttp(coordinatorUrl, access);
+    HttpService coordinator = new HttpService(coordinatorUrl, access);
     for (Interval interval : intervals) {
       backoff.retry(what, () -> checkLoaded(coordinator, dataSource, interval));
     }
     for (String url : backoff.retry(what, () -> brokers(coordinator))) {
-      DruidHttp broker = new DruidHttp(url, access);
+      HttpService broker = new HttpService(url, access);
       try {
-        broker.send("/status/health", null);
+        broker.send("GET", "/status/health", null);
       } catch (IOException | IngotException e) {
         warnings.accept(
             "the segments are loaded, but the Broker "
@@ -80,7 +82,7 @@ public record LoadWaiter(
     }
   }
 
-  private static Interval checkLoaded(DruidHttp coordinator, String dataSource, Interval interval)
+  private static Interval checkLoaded(HttpService coordinator, String dataSource, Interval interval)
       throws IOException {
     JsonNode status =
         coordinator.get(
@@ -89,7 +91,7 @@ public record LoadWaiter(
                 + "/loadstatus?forceMetadataRefresh=true&interval="
                 + Urls.encode(interval.toString()));
     if (status.path(dataSource).asDouble() < 100) {
-      throw new IOException(
+      throw new TransientException(
           status.path(dataSource).asInt()
               + "% of "
               + interval
@@ -98,7 +100,7 @@ public record LoadWaiter(
     return interval;
   }
 
-  private List<String> brokers(DruidHttp coordinator) throws IOException {
+  private List<String> brokers(HttpService coordinator) throws IOException {
     boolean tls = coordinatorUrl.startsWith("https:");
     String port = tls ? "tlsPort" : "plaintextPort";
     return coordinator
@@ -117,7 +119,7 @@ public record LoadWaiter(
 
   /** A later version in a segment's place will do: compaction may be quick. */
   private static Interval checkQueried(
-      DruidHttp broker, String dataSource, Interval interval, List<ObjectNode> segments)
+      HttpService broker, String dataSource, Interval interval, List<ObjectNode> segments)
       throws IOException {
     List<JsonNode> queried =
         broker
@@ -149,24 +151,24 @@ public record LoadWaiter(
                                   && other.path("partitionNumber").asInt()
                                       == Descriptors.partition(segment)));
       if (interval.contains(own) && !served) {
-        throw new IOException("a Broker has not seen " + Descriptors.id(segment));
+        throw new TransientException("a Broker has not seen " + Descriptors.id(segment));
       }
     }
     return interval;
   }
 
   /** SQL learns of a new datasource a moment after native queries do. It may be switched off. */
-  private static String checkTable(DruidHttp broker, String dataSource) throws IOException {
+  private static String checkTable(HttpService broker, String dataSource) throws IOException {
     ObjectNode query =
         JsonNodeFactory.instance
             .objectNode()
             .put(
                 "query",
                 "SELECT TABLE_NAME FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = 'druid'");
-    DruidHttp.Reply reply = broker.send("/druid/v2/sql", query);
+    HttpService.Reply reply = broker.send("POST", "/druid/v2/sql", HttpService.Body.json(query));
     if (reply.status() == 200
-        && !reply.json().findValuesAsText("TABLE_NAME").contains(dataSource)) {
-      throw new IOException("a Broker's SQL does not know the table " + dataSource);
+        && !broker.json(reply).findValuesAsText("TABLE_NAME").contains(dataSource)) {
+      throw new TransientException("a Broker's SQL does not know the table " + dataSource);
     }
     return dataSource;
   }

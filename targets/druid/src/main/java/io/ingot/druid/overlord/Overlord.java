@@ -9,6 +9,8 @@ import io.ingot.core.Messages;
 import io.ingot.core.Urls;
 import io.ingot.druid.publish.Catalog;
 import io.ingot.druid.record.Intent;
+import io.ingot.sink.http.HttpAccess;
+import io.ingot.sink.http.HttpService;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -34,10 +36,10 @@ public final class Overlord implements Catalog {
   private static final int NEWEST = 37;
 
   private final String url;
-  private final DruidAccess access;
+  private final HttpAccess access;
   private final boolean allowUntested;
   private final Duration leaseTime;
-  private transient @Nullable DruidHttp http;
+  private transient @Nullable HttpService http;
 
   /** A compare-and-set of the text that Druid keeps for a datasource's stream. */
   public record MarkerMove(String from, String to) {
@@ -56,7 +58,7 @@ public final class Overlord implements Catalog {
   }
 
   /** A lease that nobody ends runs out after {@code leaseTime}. */
-  public Overlord(String url, DruidAccess access, boolean allowUntested, Duration leaseTime) {
+  public Overlord(String url, HttpAccess access, boolean allowUntested, Duration leaseTime) {
     this.url = url;
     this.access = access;
     this.allowUntested = allowUntested;
@@ -190,9 +192,9 @@ public final class Overlord implements Catalog {
     return http().post(API + "/action", request).path("result");
   }
 
-  synchronized DruidHttp http() {
+  synchronized HttpService http() {
     if (http == null) {
-      http = new DruidHttp(url, access);
+      http = new HttpService(url, access);
     }
     return http;
   }

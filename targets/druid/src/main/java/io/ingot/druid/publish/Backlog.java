@@ -1,11 +1,11 @@
 package io.ingot.druid.publish;
 
 import com.google.common.collect.RangeSet;
-import io.ingot.core.Backoff;
 import io.ingot.core.Messages;
 import io.ingot.druid.record.CommitRecord;
 import io.ingot.druid.record.Intent;
 import io.ingot.druid.record.Run;
+import io.ingot.sink.retry.Backoff;
 import io.ingot.sink.storage.Location;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -29,7 +29,7 @@ public final class Backlog {
     List<Run> runs = new ArrayList<>(Run.list(folder));
     Collections.reverse(runs);
     RangeSet<Long> replacedLater = Spans.of(List.of());
-    Deque<Backoff.Attempt<Publisher.Outcome>> steps = new ArrayDeque<>();
+    Deque<Backoff.Call<Publisher.Outcome>> steps = new ArrayDeque<>();
     for (Run run : runs) {
       List<CommitRecord> records = run.isAbandoned() ? List.of() : run.records();
       if (records.isEmpty()) {
@@ -61,7 +61,7 @@ public final class Backlog {
       }
     }
     List<Publisher.Outcome> outcomes = new ArrayList<>();
-    for (Backoff.Attempt<Publisher.Outcome> step : steps) {
+    for (Backoff.Call<Publisher.Outcome> step : steps) {
       outcomes.add(step.make());
     }
     return outcomes;

@@ -1,9 +1,10 @@
 package io.ingot.druid.publish;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.ingot.core.Backoff;
+import io.ingot.core.IngotException;
 import io.ingot.druid.record.CommitRecord;
 import io.ingot.druid.record.Intent;
+import io.ingot.sink.retry.Backoff;
 import io.ingot.sink.storage.Location;
 import java.io.IOException;
 import java.io.Serializable;

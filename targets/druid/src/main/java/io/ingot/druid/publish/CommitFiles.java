@@ -2,10 +2,11 @@ package io.ingot.druid.publish;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.ingot.core.Backoff;
+import com.google.common.base.Throwables;
 import io.ingot.druid.record.CommitRecord;
 import io.ingot.druid.record.Receipt;
 import io.ingot.druid.record.Run;
+import io.ingot.sink.retry.Backoff;
 import io.ingot.sink.storage.Location;
 import io.ingot.sink.storage.SegmentPaths;
 import java.io.IOException;
@@ -69,7 +70,9 @@ public final class CommitFiles {
         result.get();
       }
     } catch (ExecutionException e) {
-      throw new IOException(e.getCause());
+      Throwables.throwIfInstanceOf(e.getCause(), IOException.class);
+      Throwables.throwIfUnchecked(e.getCause());
+      throw new IllegalStateException(e);
     } catch (InterruptedException e) {
       throw Backoff.interrupted(e);
     } finally {

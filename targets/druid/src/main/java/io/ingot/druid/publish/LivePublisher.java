@@ -2,7 +2,6 @@ package io.ingot.druid.publish;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.ingot.core.Backoff;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.druid.record.CommitRecord;
@@ -10,6 +9,8 @@ import io.ingot.druid.record.Intent;
 import io.ingot.druid.record.Receipt;
 import io.ingot.druid.record.Run;
 import io.ingot.druid.record.StagedSegment;
+import io.ingot.sink.retry.Backoff;
+import io.ingot.sink.retry.TransientException;
 import io.ingot.sink.storage.Location;
 import java.io.IOException;
 import java.time.Duration;
@@ -92,7 +93,7 @@ public record LivePublisher(Catalog catalog, Duration patience) implements Publi
   }
 
   /** Puts a question to the catalog, with retries. */
-  public <T> T ask(Backoff.Attempt<T> question) throws IOException {
+  public <T> T ask(Backoff.Call<T> question) throws IOException {
     return new Backoff(PATIENCE_AT_START, LONGEST_PAUSE).retry("cannot use " + address(), question);
   }
 
@@ -139,7 +140,8 @@ public record LivePublisher(Catalog catalog, Duration patience) implements Publi
             findLanded(List.of(new Recorded(run, record, List.of())))
                 .orElseThrow(
                     () ->
-                        new IOException("it accepted the commit, but does not list its segments")));
+                        new TransientException(
+                            "it accepted the commit, but does not list its segments")));
       }
     }
 
@@ -155,7 +157,7 @@ public record LivePublisher(Catalog catalog, Duration patience) implements Publi
   }
 
   /** Trouble in deep storage is not waited out: its file system has had its own retries. */
-  private static <T> T inStorage(Backoff.Attempt<T> work) {
+  private static <T> T inStorage(Backoff.Call<T> work) {
     try {
       return work.make();
     } catch (IOException e) {

@@ -1,7 +1,6 @@
 package io.ingot.druid.stream;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.ingot.core.Backoff;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.druid.overlord.Lease;
@@ -12,6 +11,7 @@ import io.ingot.druid.publish.LivePublisher;
 import io.ingot.druid.record.CommitRecord;
 import io.ingot.druid.record.Intent;
 import io.ingot.druid.record.Receipt;
+import io.ingot.sink.retry.Backoff;
 import io.ingot.sink.storage.StreamLog;
 import java.io.IOException;
 import java.io.Serializable;
