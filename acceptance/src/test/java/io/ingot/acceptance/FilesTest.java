@@ -1,5 +1,6 @@
 package io.ingot.acceptance;
 
+import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -141,6 +142,15 @@ class FilesTest {
         .file("in/1.csv", BOM + "ts,d\r\n2024-03-01,a\r\n,\r\n" + BOM + "ts,d\r\n2024-03-01,b\r\n")
         .file("in/2.csv", BOM + "\"d\",ts\nc,2024-03-01");
     assertValues("'a'", "'b'", "'c'");
+  }
+
+  @Test
+  void aParserHasAnEncodingAndItsHeaderBeatsItsColumns() throws IOException {
+    job.csv("'ts', 'd'")
+        .set("parse", "hasHeaderRow: true")
+        .set("parser", "encoding: 'UTF-16'")
+        .file("in/a.csv", "d,ts\né,2024-03-01\n".getBytes(UTF_16));
+    assertValues("'é'");
   }
 
   @Test

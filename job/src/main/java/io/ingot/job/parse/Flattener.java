@@ -1,15 +1,22 @@
 package io.ingot.job.parse;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.ingot.core.DruidJson;
 import io.ingot.core.Messages;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
+import io.ingot.job.source.Transcoding;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -26,6 +33,11 @@ public final class Flattener implements RecordFields {
   private final Map<String, Field> made = new HashMap<>();
   private final List<Step> steps = new ArrayList<>();
   private final InputFormat.Flattening spec;
+
+  /** The fields that were handed out, without those that only paths lead through. */
+  private final Set<Field> used = new LinkedHashSet<>();
+
+  private Predicate<String> discoversRoot = name -> false;
   private boolean needsTree;
 
   private record Step(Field field, Function<@Nullable JsonNode, @Nullable Object> value) {}
@@ -63,13 +75,18 @@ public final class Flattener implements RecordFields {
         .filter(wanted)
         .forEach(name -> listener.accept(name, field(name)));
     if (spec.discoverRoots()) {
-      roots.discover(wanted, listener);
+      discoversRoot = wanted;
+      roots.discover(wanted, listener.andThen((name, field) -> used.add(field)));
     }
   }
 
   /** Empties the fields that it makes, for a record that has no value. */
   public void clear() {
     made.values().forEach(Field::setNull);
+  }
+
+  boolean discovers(String root) {
+    return discoversRoot.test(root);
   }
 
   /** Computes the fields in use from the top-level fields that were just filled. */
@@ -87,6 +104,12 @@ public final class Flattener implements RecordFields {
 
   @Override
   public Field field(String name) {
+    Field field = find(name);
+    used.add(field);
+    return field;
+  }
+
+  private Field find(String name) {
     InputFormat.FlatField definition = definitions.get(name);
     if (definition == null) {
       return roots.field(name);
@@ -123,11 +146,35 @@ public final class Flattener implements RecordFields {
   void flatten(byte[] bytes, int from, int to) throws BadValueException {
     try {
       if (!steps.isEmpty()) {
-        compute(needsTree ? DruidJson.mapper().readTree(bytes, from, to - from) : null);
+        compute(needsTree ? readTree(bytes, from, to) : null);
       }
     } catch (IOException e) {
       throw new BadValueException("not valid JSON: " + Messages.cause(e));
     }
+  }
+
+  /** Flattens an object that has malformed bytes, and spoils the values that they end up in. */
+  void flattenMalformed(byte[] bytes, int from, int to, MalformedText malformed)
+      throws BadValueException {
+    byte[] marked = Transcoding.decode(bytes, from, to, UTF_8).getBytes(UTF_8);
+    flatten(marked, 0, marked.length);
+    used.forEach(malformed::check);
+  }
+
+  private static JsonNode readTree(byte[] bytes, int from, int to)
+      throws IOException, BadValueException {
+    if (to - from > RecordParser.MAX_NESTED_VALUES) {
+      try (JsonParser parser = DruidJson.mapper().createParser(bytes, from, to - from)) {
+        int values = 0;
+        for (JsonToken token; (token = parser.nextToken()) != null; ) {
+          if ((token.isScalarValue() || token.isStructStart())
+              && ++values > RecordParser.MAX_NESTED_VALUES) {
+            throw RecordParser.tooManyValues();
+          }
+        }
+      }
+    }
+    return DruidJson.mapper().readTree(bytes, from, to - from);
   }
 
   private void compute(@Nullable JsonNode tree) throws BadValueException {

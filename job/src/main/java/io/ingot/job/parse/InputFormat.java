@@ -12,26 +12,30 @@ import org.jspecify.annotations.Nullable;
  * parseSpec}.
  */
 public sealed interface InputFormat extends Serializable {
-  /** A format whose files are lines. */
+  /** A format whose files are text. */
   sealed interface Text extends InputFormat {
-    default FileLayout layout() {
-      return FileLayout.LINES;
-    }
+    FileLayout layout();
   }
 
   /**
-   * One JSON object to a line.
+   * JSON objects.
    *
    * @param features Jackson's leniencies that are switched on, such as {@code ALLOW_COMMENTS}
    */
-  record Json(Flattening flatten, List<String> features) implements Text {}
+  record Json(FileLayout layout, Flattening flatten, List<String> features) implements Text {}
 
   /**
    * CSV or TSV.
    *
    * @param columns none if each file's header names them
+   * @param parsesNumbers whether a value that looks like a number becomes one
    */
-  record Delimited(FileLayout layout, String delimiter, String listDelimiter, List<String> columns)
+  record Delimited(
+      FileLayout layout,
+      String delimiter,
+      String listDelimiter,
+      List<String> columns,
+      boolean parsesNumbers)
       implements Text {}
 
   /**
@@ -39,7 +43,8 @@ public sealed interface InputFormat extends Serializable {
    *
    * @param listDelimiter a regular expression, or null for no lists
    */
-  record Regex(String pattern, @Nullable String listDelimiter, List<String> columns)
+  record Regex(
+      FileLayout layout, String pattern, @Nullable String listDelimiter, List<String> columns)
       implements Text {}
 
   /** Text that stands in the spec itself. */

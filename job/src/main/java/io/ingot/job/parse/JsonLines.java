@@ -3,32 +3,49 @@ package io.ingot.job.parse;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.ingot.core.Messages;
 import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.bytes.Bytes;
-import io.ingot.core.bytes.Utf8;
 import io.ingot.core.field.BadValueException;
 import io.ingot.job.source.Framing;
+import io.ingot.job.source.JsonFraming;
+import io.ingot.job.source.Transcoding;
 import java.io.IOException;
+import java.io.StringWriter;
 import org.jspecify.annotations.Nullable;
 
-/** JSON objects, one to a line. Several on a line, as joined files leave them, are all read. */
+/**
+ * JSON objects. The scanner reads within one line, so an object that may take several is first made
+ * into one, with carriage returns for its line feeds: JSON takes either as white space.
+ */
 final class JsonLines extends RecordParser {
+  private enum Input {
+    /** A file with one object to a line, or several as joined files leave them. */
+    LINES,
+    /** A file whose rows {@link JsonFraming} finds. */
+    DOCUMENT,
+    /** A Kafka record, which is a document that {@link #frame} has made into one line. */
+    MESSAGE
+  }
 
   private final JsonScanner scanner;
   private final Flattener flattener;
-  private final @Nullable ObjectMapper lenient;
+  private final MalformedText malformed;
+  private final @Nullable JsonFactory lenient;
+  private final ByteSink line = new ByteSink();
+  private Input input = Input.LINES;
+  private long openArrays;
 
   JsonLines(InputFormat.Json format, InputFields roots) {
-
-    scanner = new JsonScanner(roots);
+    super(format.layout().charset());
+    malformed = new MalformedText(roots, format.layout().charset());
     flattener = new Flattener(format.flatten(), roots);
+    scanner = new JsonScanner(roots, malformed, flattener::discovers);
     JsonFactory factory = new JsonFactory();
     format.features().forEach(feature -> factory.enable(JsonParser.Feature.valueOf(feature)));
-    lenient = format.features().isEmpty() ? null : new ObjectMapper(factory);
+    lenient = format.features().isEmpty() ? null : factory;
   }
 
   @Override
@@ -36,64 +53,135 @@ final class JsonLines extends RecordParser {
     return flattener;
   }
 
-  /** A record may be pretty-printed. JSON takes a carriage return as white space too. */
+  @Override
+  public void begin(byte[] firstRow, Object name) {
+    input = Input.LINES;
+    openArrays = 0;
+  }
+
+  @Override
+  public void beginDocument() {
+    input = Input.DOCUMENT;
+  }
+
+  @Override
+  public void checkDocumentEnd() throws BadValueException {
+    if (openArrays > 0) {
+      throw new BadValueException(
+          "the JSON array is not closed, so it is cut off or an object in it is broken");
+    }
+  }
+
   @Override
   public void frame(byte[] value, ByteSink out) {
     super.frame(value, out);
-    byte[] bytes = out.array();
-    for (int at = Bytes.indexOf(bytes, 0, value.length, '\n');
-        at < value.length;
-        at = Bytes.indexOf(bytes, at, value.length, '\n')) {
+    joinLines(out);
+    input = Input.MESSAGE;
+    openArrays = 0;
+  }
+
+  private static void joinLines(ByteSink text) {
+    byte[] bytes = text.array();
+    int end = text.size() - 1;
+    for (int at = Bytes.indexOf(bytes, 0, end, '\n');
+        at < end;
+        at = Bytes.indexOf(bytes, at, end, '\n')) {
       bytes[at] = '\r';
     }
   }
 
   @Override
   public boolean parse(byte[] bytes, int from, int to) throws BadValueException {
-    int start =
-        bytes[from] == '{'
-            ? from
-            : JsonValues.skipSpace(bytes, Framing.skipByteOrderMark(bytes, from));
-    if (bytes[start] == '\n') {
-      next = start + 1;
+    int start = bytes[from] == '{' ? from : findRow(bytes, from, to);
+    if (start < 0) {
       return false;
-    }
-    if (lenient != null) {
-      return parseLeniently(lenient, bytes, start, to);
+    } else if (input == Input.DOCUMENT || lenient != null) {
+      return parseCopy(bytes, start, to);
     }
     int end;
     try {
       end = scanner.readObject(bytes, start);
     } catch (BadValueException e) {
-      next = Framing.LINES.recordEnd(bytes, start, to, true);
+      next =
+          input == Input.LINES
+              ? Framing.LINES.recordEnd(bytes, start, to, true)
+              : rowEnd(bytes, start, to);
       throw e;
     }
-    next = bytes[end] == '\n' ? end + 1 : end;
-    flattener.flatten(bytes, start, end);
+    next = bytes[end] == '\n' && openArrays == 0 ? end + 1 : end;
+    flatten(bytes, start, end);
+    return true;
+  }
+
+  /** The start of a row, or -1 if it has only passed over what stands between rows. */
+  private int findRow(byte[] bytes, int from, int to) throws BadValueException {
+    if (input == Input.LINES) {
+      int at = JsonValues.skipSpace(bytes, Framing.skipByteOrderMark(bytes, from));
+      at = bytes[at] == ',' ? JsonValues.skipSpace(bytes, at + 1) : at;
+      next = at + 1;
+      return bytes[at] == '\n' ? -1 : at;
+    }
+    next = JsonFraming.skipSeparators(bytes, from, to);
+    for (int at = from; at < next; at++) {
+      if (bytes[at] == '[') {
+        openArrays++;
+      } else if (bytes[at] == ']' && --openArrays < 0) {
+        openArrays = 0;
+        next = at + 1;
+        throw new BadValueException("not valid JSON: a ']' closes no array");
+      }
+    }
+    if (input == Input.MESSAGE && next == to) {
+      checkDocumentEnd();
+    }
+    // A document's reject names the line where the call started, so that must be the row's.
+    return next == to || (input == Input.DOCUMENT && next > from) ? -1 : next;
+  }
+
+  private int rowEnd(byte[] bytes, int start, int to) {
+    int limit = input == Input.LINES ? Framing.LINES.recordEnd(bytes, start, to, true) : to;
+    return JsonFraming.rowEnd(bytes, start, limit, true);
+  }
+
+  private boolean parseCopy(byte[] bytes, int start, int to) throws BadValueException {
+    next = rowEnd(bytes, start, to);
+    line.clear();
+    if (lenient == null) {
+      line.write(bytes, start, next - start);
+    } else {
+      line.write(toPlainJson(lenient, Transcoding.decode(bytes, start, next, UTF_8)));
+    }
+    if (line.size() == 0) {
+      return false;
+    }
+    line.writeByte('\n');
+    joinLines(line);
+    flatten(line.array(), 0, scanner.readObject(line.array(), 0));
     return true;
   }
 
   /** Jackson reads what the {@code featureSpec} allows, and writes it again as plain JSON. */
-  private boolean parseLeniently(ObjectMapper mapper, byte[] bytes, int start, int to)
-      throws BadValueException {
-    next = Framing.LINES.recordEnd(bytes, start, to, true);
-    if (!Utf8.isValid(bytes, start, next)) {
-      throw notUtf8();
-    }
-    byte[] plain;
-    try (JsonParser parser = mapper.createParser(new String(bytes, start, next - start, UTF_8))) {
-      JsonNode tree = mapper.readTree(parser);
-      if (tree == null) {
-        return false;
-      } else if (parser.nextToken() != null) {
-        throw new BadValueException(
-            "with a featureSpec, a line must hold one JSON object and no more");
+  private static byte[] toPlainJson(JsonFactory factory, String text) throws BadValueException {
+    StringWriter plain = new StringWriter();
+    try (JsonParser parser = factory.createParser(text);
+        JsonGenerator generator = factory.createGenerator(plain)) {
+      if (parser.nextToken() != null) {
+        generator.copyCurrentStructure(parser);
       }
-      plain = Bytes.withSlack((mapper.writeValueAsString(tree) + "\n").getBytes(UTF_8));
+      if (parser.nextToken() != null) {
+        throw new BadValueException("not valid JSON: more text follows the row");
+      }
     } catch (IOException e) {
       throw new BadValueException("not valid JSON: " + Messages.cause(e));
     }
-    flattener.flatten(plain, 0, scanner.readObject(plain, 0));
-    return true;
+    return Transcoding.encode(plain.toString());
+  }
+
+  private void flatten(byte[] bytes, int start, int end) throws BadValueException {
+    if (scanner.hasMalformedText()) {
+      flattener.flattenMalformed(bytes, start, end, malformed);
+    } else {
+      flattener.flatten(bytes, start, end);
+    }
   }
 }

@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +19,8 @@ final class JsonScanner {
   private static final int MOST_KEYS = 10_000;
 
   private final InputFields fields;
+  private final MalformedText malformed;
+  private final Predicate<String> discovers;
   private final JsonValues values = new JsonValues();
   private final Map<ByteBuffer, Key> keys = new HashMap<>();
   private final Field name = new Field("");
@@ -57,8 +60,16 @@ final class JsonScanner {
     }
   }
 
-  JsonScanner(InputFields fields) {
+  /** The predicate tells whether a name would become a discovered dimension. */
+  JsonScanner(InputFields fields, MalformedText malformed, Predicate<String> discovers) {
     this.fields = fields;
+    this.malformed = malformed;
+    this.discovers = discovers;
+  }
+
+  /** See {@link JsonValues#hasMalformedText}. */
+  boolean hasMalformedText() {
+    return values.hasMalformedText();
   }
 
   /** Reads the object at a place, and returns the place after it. */
@@ -67,7 +78,7 @@ final class JsonScanner {
     if (bytes[from] != '{') {
       throw bytes[from] == '['
           ? new BadValueException(
-              "the line holds a JSON array; write one object on each line, with no brackets or commas between")
+              "expected a JSON object, found '['; an array must hold objects, and cannot follow JSON lines")
           : values.expected("'{'", bytes, from);
     }
     int at = from + 1;
@@ -104,8 +115,13 @@ final class JsonScanner {
           JsonValues.skipSpace(bytes, values.readKey(bytes, JsonValues.skipSpace(bytes, at), name));
       key = keys.get(ByteBuffer.wrap(bytes, at, end - at));
       if (key == null) {
-        key = new Key(Arrays.copyOfRange(bytes, at, end), fields.offer(name.text()));
-        if (keys.size() >= MOST_KEYS || key.text.length > 1000) {
+        String text = name.text();
+        boolean isMalformed = values.hasMalformedText() && MalformedText.isIn(text);
+        key =
+            new Key(
+                Arrays.copyOfRange(bytes, at, end),
+                isMalformed ? offerMalformed(text) : fields.offer(text));
+        if (isMalformed || keys.size() >= MOST_KEYS || key.text.length > 1000) {
           keyEnd = end;
           return key;
         }
@@ -116,5 +132,15 @@ final class JsonScanner {
     previous.next = key;
     keyEnd = at + key.text.length;
     return key;
+  }
+
+  /** A malformed name loses its value, which is a flaw if that would have been stored. */
+  private @Nullable Field offerMalformed(String text) {
+    if (fields.isWanted(MalformedText.asInDruid(text))) {
+      return fields.offer(MalformedText.asInDruid(text));
+    } else if (discovers.test(MalformedText.asInDruid(text)) || malformed.resemblesWanted(text)) {
+      fields.spoil(name, malformed.badName(text));
+    }
+    return null;
   }
 }

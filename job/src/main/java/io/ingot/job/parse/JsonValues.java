@@ -11,6 +11,7 @@ import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.BinaryValues;
 import io.ingot.core.field.Field;
 import io.ingot.core.field.Numbers;
+import io.ingot.job.source.Transcoding;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -26,16 +27,27 @@ import org.jspecify.annotations.Nullable;
 final class JsonValues {
   static final int MOST_DEPTH = BinaryValues.MOST_DEPTH;
 
-  /** The text of strings that had escapes, for the current record. */
+  private static final byte[] MALFORMED = String.valueOf(Transcoding.MALFORMED).getBytes(UTF_8);
+
+  /** The text of strings that had escapes or malformed bytes, for the current record. */
   private final ByteSink unescaped = new ByteSink();
 
   private final Field element = new Field("");
   private int lineStart;
+  private int keptValues;
+  private boolean malformed;
   private @Nullable Object tree;
 
   void beginRecord(int start) {
     lineStart = start;
+    keptValues = 0;
+    malformed = false;
     unescaped.clear();
+  }
+
+  /** Whether a string of the record so far got {@link Transcoding#MALFORMED} for some byte. */
+  boolean hasMalformedText() {
+    return malformed;
   }
 
   static int skipSpace(byte[] bytes, int from) {
@@ -100,8 +112,8 @@ final class JsonValues {
     return at + 1;
   }
 
-  /** The next quote, backslash or control character. */
-  private static int endOfPlainText(byte[] bytes, int from) throws BadValueException {
+  /** The next quote, backslash, control character or malformed byte. */
+  private static int endOfPlainText(byte[] bytes, int from) {
     int at = from;
     while (true) {
       long word = Bytes.getLong(bytes, at);
@@ -119,16 +131,15 @@ final class JsonValues {
         return at;
       }
       at = endOfMultiByteText(bytes, at);
+      if (bytes[at] < 0) {
+        return at;
+      }
     }
   }
 
-  private static int endOfMultiByteText(byte[] bytes, int from) throws BadValueException {
+  private static int endOfMultiByteText(byte[] bytes, int from) {
     int at = from;
-    while (bytes[at] < 0) {
-      int length = Utf8.sequenceLength(bytes, at);
-      if (length == 0) {
-        throw RecordParser.notUtf8();
-      }
+    for (int length; bytes[at] < 0 && (length = Utf8.sequenceLength(bytes, at)) > 0; ) {
       at += length;
     }
     return at;
@@ -139,8 +150,8 @@ final class JsonValues {
     int start = unescaped.size();
     unescaped.write(bytes, from, firstStop - from);
     int at = firstStop;
-    while (bytes[at] == '\\') {
-      int plain = unescape(bytes, at + 1, field != null);
+    while (bytes[at] == '\\' || bytes[at] < 0) {
+      int plain = bytes[at] < 0 ? markMalformed(at) : unescape(bytes, at + 1);
       at = endOfPlainText(bytes, plain);
       unescaped.write(bytes, plain, at - plain);
     }
@@ -153,7 +164,13 @@ final class JsonValues {
     return at + 1;
   }
 
-  private int unescape(byte[] bytes, int at, boolean used) throws BadValueException {
+  private int markMalformed(int at) {
+    malformed = true;
+    unescaped.write(MALFORMED);
+    return at + 1;
+  }
+
+  private int unescape(byte[] bytes, int at) throws BadValueException {
     int named = "\"\\/bfnrt".indexOf(bytes[at]);
     if (named >= 0) {
       unescaped.writeByte("\"\\/\b\f\n\r\t".charAt(named));
@@ -170,11 +187,8 @@ final class JsonValues {
         && Character.isSurrogatePair(unit, hex(bytes, at + 7))) {
       unescaped.write(new String(new char[] {unit, hex(bytes, at + 7)}).getBytes(UTF_8));
       return at + 11;
-    } else if (used) {
-      throw new BadValueException(
-          "the escape at byte "
-              + (at - lineStart)
-              + " is half of a surrogate pair, which is not valid Unicode");
+    } else {
+      unescaped.writeByte('?'); // as Druid stores half of a surrogate pair
     }
     return at + 5;
   }
@@ -267,6 +281,9 @@ final class JsonValues {
     Field into = keep ? element : null;
     int at = skipSpace(bytes, from + 1);
     for (boolean more = bytes[at] != closing; more; ) {
+      if (keep && ++keptValues > RecordParser.MAX_NESTED_VALUES) {
+        throw RecordParser.tooManyValues();
+      }
       String key = "";
       if (isObject) {
         at = readKey(bytes, at, into);
@@ -307,15 +324,18 @@ final class JsonValues {
   }
 
   BadValueException expected(String what, byte[] bytes, int at) {
-    if (!Utf8.isValid(
-        bytes, lineStart, Bytes.indexOf(bytes, at, bytes.length - Bytes.SLACK, '\n'))) {
-      return RecordParser.notUtf8();
+    // Compressed data and UTF-16 have such a byte among their first few.
+    int ahead = Bytes.indexOf(bytes, at, at + Long.BYTES, '\n');
+    for (int i = at; i < ahead; i += bytes[i] < 0 ? Utf8.sequenceLength(bytes, i) : 1) {
+      if (bytes[i] == 0 || (bytes[i] < 0 && Utf8.sequenceLength(bytes, i) == 0)) {
+        return MalformedText.notText();
+      }
     }
     if (bytes[skipSpace(bytes, at)] == '\n') {
       return new BadValueException(
-          "not valid JSON: the line ends where "
+          "not valid JSON: the row ends where "
               + what
-              + " should be (each object must be whole on one line)");
+              + " should be (it is cut off, or takes several lines in a file of JSON lines)");
     }
     String found = new String(bytes, at, bytes[at] < 0 ? Utf8.sequenceLength(bytes, at) : 1, UTF_8);
     return new BadValueException(

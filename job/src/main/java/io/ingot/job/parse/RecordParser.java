@@ -2,16 +2,36 @@ package io.ingot.job.parse;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Splitter;
+import io.ingot.core.Messages;
 import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.field.BadValueException;
 import io.ingot.job.source.Framing;
+import io.ingot.job.source.Transcoding;
+import java.nio.charset.Charset;
+import java.util.List;
 
 /** Fills fields from the records of a chunk. */
 public abstract class RecordParser {
+  /** The most values that a row's lists and objects may hold, as each costs an object in memory. */
+  static final int MAX_NESTED_VALUES = 1_000_000;
+
   private static final int MOST_SHOWN_BYTES = 64 << 10;
 
   /** Where the next record starts. {@link #parse} sets it, also when it throws. */
   protected int next;
+
+  private final Charset charset;
+  private int listValues;
+
+  protected RecordParser() {
+    this(UTF_8.name());
+  }
+
+  /** The charset is that of Kafka's records. Chunks of files come in UTF-8. */
+  RecordParser(String charset) {
+    this.charset = Charset.forName(charset);
+  }
 
   /**
    * Creates the parser of a format.
@@ -35,13 +55,28 @@ public abstract class RecordParser {
     return next;
   }
 
-  /** Starts on records under a header, which may be empty. The name is for errors. */
-  public void begin(byte[] header, Object name) {}
+  /** Starts on an input, whose first row may be unknown and so empty. The name is for errors. */
+  public void begin(byte[] firstRow, Object name) {}
+
+  /** Says that the file that was begun is a JSON document. */
+  public void beginDocument() {}
+
+  /** Throws if the document that was just read to its end is not whole. */
+  public void checkDocumentEnd() throws BadValueException {}
+
+  /** Throws if the row just read, which ends its file without a line end, was cut off. */
+  public void checkLastRow() throws BadValueException {}
+
+  /** For a Kafka record's key, of which only the first value counts. */
+  public void ignoreExtraFields() {}
 
   /** Makes a Kafka record's bytes look like lines of a file. */
   public void frame(byte[] value, ByteSink out) {
     out.clear();
-    out.write(value, 0, value.length);
+    out.write(
+        charset.equals(UTF_8)
+            ? value
+            : Transcoding.encode(Transcoding.decode(value, 0, value.length, charset)));
     out.writeByte('\n');
   }
 
@@ -63,9 +98,25 @@ public abstract class RecordParser {
         "the row is longer than the limit of " + (Framing.MOST_RECORD_BYTES >> 20) + " MB");
   }
 
-  static BadValueException notUtf8() {
+  static BadValueException tooManyValues() {
     return new BadValueException(
-        "the text is not valid UTF-8 (convert it, or if the file is compressed give it its suffix)");
+        "the row's lists and objects hold more than the limit of "
+            + Messages.count(MAX_NESTED_VALUES, "value"));
+  }
+
+  /** Starts a row's count for {@link #split}. */
+  final void beginLists() {
+    listValues = 0;
+  }
+
+  /** Splits a list with a splitter that has a limit just above {@link #MAX_NESTED_VALUES}. */
+  final List<String> split(Splitter splitter, String text) throws BadValueException {
+    List<String> parts = splitter.splitToList(text);
+    listValues += parts.size();
+    if (listValues > MAX_NESTED_VALUES) {
+      throw tooManyValues();
+    }
+    return parts;
   }
 
   static boolean isBlank(byte[] bytes, int from, int to) {

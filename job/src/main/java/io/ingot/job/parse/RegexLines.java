@@ -7,6 +7,7 @@ import io.ingot.core.bytes.Utf8;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
 import io.ingot.job.source.Framing;
+import io.ingot.job.source.Transcoding;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -16,15 +17,21 @@ import org.jspecify.annotations.Nullable;
 final class RegexLines extends RecordParser {
   private final InputFormat.Regex format;
   private final InputFields fields;
+  private final MalformedText malformed;
   private final Matcher matcher;
   private final @Nullable Splitter lists;
   private @Nullable Field[] columns = {};
 
   RegexLines(InputFormat.Regex format, InputFields fields) {
+    super(format.layout().charset());
+    malformed = new MalformedText(fields, format.layout().charset());
     this.format = format;
     this.fields = fields;
     matcher = Pattern.compile(format.pattern()).matcher("");
-    lists = format.listDelimiter() == null ? null : Splitter.onPattern(format.listDelimiter());
+    lists =
+        format.listDelimiter() == null
+            ? null
+            : Splitter.onPattern(format.listDelimiter()).limit(MAX_NESTED_VALUES + 1);
   }
 
   @Override
@@ -33,7 +40,7 @@ final class RegexLines extends RecordParser {
   }
 
   @Override
-  public void begin(byte[] header, Object name) {
+  public void begin(byte[] firstRow, Object name) {
     List<String> names = format.columns();
     columns =
         new Field
@@ -51,12 +58,17 @@ final class RegexLines extends RecordParser {
     if (isBlank(bytes, start, end)) {
       return false;
     }
-    if (!Utf8.isValid(bytes, start, end)) {
-      throw notUtf8();
-    }
+    boolean valid = Utf8.isValid(bytes, start, end);
+    String line =
+        valid
+            ? new String(bytes, start, end - start, UTF_8)
+            : Transcoding.decode(bytes, start, end, UTF_8);
+    beginLists();
     try {
-      if (!matcher.reset(new String(bytes, start, end - start, UTF_8)).matches()) {
-        throw new BadValueException("the pattern does not match the whole line");
+      if (!matcher.reset(line).matches()) {
+        throw valid
+            ? new BadValueException("the pattern does not match the whole line")
+            : MalformedText.notText();
       }
     } catch (StackOverflowError e) {
       throw new BadValueException(
@@ -65,8 +77,10 @@ final class RegexLines extends RecordParser {
     for (int i = 0; i < columns.length; i++) {
       Field field = columns[i];
       String value = matcher.group(i + 1);
-      if (field != null && value != null) {
-        List<String> parts = lists == null ? List.of() : lists.splitToList(value);
+      if (field != null && value != null && !valid && MalformedText.isIn(value)) {
+        malformed.spoil(field);
+      } else if (field != null && value != null) {
+        List<String> parts = lists == null ? List.of() : split(lists, value);
         field.set(parts.size() > 1 ? parts : value);
       }
     }

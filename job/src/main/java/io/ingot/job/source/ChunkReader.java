@@ -11,26 +11,34 @@ import java.io.IOException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Reads splits as chunks of whole records, one split after another. */
+/**
+ * Reads splits as chunks of whole records, one split after another. Where no record can be found
+ * from the middle of a file, its first split reads all of it and the others read nothing.
+ */
 public final class ChunkReader implements Closeable {
   /** Small enough to stay in the processor's cache until it is parsed. */
   public static final int CHUNK_BYTES = 256 << 10;
 
   private static final int SHOWN_OF_OVERSIZED = 200;
-  private static final byte[] NO_HEADER = {};
+  private static final byte[] NO_ROW = {};
 
   private final FileLayout layout;
+  private final TextOpener opener;
   private final RecordBuffer buffer;
   private @Nullable FileSplit split;
-  private byte[] header = NO_HEADER;
+  private byte[] firstRow = NO_ROW;
   private long firstRecord;
+
+  /** The records that start before this place belong to the split. */
+  private long stop;
 
   /** The length of the chunk that is lent out, or {@link RecordBuffer#OVERSIZED}. */
   private int lent;
 
-  public ChunkReader(FileLayout layout, int chunkBytes) {
+  public ChunkReader(FileLayout layout, TextOpener opener, int chunkBytes) {
     this.layout = layout;
-    buffer = new RecordBuffer(layout.framing(), chunkBytes);
+    this.opener = opener;
+    buffer = new RecordBuffer(opener, layout.framing(), chunkBytes);
   }
 
   public void open(FileSplit next) {
@@ -40,16 +48,21 @@ public final class ChunkReader implements Closeable {
     split = next;
     lent = 0;
     try {
-      if (!sameFile) {
-        readHeader(next.file());
+      boolean readsHead = !sameFile && hasHead();
+      if (readsHead) {
+        readHead(next.file());
       }
-      if (next.start() <= firstRecord) {
-        if (sameFile || !hasPreamble()) {
+      boolean whole = opener.transcodes() || isJsonDocument();
+      stop = !whole ? next.end() : next.start() == 0 ? FileSplit.WHOLE_FILE : 0;
+      if (stop == 0) {
+        return;
+      } else if (next.start() <= firstRecord) {
+        if (!readsHead) {
           buffer.open(next.file(), firstRecord);
         }
       } else if (next.aligned()) {
         buffer.open(next.file(), next.start());
-      } else if (layout.framing() == Framing.LINES) {
+      } else if (buffer.framing() == Framing.LINES) {
         buffer.open(next.file(), next.start() - 1);
         buffer.skipLine();
       } else {
@@ -62,39 +75,67 @@ public final class ChunkReader implements Closeable {
     }
   }
 
-  private boolean hasPreamble() {
-    return layout.hasHeader() || layout.skipRows() > 0;
+  /** The file's first row if the layout asks for it, or no bytes. */
+  public byte[] firstRow() {
+    return firstRow;
   }
 
-  private void readHeader(InputFile file) throws IOException {
-    header = NO_HEADER;
-    if (!hasPreamble()) {
+  /** Whether the file's rows stand in an array or take several lines. */
+  public boolean isJsonDocument() {
+    return buffer.framing() == Framing.JSON;
+  }
+
+  private boolean hasHead() {
+    return layout.framing() == Framing.JSON
+        || layout.skipRows() > 0
+        || layout.firstRow() != FileLayout.FirstRow.PLAIN;
+  }
+
+  /** Learns what each split must know of its file, and stops at the first record. */
+  private void readHead(InputFile file) throws IOException {
+    buffer.open(file, 0);
+    if (layout.framing() == Framing.JSON) {
+      buffer.findJsonShape();
       return;
     }
-    buffer.open(file, 0);
-    for (int row = 0;
-        row < layout.skipRows() || (layout.hasHeader() && header.length == 0);
-        row++) {
-      int length = buffer.fill(buffer.offset() + 1);
-      if (length == RecordBuffer.OVERSIZED) {
-        throw new IOException(
-            "its header is longer than " + (Framing.MOST_RECORD_BYTES >> 20) + " MB");
-      } else if (length == 0) {
-        break;
-      }
-      int start = Framing.skipByteOrderMark(buffer.bytes(), 0);
-      // Else the whole file would pass for its header, and its rows would never be counted.
-      int end = Framing.textEnd(buffer.bytes(), 0, length);
-      if (Framing.hasBareCarriageReturn(buffer.bytes(), 0, end)) {
-        throw new IOException(Framing.BARE_CARRIAGE_RETURNS);
-      }
-      if (row >= layout.skipRows()
-          && !new String(buffer.bytes(), start, length - start, UTF_8).isBlank()) {
-        header = Arrays.copyOfRange(buffer.bytes(), start, length);
-      }
-      buffer.consume(length);
+    for (int row = 0; row < layout.skipRows() && skipHeaderRow(); ) {
+      row++;
+    }
+    firstRow = layout.firstRow() == FileLayout.FirstRow.PLAIN ? NO_ROW : findFirstRow();
+    if (layout.hasHeader()) {
+      skipHeaderRow();
     }
     firstRecord = buffer.offset();
+  }
+
+  /** Moves past blank lines, and copies the next record if it is not too long. */
+  private byte[] findFirstRow() throws IOException {
+    for (int length; (length = buffer.fill(buffer.offset() + 1)) > 0; buffer.consume(length)) {
+      int start = Framing.skipByteOrderMark(buffer.bytes(), 0);
+      String text = new String(buffer.bytes(), start, length - start, UTF_8);
+      // Tabs alone may be a row of nulls, but they are no header.
+      if (!text.isBlank() || (!layout.hasHeader() && text.contains("\t"))) {
+        return Arrays.copyOfRange(buffer.bytes(), start, length);
+      }
+    }
+    return NO_ROW;
+  }
+
+  /** Returns false at the end of the file. */
+  private boolean skipHeaderRow() throws IOException {
+    int length = buffer.fill(buffer.offset() + 1);
+    if (length == RecordBuffer.OVERSIZED) {
+      throw new IOException(
+          "its header is longer than " + (Framing.MOST_RECORD_BYTES >> 20) + " MB");
+    }
+    // Else the whole file would pass for its header, and its rows would never be counted.
+    if (length > 0
+        && Framing.hasBareCarriageReturn(
+            buffer.bytes(), 0, Framing.textEnd(buffer.bytes(), 0, length))) {
+      throw new IOException(Framing.BARE_CARRIAGE_RETURNS);
+    }
+    buffer.consume(length);
+    return length > 0;
   }
 
   /** The split's next chunk, which replaces the one before, or null at its end. */
@@ -102,9 +143,9 @@ public final class ChunkReader implements Closeable {
     FileSplit current = requireNonNull(split);
     try {
       release();
-      lent = buffer.fill(current.end());
+      lent = buffer.fill(stop);
       if (lent == 0) {
-        if (current.end() != FileSplit.WHOLE_FILE && buffer.offset() < current.end()) {
+        if (stop != FileSplit.WHOLE_FILE && buffer.offset() < stop) {
           throw new IOException("it has become shorter since the job started");
         }
         return null;
@@ -115,8 +156,8 @@ public final class ChunkReader implements Closeable {
           buffer.offset(),
           buffer.bytes(),
           oversized ? SHOWN_OF_OVERSIZED : lent,
-          header,
           oversized,
+          buffer.hasAddedLineFeed(lent),
           buffer.takeStoredBytes());
     } catch (IOException e) {
       throw unreadable(current, e);

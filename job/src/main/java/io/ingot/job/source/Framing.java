@@ -2,7 +2,7 @@ package io.ingot.job.source;
 
 import io.ingot.core.bytes.Bytes;
 
-/** Says where the records of a text file end. A record ends just after a line feed. */
+/** Says where the records of a text file end. Except in JSON, that is just after a line feed. */
 public enum Framing {
   /** Each line is a record. */
   LINES {
@@ -60,6 +60,27 @@ public enum Framing {
         if (end == INCOMPLETE) {
           break;
         }
+        at = end;
+      }
+      return at;
+    }
+  },
+
+  /** A record is a row of a JSON document, with the separators before it. */
+  JSON {
+    @Override
+    public int recordEnd(byte[] bytes, int from, int to, boolean endOfInput) {
+      int start = JsonFraming.skipSeparators(bytes, from, to);
+      if (start < to) {
+        return JsonFraming.rowEnd(bytes, start, to, endOfInput);
+      }
+      return endOfInput && from < to ? to : INCOMPLETE;
+    }
+
+    @Override
+    int wholeRecords(byte[] bytes, int from, int to, int stop, boolean endOfInput) {
+      int at = from;
+      for (int end; at < stop && (end = recordEnd(bytes, at, to, endOfInput)) != INCOMPLETE; ) {
         at = end;
       }
       return at;

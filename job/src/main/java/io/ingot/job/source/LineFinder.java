@@ -13,9 +13,14 @@ import org.jspecify.annotations.Nullable;
  * line, and clean input never asks, so lines are counted only once a bad row needs them.
  */
 public final class LineFinder {
+  private final TextOpener opener;
   private @Nullable InputFile file;
   private long offset;
   private long line;
+
+  public LineFinder(TextOpener opener) {
+    this.opener = opener;
+  }
 
   /** The line of a place in a chunk, counting from 1. */
   public long lineAt(Chunk chunk, int at) {
@@ -42,7 +47,7 @@ public final class LineFinder {
 
   private void readUpTo(Chunk chunk) {
     byte[] bytes = new byte[ChunkReader.CHUNK_BYTES + Bytes.SLACK];
-    try (InputStream in = chunk.file().openContents(offset)) {
+    try (InputStream in = opener.open(chunk.file(), offset).in()) {
       while (offset < chunk.offset()) {
         int read =
             in.read(bytes, 0, (int) Math.min(ChunkReader.CHUNK_BYTES, chunk.offset() - offset));

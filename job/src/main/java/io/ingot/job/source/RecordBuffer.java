@@ -12,17 +12,20 @@ import org.jspecify.annotations.Nullable;
 final class RecordBuffer implements Closeable {
   static final int OVERSIZED = -1;
 
-  private final Framing framing;
+  private final TextOpener opener;
+  private Framing framing;
   private final int usualCapacity;
   private InputStream in = InputStream.nullInputStream();
-  private InputFile.@Nullable Contents stored;
+  private TextOpener.@Nullable Text text;
   private long storedPosition;
   private byte[] bytes;
   private long offset;
   private int size;
   private boolean ended;
+  private boolean addedLineFeed;
 
-  RecordBuffer(Framing framing, int capacity) {
+  RecordBuffer(TextOpener opener, Framing framing, int capacity) {
+    this.opener = opener;
     this.framing = framing;
     usualCapacity = capacity;
     bytes = allocate(capacity);
@@ -39,13 +42,28 @@ final class RecordBuffer implements Closeable {
 
   void open(InputFile file, long at) throws IOException {
     close();
-    stored = file.openContents(at);
-    in = stored;
-    storedPosition = stored.storedPosition();
+    text = opener.open(file, at);
+    in = text.in();
+    storedPosition = text.storedPosition().get();
     bytes = capacity() == usualCapacity ? bytes : allocate(usualCapacity);
     offset = at;
     size = 0;
     ended = false;
+    addedLineFeed = false;
+  }
+
+  Framing framing() {
+    return framing;
+  }
+
+  /** Frames a JSON file that was just opened by its objects or, if that will do, by its lines. */
+  void findJsonShape() throws IOException {
+    JsonFraming.Shape shape;
+    do {
+      readMore();
+      shape = JsonFraming.shape(bytes, size, ended || size >= Framing.MOST_RECORD_BYTES);
+    } while (shape == JsonFraming.Shape.UNKNOWN);
+    framing = shape == JsonFraming.Shape.DOCUMENT ? Framing.JSON : Framing.LINES;
   }
 
   /** The text from {@link #offset} on. */
@@ -74,28 +92,34 @@ final class RecordBuffer implements Closeable {
       if (size >= Framing.MOST_RECORD_BYTES) {
         return OVERSIZED;
       }
-      if (size == capacity()) {
-        byte[] larger = allocate(Math.min(size * 4, Framing.MOST_RECORD_BYTES));
-        System.arraycopy(bytes, 0, larger, 0, size);
-        bytes = larger;
-      }
-      read();
+      readMore();
     }
     return 0;
   }
 
-  private void read() throws IOException {
+  private void readMore() throws IOException {
+    if (size == capacity()) {
+      byte[] larger = allocate(Math.min(size * 4, Framing.MOST_RECORD_BYTES));
+      System.arraycopy(bytes, 0, larger, 0, size);
+      bytes = larger;
+    }
     size += in.readNBytes(bytes, size, capacity() - size);
     ended = size < capacity();
     if (ended && size > 0 && bytes[size - 1] != '\n') {
       bytes[size++] = '\n';
+      addedLineFeed = true;
     }
+  }
+
+  /** Whether records of this length end in a line feed that the file lacks. */
+  boolean hasAddedLineFeed(int length) {
+    return addedLineFeed && length == size;
   }
 
   /** How much of the stored file was read since the last call. */
   long takeStoredBytes() throws IOException {
     long before = storedPosition;
-    storedPosition = requireNonNull(stored).storedPosition();
+    storedPosition = requireNonNull(text).storedPosition().get();
     return storedPosition - before;
   }
 
@@ -110,7 +134,7 @@ final class RecordBuffer implements Closeable {
     int end;
     while ((end = Framing.LINES.recordEnd(bytes, 0, size, ended)) == Framing.INCOMPLETE && !ended) {
       consume(size);
-      read();
+      readMore();
     }
     consume(Math.max(end, 0));
   }

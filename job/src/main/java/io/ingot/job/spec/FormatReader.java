@@ -10,6 +10,7 @@ import io.ingot.job.parse.Flattener;
 import io.ingot.job.parse.InputFormat;
 import io.ingot.job.source.FileLayout;
 import io.ingot.job.source.Framing;
+import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -35,7 +36,7 @@ final class FormatReader {
   static InputFormat forRecords(SpecNode spec, SpecContext context) {
     String type = type(spec, "avro_stream", "protobuf");
     return TEXT.contains(type)
-        ? withoutHeader(spec, text(spec, type))
+        ? withoutHeader(spec, text(spec, type, spec.get("encoding"), false))
         : MessageFormatReader.read(type, spec, flattening(spec), context);
   }
 
@@ -56,7 +57,7 @@ final class FormatReader {
                   : null,
               Map.of(),
               null);
-      default -> text(spec, type);
+      default -> text(spec, type, spec.get("encoding"), false);
     };
   }
 
@@ -66,20 +67,36 @@ final class FormatReader {
   }
 
   static InputFormat withoutHeader(SpecNode spec, InputFormat.Text format) {
-    if (!format.layout().equals(new FileLayout(format.layout().framing(), 0, false))) {
+    if (format.layout().hasHeader() || format.layout().skipRows() > 0) {
       throw spec.error("cannot have header rows in a topic; list the columns");
     }
     return format;
   }
 
-  static InputFormat.Text text(SpecNode spec, String type) {
+  static InputFormat.Text text(SpecNode spec, String type, SpecNode encoding, boolean isParseSpec) {
     spec.ignore("assumeNewlineDelimited", "useJsonNodeReader");
+    String charset = charset(encoding);
     return switch (type) {
-      case "json" -> json(spec);
-      case "csv" -> delimited(spec, Framing.CSV, ",");
-      case "tsv" -> delimited(spec, Framing.LINES, delimiter(spec.get("delimiter"), "\t"));
-      default -> regex(spec);
+      case "json" -> json(spec, charset);
+      case "csv" -> delimited(spec, FileLayout.of(Framing.CSV, charset), ",", isParseSpec);
+      case "tsv" ->
+          delimited(
+              spec,
+              FileLayout.of(Framing.LINES, charset),
+              delimiter(spec.get("delimiter"), "\t"),
+              isParseSpec);
+      default -> regex(spec, charset);
     };
+  }
+
+  private static String charset(SpecNode encoding) {
+    String name = encoding.text("UTF-8");
+    try {
+      return Charset.forName(name).name();
+    } catch (IllegalArgumentException e) {
+      throw encoding.error(
+          Messages.quote(name) + " is no charset that Java knows, such as UTF-16 or windows-1252");
+    }
   }
 
   static TimeColumn timeColumn(SpecNode spec, Bucketing bucketing) {
@@ -106,14 +123,14 @@ final class FormatReader {
         List.copyOf(fields.values()), flatten.get("useFieldDiscovery").flag(true));
   }
 
-  private static InputFormat.Text json(SpecNode spec) {
+  private static InputFormat.Text json(SpecNode spec, String charset) {
     spec.ignore("keepNullColumns");
     SpecNode features = spec.get("featureSpec");
     List<String> enabled =
         FEATURES.stream()
             .filter(name -> features.get(name).flag(false) && !name.equals("AUTO_CLOSE_SOURCE"))
             .toList();
-    return new InputFormat.Json(flattening(spec), enabled);
+    return new InputFormat.Json(FileLayout.of(Framing.JSON, charset), flattening(spec), enabled);
   }
 
   private static InputFormat.FlatField flatField(SpecNode node) {
@@ -142,13 +159,11 @@ final class FormatReader {
     return new InputFormat.FlatField(name, List.of(), expression, type.equals("jq"));
   }
 
-  private static InputFormat.Text delimited(SpecNode spec, Framing framing, String delimiter) {
-    if (spec.get("tryParseNumbers").flag(false)) {
-      throw spec.get("tryParseNumbers")
-          .error("is not supported; list the numeric dimensions with their types");
-    }
-    boolean hasHeader =
-        spec.get("hasHeaderRow").flag(spec.get("findColumnsFromHeader").flag(false));
+  private static InputFormat.Text delimited(
+      SpecNode spec, FileLayout plain, String delimiter, boolean isParseSpec) {
+    boolean findsColumns = spec.get("findColumnsFromHeader").flag(false);
+    boolean hasHeader = spec.get("hasHeaderRow").flag(false) || findsColumns;
+    Framing framing = plain.framing();
     String listDelimiter = delimiter(spec.get("listDelimiter"), "\u0001");
     if (listDelimiter.equals(delimiter) && framing != Framing.CSV) {
       throw spec.get("listDelimiter").error("is the same as the delimiter");
@@ -158,8 +173,16 @@ final class FormatReader {
       throw spec.get("columns").error("is missing; list the columns, or set hasHeaderRow");
     }
     int skipRows = spec.get("skipHeaderRows").number(0, 0, Integer.MAX_VALUE);
+    FileLayout.FirstRow firstRow =
+        hasHeader ? FileLayout.FirstRow.HEADER : FileLayout.FirstRow.MODEL;
+    // In Druid's inputFormat, hasHeaderRow yields to the columns. Else the header wins.
+    boolean headerWins = isParseSpec ? hasHeader : findsColumns;
     return new InputFormat.Delimited(
-        new FileLayout(framing, skipRows, hasHeader), delimiter, listDelimiter, columns);
+        new FileLayout(framing, skipRows, firstRow, plain.charset()),
+        delimiter,
+        listDelimiter,
+        headerWins ? List.of() : columns,
+        spec.get("tryParseNumbers").flag(false));
   }
 
   private static String delimiter(SpecNode node, String otherwise) {
@@ -181,14 +204,15 @@ final class FormatReader {
     return columns;
   }
 
-  private static InputFormat.Text regex(SpecNode spec) {
+  private static InputFormat.Text regex(SpecNode spec, String charset) {
     SpecNode pattern = spec.require("pattern");
     pattern.checked(() -> Pattern.compile(pattern.text()));
     String lists =
         spec.get("listDelimiter").exists()
             ? listPattern(delimiter(spec.get("listDelimiter"), ""))
             : null;
-    return new InputFormat.Regex(pattern.text(), lists, columns(spec.get("columns")));
+    return new InputFormat.Regex(
+        FileLayout.of(Framing.LINES, charset), pattern.text(), lists, columns(spec.get("columns")));
   }
 
   /**

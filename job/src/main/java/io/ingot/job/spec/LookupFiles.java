@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import io.ingot.core.Messages;
 import io.ingot.core.UsageException;
 import io.ingot.core.bytes.ByteSink;
+import io.ingot.core.bytes.Utf8;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
 import io.ingot.job.parse.InputFields;
@@ -79,15 +80,19 @@ final class LookupFiles {
     RecordParser parser =
         RecordParser.of(
             new InputFormat.Delimited(
-                new FileLayout(csv ? Framing.CSV : Framing.LINES, 0, false),
+                FileLayout.of(csv ? Framing.CSV : Framing.LINES, "UTF-8"),
                 csv ? "," : "\t",
                 "\0\0",
-                names),
+                names,
+                false),
             fields,
             true);
     ByteSink text = new ByteSink();
     parser.begin(new byte[0], "the lookup");
     parser.frame(bytes, text);
+    if (!Utf8.isValid(text.array(), 0, text.size())) {
+      throw new BadValueException("it is not valid UTF-8");
+    }
     for (int at = 0, row = 1; at < text.size(); at = parser.next(), row++) {
       columns.forEach(Field::setNull);
       if (parser.parse(text.array(), at, text.size())) {

@@ -75,8 +75,8 @@ final class ParserReader {
   }
 
   private static InputFormat.Text text(SpecNode parser) {
-    parser.get("encoding").choice("UTF-8", List.of("UTF-8", "UTF8"));
     SpecNode parse = parser.require("parseSpec");
-    return FormatReader.text(parse, parse.require("format").choice("", FormatReader.TEXT));
+    return FormatReader.text(
+        parse, parse.require("format").choice("", FormatReader.TEXT), parser.get("encoding"), true);
   }
 }

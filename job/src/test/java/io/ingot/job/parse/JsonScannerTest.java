@@ -4,8 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.ingot.core.bytes.Bytes;
@@ -57,6 +55,7 @@ class JsonScannerTest {
           "\\b\\f\\n\\r\\t",
           "\\u00E9",
           "\\u0000",
+          "\\ud83d",
           "\\ud83d\\ude00",
           "\u007f");
   private static final List<String> NUMBERS =
@@ -84,7 +83,7 @@ class JsonScannerTest {
     Random random = new Random(seed);
     InputFields fields = new InputFields();
     READ.forEach(fields::field);
-    JsonScanner scanner = new JsonScanner(fields);
+    JsonScanner scanner = scanner(fields);
     // Lines share a scanner and often their keys, so that its guesses both hit and miss.
     for (int line = 0; line < 20; line++) {
       byte[] text = object(random, new Random(random.nextInt(3)), 0).getBytes(UTF_8);
@@ -102,12 +101,9 @@ class JsonScannerTest {
     IntFunction<byte[]> nested =
         depth -> ("{\"a\":" + "[".repeat(depth - 1) + "]".repeat(depth - 1) + "}").getBytes(UTF_8);
 
-    assertThat(scan(new JsonScanner(fields), fields, nested.apply(JsonValues.MOST_DEPTH)))
-        .isNotNull();
+    assertThat(scan(scanner(fields), fields, nested.apply(JsonValues.MOST_DEPTH))).isNotNull();
     assertThatThrownBy(
-            () ->
-                new JsonScanner(fields)
-                    .readObject(line(nested.apply(JsonValues.MOST_DEPTH + 1)), 0))
+            () -> scanner(fields).readObject(line(nested.apply(JsonValues.MOST_DEPTH + 1)), 0))
         .hasMessageContaining("500 levels");
   }
 
@@ -122,7 +118,8 @@ class JsonScannerTest {
     try {
       byte[] line = line(text);
       if (JsonValues.skipSpace(line, scanner.readObject(line, JsonValues.skipSpace(line, 0)))
-          != text.length) {
+              != text.length
+          || scanner.hasMalformedText()) {
         return null;
       }
       return READ.stream().map(name -> fields.field(name).toObject()).toList();
@@ -135,41 +132,27 @@ class JsonScannerTest {
     try {
       String decoded = UTF_8.newDecoder().decode(ByteBuffer.wrap(text)).toString();
       Map<?, ?> object = JACKSON.readValue(decoded, Map.class);
-      return readsHalfASurrogate(decoded)
-          ? null
-          : READ.stream().map(name -> widen(object.get(name))).toList();
+      return READ.stream().map(name -> widen(object.get(name))).toList();
     } catch (IOException e) {
       return null;
     }
   }
 
-  /**
-   * The one intended difference: Jackson lets such text through, and the scanner only where nothing
-   * reads it.
-   */
-  private static boolean readsHalfASurrogate(String json) throws IOException {
-    try (JsonParser parser = JACKSON.createParser(json)) {
-      boolean read = true;
-      while (parser.nextToken() != null) {
-        boolean topKey =
-            parser.currentToken() == JsonToken.FIELD_NAME
-                && parser.getParsingContext().getParent().inRoot();
-        read = topKey ? READ.contains(parser.getText()) : read;
-        if ((read || topKey) && !UTF_8.newEncoder().canEncode(parser.getText())) {
-          return true;
-        }
-      }
-      return false;
-    }
+  private static JsonScanner scanner(InputFields fields) {
+    return new JsonScanner(fields, new MalformedText(fields, "UTF-8"), name -> false);
   }
 
+  /** The value as it is stored, where half of a surrogate pair is a question mark. */
   private static Object widen(Object value) {
+    if (value instanceof String text) {
+      return new String(text.getBytes(UTF_8), UTF_8);
+    }
     if (value instanceof List<?> list) {
       return list.stream().map(JsonScannerTest::widen).toList();
     }
     if (value instanceof Map<?, ?> map) {
       Map<Object, Object> widened = new LinkedHashMap<>();
-      map.forEach((key, element) -> widened.put(key, widen(element)));
+      map.forEach((key, element) -> widened.put(widen(key), widen(element)));
       return widened;
     }
     return value instanceof Integer number ? (Object) number.longValue() : value;

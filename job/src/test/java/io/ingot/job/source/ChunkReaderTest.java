@@ -38,7 +38,8 @@ class ChunkReaderTest {
         new FileLayout(
             random.nextBoolean() ? Framing.CSV : Framing.LINES,
             random.nextInt(2),
-            random.nextBoolean());
+            random.nextBoolean() ? FileLayout.FirstRow.HEADER : FileLayout.FirstRow.MODEL,
+            "UTF-8");
     List<String> records =
         IntStream.range(0, 2 + random.nextInt(30))
             .mapToObj(
@@ -60,7 +61,7 @@ class ChunkReaderTest {
             random.nextBoolean() ? text : text.substring(0, text.length() - 1),
             layout,
             random,
-            layout.hasHeader() ? records.get(layout.skipRows()) : "");
+            records.get(layout.skipRows()));
 
     assertThat(read)
         .containsExactlyInAnyOrderElementsOf(
@@ -78,27 +79,28 @@ class ChunkReaderTest {
             .collect(Collectors.joining("", "", "\n"));
     byte[] bytes = text.getBytes(UTF_8);
 
-    List<String> read = read(text, new FileLayout(Framing.CSV, 0, false), random, "");
+    List<String> read = read(text, FileLayout.of(Framing.CSV, "UTF-8"), random, "");
 
     assertThat(read)
         .containsExactlyInAnyOrderElementsOf(
             records(Framing.CSV, Bytes.withSlack(bytes), bytes.length));
   }
 
-  private static List<String> read(String text, FileLayout layout, Random random, String header)
+  private static List<String> read(String text, FileLayout layout, Random random, String firstRow)
       throws IOException {
     Path file = Files.writeString(Files.createTempFile("chunks", ".txt"), text);
     Deque<FileSplit> splits =
         new ArrayDeque<>(
             FileSplit.of(Location.of(file).entry(), true).cut(1 + random.nextInt(90)).toList());
     List<String> read = new ArrayList<>();
-    try (ChunkReader first = new ChunkReader(layout, 1 + random.nextInt(60));
-        ChunkReader second = new ChunkReader(layout, 64)) {
+    TextOpener opener = TextOpener.ofFiles(layout.charset());
+    try (ChunkReader first = new ChunkReader(layout, opener, 1 + random.nextInt(60));
+        ChunkReader second = new ChunkReader(layout, opener, 64)) {
       while (!splits.isEmpty()) {
         ChunkReader reader = random.nextBoolean() ? first : second;
         reader.open(splits.remove());
         for (Chunk chunk = reader.next(); chunk != null; chunk = reader.next()) {
-          assertThat(new String(chunk.header(), UTF_8)).isEqualTo(header);
+          assertThat(new String(reader.firstRow(), UTF_8)).isEqualTo(firstRow);
           read.addAll(records(layout.framing(), chunk.bytes(), chunk.length()));
         }
       }
