@@ -44,6 +44,10 @@ class BinaryTypesTest {
         .set("data", "transformSpec: {transforms: [" + transforms + "]}")
         .nativeSpec("type: 'local', files: ['row']", "type: '" + format + "'")
         .writeSpec();
+    return sample();
+  }
+
+  private Sample sample() throws IOException {
     ReadSpec spec = BareReader.spec(folder.resolve("spec.json")).read();
     FileSplit file = FileSplit.of(Location.of(folder.resolve("row")).entry(), false);
     return Sample.ofFiles(spec, List.of(new InputPart(spec, List.of(file))), folder);
@@ -104,6 +108,22 @@ class BinaryTypesTest {
             "'nanos', 'micros', 'clock', 'clocks', 'price', 'short', 'exact', 'twice'",
             "{type: 'expression', name: 'nanos', expression: 'ts'}, {type: 'expression', name: 'twice', expression: 'price * 2'}"),
         "nanos: '1709254800000000001', micros: '1709254800000', clock: '1500', clocks: ['7', '8'], price: '12.30', short: '20.0', exact: '1234567890123456.78', twice: '24.6'");
+  }
+
+  @Test
+  void theParserParquetAvroGivesAvrosUnits() throws Exception {
+    MessageType type =
+        MessageTypeParser.parseMessageType(
+            "message m { required int64 ts (TIMESTAMP(MICROS,true)); required int32 day (DATE); }");
+    TableFiles.parquet(
+        folder.resolve("row"),
+        new SimpleGroup(type).append("ts", 1_709_254_800_000_999L).append("day", 19_783));
+    new Job(folder)
+        .set("parser", "type: 'parquet-avro'")
+        .set("parse", "format: 'avro'")
+        .dimensions("'day', 'ts'")
+        .writeSpec();
+    assertRow(sample(), "day: '19783', ts: '1709254800000999'");
   }
 
   @Test

@@ -27,13 +27,14 @@ class NativeSpecTest {
   }
 
   @Test
-  void localAndInlineSourcesCombineAndBadRowsAreToleratedAsInDruid() throws IOException {
+  void localAndInlineSourcesCombineAndABadRowNamesItsSource() throws IOException {
     job.file("in/sub/a[1].csv", "ts,d\n2024-03-01,file\n")
         .file("in/notes.txt", "no rows")
         .file("{x},y.csv", "d,ts\nlisted,2024-03-01\n")
         .nativeSpec(
             "type: 'combining', delegates: [{type: 'local', baseDir: 'in', filter: '*.csv', files: ['{x},y.csv']}, {type: 'inline', data: '\\nts,d\\n2024-03-01,inline\\nnever,bad'}]",
-            "type: 'csv', findColumnsFromHeader: true");
+            "type: 'csv', findColumnsFromHeader: true")
+        .set("tuning", "maxParseExceptions: 1");
     assertThat(job.stored())
         .map(row -> row.path("d").asText())
         .containsExactly("file", "inline", "listed");

@@ -26,7 +26,8 @@ class S3SourceTest {
 
   private static String[] options(Map<String, String> settings, String output) {
     return Stream.concat(
-            settings.entrySet().stream().map(entry -> "-D" + entry.getKey() + "=" + entry.getValue()),
+            settings.entrySet().stream()
+                .map(entry -> "-D" + entry.getKey() + "=" + entry.getValue()),
             Stream.of("--output=" + output))
         .toArray(String[]::new);
   }
@@ -47,17 +48,36 @@ class S3SourceTest {
     Job job =
         new Job(folder)
             .dimensions("'d', '__file_uri', '__file_bucket', '__file_path'")
-            .nativeSpec("type: 'combining', delegates: [{" + source(own, "s3://ours/in/", S3Server.SECRET) + "}, {" + fromPartner + "}]", "type: 'json'");
+            .nativeSpec(
+                "type: 'combining', delegates: [{"
+                    + source(own, "s3://ours/in/", S3Server.SECRET)
+                    + "}, {"
+                    + fromPartner
+                    + "}]",
+                "type: 'json'");
 
-    assertThat(job.run(options(own.settings(), "s3://ours/out")).report().path("processed").asInt()).isEqualTo(2);
+    assertThat(job.run(options(own.settings(), "s3://ours/out")).report().path("processed").asInt())
+        .isEqualTo(2);
 
     assertThat(S3Server.download(Location.of("s3://ours/out/events")).get(0).rows())
-        .map(row -> Stream.of("d", "__file_uri", "__file_bucket", "__file_path").map(name -> row.path(name).asText()).toList().toString())
-        .containsExactly("[ours, s3://ours/in/b.json, ours, in/b.json]", "[theirs, s3://theirs/in/_a%20b.json, theirs, in/_a b.json]");
+        .map(
+            row ->
+                Stream.of("d", "__file_uri", "__file_bucket", "__file_path")
+                    .map(name -> row.path(name).asText())
+                    .toList()
+                    .toString())
+        .containsExactly(
+            "[ours, s3://ours/in/b.json, ours, in/b.json]",
+            "[theirs, s3://theirs/in/_a%20b.json, theirs, in/_a b.json]");
     assertThat(job.failure(2, options(own.settings(), "s3://theirs/out")))
         .contains("bucket named \"theirs\"")
         .doesNotContain(S3Server.SECRET, S3Server.SECOND_SECRET);
-    job.set("io", "inputSource: {type: 'combining', delegates: [{" + fromPartner + "}, {type: 's3', prefixes: ['s3://theirs/more/']}]}");
-    assertThat(job.failure(2, options(own.settings(), "s3://ours/out"))).contains("one client for each bucket name");
+    job.set(
+        "io",
+        "inputSource: {type: 'combining', delegates: [{"
+            + fromPartner
+            + "}, {type: 's3', prefixes: ['s3://theirs/more/']}]}");
+    assertThat(job.failure(2, options(own.settings(), "s3://ours/out")))
+        .contains("one client for each bucket name");
   }
 }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
 import io.ingot.job.parse.InputFields;
+import io.ingot.job.parse.InputFormat;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -25,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * Makes lists and maps of Parquet's nested columns, in the current layout and in those of older
  * writers.
  */
-record ParquetGroups(boolean binaryAsString, ParquetValues.Flaws flaws) {
+record ParquetGroups(InputFormat.Parquet format, ParquetValues.Flaws flaws) {
   /** Sets a field for each of a schema's columns. */
   RecordMaterializer<Void> materializer(MessageType schema, InputFields fields) {
     GroupConverter root =
@@ -58,7 +59,7 @@ record ParquetGroups(boolean binaryAsString, ParquetValues.Flaws flaws) {
     if (type.isPrimitive()) {
       Field value = new Field(type.getName());
       return new ParquetValues(
-          type.asPrimitiveType(), value, binaryAsString, flaws, () -> out.accept(value.toObject()));
+          type.asPrimitiveType(), value, format, flaws, () -> out.accept(value.toObject()));
     }
     GroupType group = type.asGroupType();
     LogicalTypeAnnotation logical = group.getLogicalTypeAnnotation();

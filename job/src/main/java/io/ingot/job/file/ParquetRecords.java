@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * reader.
  */
 final class ParquetRecords extends TableRecords {
-  private final boolean binaryAsString;
+  private final InputFormat.Parquet format;
   private final ParquetValues.Flaws flaws = new ParquetValues.Flaws(fields::spoil);
   private ParquetColumn[] plain = {};
   private @Nullable RecordReader<Void> nested;
@@ -40,7 +40,7 @@ final class ParquetRecords extends TableRecords {
 
   ParquetRecords(ReadSpec spec, InputFormat.Parquet format, RowReader.Output output) {
     super("Parquet", spec, format.flatten(), output);
-    binaryAsString = format.binaryAsString();
+    this.format = format;
   }
 
   @Override
@@ -106,7 +106,7 @@ final class ParquetRecords extends TableRecords {
                   new ParquetValues(
                       type.asPrimitiveType(),
                       fields.field(type.getName()),
-                      binaryAsString,
+                      format,
                       flaws,
                       () -> {})));
         } else {
@@ -121,7 +121,7 @@ final class ParquetRecords extends TableRecords {
               : new ColumnIOFactory(writer)
                   .getColumnIO(rest)
                   .getRecordReader(
-                      pages, new ParquetGroups(binaryAsString, flaws).materializer(rest, fields));
+                      pages, new ParquetGroups(format, flaws).materializer(rest, fields));
       row = Math.max(0, reader.getRowGroups().get(group).getRowIndexOffset());
       for (long left = pages.getRowCount(); left > 0; left--) {
         if (!take()) {

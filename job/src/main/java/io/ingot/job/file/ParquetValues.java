@@ -6,6 +6,7 @@ import io.ingot.core.bytes.Utf8;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.BinaryValues;
 import io.ingot.core.field.Field;
+import io.ingot.job.parse.InputFormat;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -69,6 +70,9 @@ final class ParquetValues extends PrimitiveConverter {
   /** A decimal's digits after the point, or a time's units in a millisecond. */
   private final int scale;
 
+  /** Whether Druid gives a time as its stored number, and not in milliseconds. */
+  private final boolean keepsUnit;
+
   private final ByteSink texts = new ByteSink();
   private final PrimitiveTypeName stored;
 
@@ -78,13 +82,13 @@ final class ParquetValues extends PrimitiveConverter {
   private @Nullable Dictionary unchecked;
 
   ParquetValues(
-      PrimitiveType type, Field field, boolean binaryAsString, Flaws flaws, Runnable onValue) {
+      PrimitiveType type, Field field, InputFormat.Parquet format, Flaws flaws, Runnable onValue) {
     this.field = field;
     this.flaws = flaws;
     stored = type.getPrimitiveTypeName();
     this.onValue = onValue;
     LogicalTypeAnnotation logical = type.getLogicalTypeAnnotation();
-    meaning = meaning(type, binaryAsString);
+    meaning = meaning(type, format.binaryAsString());
     LogicalTypeAnnotation.TimeUnit unit =
         logical instanceof LogicalTypeAnnotation.TimestampLogicalTypeAnnotation stamp
             ? stamp.getUnit()
@@ -97,6 +101,7 @@ final class ParquetValues extends PrimitiveConverter {
               case MICROS -> 1000;
               case NANOS -> NANOS_PER_MILLI;
             };
+    keepsUnit = format.asAvro() || unit == LogicalTypeAnnotation.TimeUnit.NANOS;
   }
 
   private static Meaning meaning(PrimitiveType type, boolean binaryAsString) {
@@ -154,11 +159,11 @@ final class ParquetValues extends PrimitiveConverter {
   public void addLong(long value) {
     try {
       switch (meaning) {
-        case DATE -> field.setTime(TimeUnit.DAYS.toMillis(value));
-        // Druid converts microseconds, and leaves nanoseconds as they are.
-        case TIMESTAMP ->
+        case DATE ->
             field.setTime(
-                Math.floorDiv(value, scale), scale == NANOS_PER_MILLI ? value : value / scale);
+                TimeUnit.DAYS.toMillis(value), keepsUnit ? value : TimeUnit.DAYS.toMillis(value));
+        case TIMESTAMP ->
+            field.setTime(Math.floorDiv(value, scale), keepsUnit ? value : value / scale);
         case DECIMAL -> field.set(BigDecimal.valueOf(value, scale));
         case UNSIGNED -> BinaryValues.setUnsigned(field, value);
         default -> field.setLong(value);

@@ -241,6 +241,13 @@ class InputSourcesTest implements RowReader.Output {
           .containsEntry("__file_uri", server.uri("/a%20b").toString())
           .containsEntry("__file_path", "/a b");
     }
+    write(
+        "own.json",
+        "{\"ts\": \"2024-03-01\", \"__file_path\": \"old\", \"__file_bucket\": \"old\"}");
+    read(list("'type': 'local', 'files': ['ROOT/own.json']" + fields));
+    assertThat(rows.get(0))
+        .containsEntry("__file_path", folder + "/own.json")
+        .containsEntry("__file_bucket", null);
     dimensions = "";
     read(list(LOCAL + fields));
     assertThat(rows.get(0)).containsOnlyKeys("__time", "d");
