@@ -84,6 +84,26 @@ class LostTopicsTest {
   }
 
   @Test
+  void recordsThatAreKnownToBeLostStopAPatternOnce() throws Exception {
+    // The broker holds each fetch back, so the job sees the records' offsets but not the records.
+    job.remove("io", "topic")
+        .set(
+            "io",
+            """
+            topicPattern: '%s', consumerProperties: {'bootstrap.servers': '%s', 'fetch.min.bytes': 1000000,
+              'fetch.max.wait.ms': 50000, 'request.timeout.ms': 60000, 'default.api.timeout.ms': 60000}"""
+                .formatted(feed.topic(), kafka.address()));
+    Feed.Running running = feed.start();
+    feed.awaitCheckpoints(running, 3);
+    feed.rows(0, "d: 'a'", "d: 'b'").awaitCheckpoints(running, 6);
+    kafka.delete(feed.topic());
+
+    assertThat(running.result().join().err())
+        .contains("offsets 0 to 1 of " + feed.topic() + "-0 were deleted", "same command again");
+    assertThat(feed.drain().path("read").asInt()).isZero();
+  }
+
+  @Test
   void aTruncatedLogIsFoundOutThoughItHasGrownAgain() throws Exception {
     feed.rows(0, "d: 'a'", "d: 'b'").drain();
     kafka.restartWithoutLog(feed.topic());

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Lists;
 import io.ingot.acceptance.harness.Job;
 import io.ingot.acceptance.servers.Feed;
+import io.ingot.acceptance.servers.IngotProcess;
 import io.ingot.acceptance.servers.KafkaServer;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -120,7 +121,9 @@ class StreamInputTest {
                     .map(name -> row.path(name).asText("-"))
                     .toList())
         .containsExactlyInAnyOrder(
-            List.of("é", "k", "west", feed.topic()), List.of("-", "-", "-", "own"));
+            List.of("é", "k", "west", feed.topic()),
+            List.of("-", "-", "-", "own"),
+            List.of("-", "deleted", "-", feed.topic()));
     assertThat(job.output().get(0).descriptor().path("interval").asText()).startsWith("2024-03-01");
   }
 
@@ -172,19 +175,19 @@ class StreamInputTest {
   }
 
   @Test
-  void anOverflowingSumIsReportedAndTheStreamGoesOn() throws Exception {
+  void anOverflowingSumIsStoredAsRowsThatFit() throws Exception {
     job.metrics("{type: 'count', name: 'count'}, {type: 'longSum', name: 'v', fieldName: 'v'}");
 
     feed.rows(0, "d: 'a', v: " + Long.MAX_VALUE, "d: 'a', v: 2", "d: 'b', v: 3").drain();
 
     assertThat(feed.stored())
-        .map(row -> row.path("count") + " " + row.path("v").asText("null"))
-        .containsExactly("2 null", "1 3");
-    assertThat(feed.rejects()).singleElement().asString().contains("9223372036854775809");
+        .map(row -> row.path("count") + " " + row.path("v"))
+        .containsExactlyInAnyOrder("1 4611686018427387905", "1 4611686018427387904", "1 3");
+    assertThat(feed.rejects()).isEmpty();
   }
 
   @Test
-  void onlyCommittedRecordsAreRead() throws Exception {
+  void byDefaultOnlyCommittedRecordsAreRead() throws Exception {
     try (KafkaProducer<String, String> producer =
         kafka.producer(Map.of("transactional.id", feed.topic()))) {
       producer.initTransactions();
@@ -205,6 +208,17 @@ class StreamInputTest {
     feed.rows(0, "d: 'plain'").drain();
 
     assertThat(feed.counts()).isEqualTo(Map.of("committed", 1L, "open", 1L, "plain", 1L));
+
+    job.set(
+        "io",
+        "consumerProperties: {'bootstrap.servers': '%s', 'isolation.level': 'read_uncommitted'}"
+            .formatted(kafka.address()));
+    assertThat(
+            Job.command(job.writeSpec().folder(), "check", "spec.json")
+                .report()
+                .path("read")
+                .asInt())
+        .isEqualTo(5);
   }
 
   @Test
@@ -275,6 +289,25 @@ class StreamInputTest {
     feed.drain();
 
     assertThat(feed.counts()).containsOnlyKeys(codecs);
+  }
+
+  @Test
+  void aPollOfLargeCompressedRecordsFitsASmallHeap() throws Exception {
+    String row = Job.lines("d: 'a', unused: '" + "x".repeat(100_000) + "'");
+    try (KafkaProducer<String, String> producer =
+        kafka.producer(Map.of("compression.type", "zstd"))) {
+      for (int i = 0; i < 6000; i++) {
+        producer.send(new ProducerRecord<>(feed.topic(), 0, null, row));
+      }
+    }
+    job.set(
+        "io",
+        "consumerProperties: {'bootstrap.servers': '%s', 'max.poll.records': 100000, 'max.partition.fetch.bytes': 100000000}"
+            .formatted(kafka.address()));
+
+    assertThat(IngotProcess.run(job, "--state=state", "--until-latest").waitFor()).isZero();
+
+    assertThat(feed.counts()).isEqualTo(Map.of("a", 6000L));
   }
 
   @Test

@@ -13,6 +13,7 @@ import org.apache.kafka.common.TopicPartition;
  * is reachable, and one that is not holds up no other's answer.
  */
 final class EndWatcher {
+  private final Topics topics;
   private final Admin admin;
   private final Map<TopicPartition, Long> readUpTo = new HashMap<>();
   private final Map<TopicPartition, End> awaited = new HashMap<>();
@@ -21,7 +22,8 @@ final class EndWatcher {
 
   private record End(long offset, long time) {}
 
-  EndWatcher(Admin admin) {
+  EndWatcher(Topics topics, Admin admin) {
+    this.topics = topics;
     this.admin = admin;
   }
 
@@ -43,7 +45,7 @@ final class EndWatcher {
         offsets.keySet().stream().filter(key -> !questions.containsKey(key)).toList();
     if (!unasked.isEmpty()) {
       long now = System.currentTimeMillis();
-      ListOffsetsResult answers = Topics.listOffsets(admin, unasked, false);
+      ListOffsetsResult answers = topics.listOffsets(admin, unasked, false);
       for (TopicPartition partition : unasked) {
         questions.put(
             partition,

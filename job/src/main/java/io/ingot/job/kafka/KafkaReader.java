@@ -84,7 +84,7 @@ final class KafkaReader implements SourceReader<Polled, PartitionSplit> {
     this.metrics = metrics;
     metrics.setPendingRecordsGauge(() -> lag);
     admin = topics.admin();
-    ends = new EndWatcher(admin);
+    ends = new EndWatcher(topics, admin);
   }
 
   @Override

@@ -14,7 +14,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads committed records from Kafka. Flink's own connector cannot tell a silent partition from an
+ * Reads records from Kafka. Flink's own connector cannot tell a silent partition from an
  * unreachable one, and keeps a stopping offset in state, where a later run would obey it.
  *
  * @param start the partitions known at the job's first start, with their positions; others start at

@@ -54,6 +54,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Topics(String name, boolean isPattern, Map<String, Secret> properties)
     implements Serializable {
+  private static final String ISOLATION = "isolation.level";
   private static final Pattern SECRET_KEYS =
       Pattern.compile(".*(password|jaas|secret|keystore\\.key).*");
 
@@ -76,8 +77,6 @@ public record Topics(String name, boolean isPattern, Map<String, Secret> propert
           "false",
           "auto.offset.reset",
           "none",
-          "isolation.level",
-          "read_committed",
           "allow.auto.create.topics",
           "false");
 
@@ -87,6 +86,13 @@ public record Topics(String name, boolean isPattern, Map<String, Secret> propert
 
   /** A topic as the brokers have it now. */
   record Description(TopicId id, int partitions) {}
+
+  private IsolationLevel isolation() {
+    Secret given = properties.get(ISOLATION);
+    return given != null && given.reveal().equalsIgnoreCase("read_uncommitted")
+        ? IsolationLevel.READ_UNCOMMITTED
+        : IsolationLevel.READ_COMMITTED;
+  }
 
   private Properties clientProperties() {
     Properties all = new Properties();
@@ -99,6 +105,7 @@ public record Topics(String name, boolean isPattern, Map<String, Secret> propert
             all.put(key, Long.toString(Math.min(given, max)));
           }
         });
+    all.put(ISOLATION, isolation().toString());
     all.putAll(FIXED);
     all.remove("group.id");
     return all;
@@ -135,7 +142,7 @@ public record Topics(String name, boolean isPattern, Map<String, Secret> propert
     }
   }
 
-  /** Where each partition begins, or the position after its last committed record. */
+  /** Where each partition begins, or the position after the last record that may be read. */
   public Map<TopicPartition, Position> positions(boolean earliest) {
     return withAdmin(admin -> positions(admin, earliest));
   }
@@ -212,11 +219,11 @@ public record Topics(String name, boolean isPattern, Map<String, Secret> propert
         uuid == null || uuid.equals(Uuid.ZERO_UUID) ? null : uuid.toString());
   }
 
-  static ListOffsetsResult listOffsets(
+  ListOffsetsResult listOffsets(
       Admin admin, Collection<TopicPartition> partitions, boolean earliest) {
     return admin.listOffsets(
         Maps.toMap(partitions, partition -> earliest ? OffsetSpec.earliest() : OffsetSpec.latest()),
-        new ListOffsetsOptions(IsolationLevel.READ_COMMITTED));
+        new ListOffsetsOptions(isolation()));
   }
 
   /** Where to go on from some positions, given the topics that Kafka has now. */

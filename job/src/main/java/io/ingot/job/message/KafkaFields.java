@@ -1,89 +1,102 @@
 package io.ingot.job.message;
 
 import io.ingot.core.Messages;
-import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
-import io.ingot.core.row.DiscoveredNames;
 import io.ingot.job.parse.InputFields;
 import io.ingot.job.parse.InputFormat;
 import io.ingot.job.parse.KafkaColumns;
-import io.ingot.job.parse.RecordParser;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
-import java.util.ArrayList;
-import java.util.List;
+import java.nio.charset.CharsetDecoder;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
-/** Fills {@link KafkaColumns} from a record. */
+/**
+ * Fills {@link KafkaColumns} from a record. A key or header that cannot be read spoils its own
+ * field, and does not matter if nothing reads that.
+ */
 final class KafkaFields {
   private final KafkaColumns columns;
   private final InputFields fields;
-  private final InputFields keyFields = new InputFields();
-  private final @Nullable RecordParser keyParser;
-  private final List<Field> inKey = new ArrayList<>();
-  private final ByteSink key = new ByteSink();
+  private final CharsetDecoder headerDecoder;
+  private final @Nullable String partition;
+  private final @Nullable String offset;
+  private @Nullable KafkaKey keys;
 
+  /** The spec must have asked for its fields by now. */
   KafkaFields(KafkaColumns columns, InputFields fields) {
     this.columns = columns;
     this.fields = fields;
-    InputFormat format = columns.keyFormat();
-    keyParser = format == null ? null : KafkaRecords.parser(format, keyFields, false);
-    if (keyParser != null) {
-      keyParser
-          .fields()
-          .discover(
-              name -> inKey.size() < DiscoveredNames.MAX_NAMES, (name, field) -> inKey.add(field));
-      keyParser.begin(new byte[0], "a key");
-    }
+    headerDecoder = Charset.forName(columns.headerEncoding()).newDecoder();
+    partition = ifAskedFor(columns.partition(), "kafka.partition");
+    offset = ifAskedFor(columns.offset(), "kafka.offset");
+  }
+
+  /**
+   * Older releases of Druid lack these fields, so a spec that never mentions them does not expect
+   * them. As discovered dimensions they would keep all rows from rolling up.
+   */
+  private @Nullable String ifAskedFor(@Nullable String given, String byDefault) {
+    return given == null && fields.isWanted(byDefault) ? byDefault : given;
   }
 
   void fill(ConsumerRecord<byte[], byte[]> record) throws BadValueException {
     set(columns.timestamp(), record.timestamp());
     set(columns.topic(), record.topic());
+    if (partition != null) {
+      set(partition, record.partition());
+    }
+    if (offset != null) {
+      set(offset, record.offset());
+    }
     if (columns.headerPrefix() != null) {
       for (Header header : record.headers()) {
-        set(columns.headerPrefix() + header.key(), header.value() == null ? null : decode(header));
+        setHeader(header);
       }
     }
-    if (keyParser != null && record.key() != null) {
-      keyParser.frame(record.key(), key);
-      keyFields.clear();
-      if (keyParser.parse(key.array(), 0, key.size())) {
-        set(
-            columns.key(),
-            inKey.stream()
-                .filter(field -> !field.isNull())
-                .findFirst()
-                .map(Field::toObject)
-                .orElse(null));
-      }
+    if (columns.keyFormat() != null && record.key() != null) {
+      setKey(columns.keyFormat(), record.key());
     }
   }
 
-  /** Headers that nothing reads are often binary, so only one that is read must be text. */
-  private @Nullable String decode(Header header) throws BadValueException {
-    if (fields.offer(columns.headerPrefix() + header.key()) == null) {
-      return null;
+  private void setHeader(Header header) throws BadValueException {
+    Field field = fields.offer(columns.headerPrefix() + header.key());
+    if (field == null) {
+      return;
+    }
+    byte[] value = header.value();
+    try {
+      field.set(value == null ? null : headerDecoder.decode(ByteBuffer.wrap(value)).toString());
+    } catch (CharacterCodingException e) {
+      fields.spoil(
+          field,
+          new BadValueException(
+              "the header "
+                  + Messages.quote(header.key())
+                  + " is not valid "
+                  + columns.headerEncoding()));
+    }
+  }
+
+  private void setKey(InputFormat format, byte[] key) {
+    Field field = fields.offer(columns.key());
+    if (field == null) {
+      return;
+    }
+    if (keys == null || keys.isFull()) {
+      keys = new KafkaKey(format);
     }
     try {
-      return Charset.forName(columns.headerEncoding())
-          .newDecoder()
-          .decode(ByteBuffer.wrap(header.value()))
-          .toString();
-    } catch (CharacterCodingException e) {
-      throw new BadValueException(
-          "the header "
-              + Messages.quote(header.key())
-              + " is not valid "
-              + columns.headerEncoding());
+      field.set(keys.read(key));
+    } catch (BadValueException e) {
+      fields.spoil(field, new BadValueException("the record's key is bad: " + e.reason()));
     }
   }
 
-  private void set(String name, @Nullable Object value) throws BadValueException {
+  private void set(String name, Object value) throws BadValueException {
     Field field = fields.offer(name);
     if (field != null) {
       field.set(value);

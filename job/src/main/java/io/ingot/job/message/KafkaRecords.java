@@ -3,9 +3,12 @@ package io.ingot.job.message;
 import static java.util.Objects.requireNonNull;
 
 import io.ingot.core.IngotException;
+import io.ingot.core.Messages;
 import io.ingot.core.audit.Reject;
 import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.field.BadValueException;
+import io.ingot.core.field.Field;
+import io.ingot.job.parse.Flattener;
 import io.ingot.job.parse.InputFields;
 import io.ingot.job.parse.InputFormat;
 import io.ingot.job.parse.ReadSpec;
@@ -21,9 +24,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads Kafka's records. One of text may hold several rows. */
 public final class KafkaRecords implements Records<ConsumerRecord<byte[], byte[]>>, RowReader.Row {
+  private final InputFields fields = new InputFields();
   private final RecordParser parser;
   private final RowReader rows;
   private final @Nullable KafkaFields around;
+  private final @Nullable Field requiredTime;
   private final boolean isText;
   private final ByteSink framed = new ByteSink();
   private ConsumerRecord<byte[], byte[]> record = new ConsumerRecord<>("", 0, 0, null, null);
@@ -31,11 +36,14 @@ public final class KafkaRecords implements Records<ConsumerRecord<byte[], byte[]
   private int end;
 
   public KafkaRecords(ReadSpec spec, RowReader.Output output) {
-    InputFields fields = new InputFields();
     parser = parser(spec.format(), fields, spec.timeColumn().missingValue() == null);
     isText = spec.format() instanceof InputFormat.Text;
-    around = spec.kafkaColumns() == null ? null : new KafkaFields(spec.kafkaColumns(), fields);
     rows = new RowReader(spec, fields, parser.fields(), output);
+    requiredTime =
+        spec.timeColumn().missingValue() == null
+            ? parser.fields().field(spec.timeColumn().column())
+            : null;
+    around = spec.kafkaColumns() == null ? null : new KafkaFields(spec.kafkaColumns(), fields);
     parser.begin(new byte[0], "the topic");
   }
 
@@ -53,7 +61,6 @@ public final class KafkaRecords implements Records<ConsumerRecord<byte[], byte[]
     return rows;
   }
 
-  /** A record without a value marks a deletion, and is no row. */
   @Override
   public void read(ConsumerRecord<byte[], byte[]> next) {
     record = next;
@@ -64,6 +71,10 @@ public final class KafkaRecords implements Records<ConsumerRecord<byte[], byte[]
         rows.take(this);
         at = end;
       } while (at < framed.size());
+    } else if (around != null) {
+      framed.clear();
+      at = 0;
+      rows.take(this);
     }
   }
 
@@ -74,25 +85,49 @@ public final class KafkaRecords implements Records<ConsumerRecord<byte[], byte[]
   @Override
   public boolean fill() throws BadValueException {
     end = framed.size();
-    if (isOversized()) {
+    if (record.value() != null && isOversized()) {
       throw RecordParser.oversized();
     }
+    if (around != null) {
+      around.fill(record);
+    }
+    if (record.value() == null) {
+      return fillTombstone();
+    }
     try {
-      if (around != null) {
-        around.fill(record);
-      }
-      try {
-        return parser.parse(framed.array(), at, framed.size());
-      } finally {
-        end = parser.next() > at ? parser.next() : end;
-      }
+      return parse(parser, framed, at);
+    } finally {
+      end = parser.next() > at ? Math.min(parser.next(), end) : end;
+    }
+  }
+
+  /**
+   * A record without a value marks a deletion. As in Druid, the fields around it make a row. Where
+   * only values hold a time it is no row, and not a bad one either.
+   */
+  private boolean fillTombstone() {
+    if (parser.fields() instanceof Flattener flattener) {
+      flattener.clear();
+    }
+    return requiredTime == null || !requiredTime.isNull() || fields.firstFlaw() != null;
+  }
+
+  /**
+   * A topic cannot be edited, so whatever a parser or its library throws at a record makes a bad
+   * row. Only a service that is down fails the job, which then tries again.
+   */
+  static boolean parse(RecordParser parser, ByteSink bytes, int from) throws BadValueException {
+    try {
+      return parser.parse(bytes.array(), from, bytes.size());
     } catch (IngotException e) {
       if (e.getCause() instanceof IOException) {
         throw e;
       }
-      // Such as one discovered column too many. A topic cannot be edited, so this must not stop it.
-      end = framed.size();
       throw new BadValueException(requireNonNull(e.getMessage()));
+    } catch (RuntimeException e) {
+      throw new BadValueException("cannot read the record: " + Messages.cause(e));
+    } catch (StackOverflowError e) {
+      throw new BadValueException("the record is too long or too deeply nested for its format");
     }
   }
 

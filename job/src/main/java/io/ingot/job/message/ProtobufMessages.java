@@ -11,7 +11,6 @@ import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Descriptors.FileDescriptor;
 import com.google.protobuf.DynamicMessage;
 import com.google.protobuf.Message;
-import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
@@ -36,6 +35,7 @@ final class ProtobufMessages extends MessageParser {
   private final @Nullable SchemaRegistry registry;
   private final @Nullable Descriptor given;
   private final Map<Integer, FileDescriptor> byId = new HashMap<>();
+  private final ProtobufScreen screen = new ProtobufScreen();
 
   ProtobufMessages(InputFormat.Protobuf format, InputFields roots) {
     super(format.flatten(), roots);
@@ -50,8 +50,14 @@ final class ProtobufMessages extends MessageParser {
     Message message;
     try {
       CodedInputStream in = CodedInputStream.newInstance(bytes);
-      message =
-          DynamicMessage.parseFrom(file == null ? requireNonNull(given) : indexed(file, in), in);
+      Descriptor type = file == null ? requireNonNull(given) : indexed(file, in);
+      int from = bytes.arrayOffset() + bytes.position() + in.getTotalBytesRead();
+      DynamicMessage.Builder builder =
+          DynamicMessage.newBuilder(type)
+              .mergeFrom(
+                  screen.screen(type, bytes.array(), from, bytes.arrayOffset() + bytes.limit()));
+      // A required field may be among those that were taken out.
+      message = screen.flaws().isEmpty() ? builder.build() : builder.buildPartial();
     } catch (IOException | RuntimeException e) {
       throw new BadValueException(
           "the record does not fit its Protobuf type: " + Messages.cause(e));
@@ -63,7 +69,10 @@ final class ProtobufMessages extends MessageParser {
               roots.isWanted(type.getName()) && !roots.isWanted(type.getJsonName())
                   ? type.getName()
                   : type.getJsonName());
-      if (field != null && (type.isRepeated() || message.hasField(type))) {
+      BadValueException flaw = screen.flaws().get(type);
+      if (field != null && flaw != null) {
+        roots.spoil(field, flaw);
+      } else if (field != null && (type.isRepeated() || message.hasField(type))) {
         field.set(value(type, message.getField(type)));
       }
     }
@@ -79,12 +88,11 @@ final class ProtobufMessages extends MessageParser {
       try {
         file = ProtobufTypes.file(schema.path("schema").asText(), imports);
       } catch (IllegalArgumentException e) {
-        throw new IngotException(
+        throw new BadValueException(
             "cannot use the schema "
                 + id
                 + " of the registry, which must serve Protobuf with format=serialized: "
-                + Messages.cause(e),
-            new IOException(e));
+                + Messages.cause(e));
       }
       byId.put(id, file);
     }

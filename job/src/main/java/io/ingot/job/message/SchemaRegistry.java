@@ -23,13 +23,17 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Asks a registry with Confluent's API for schemas. Only its word that an id does not exist makes a
- * record bad: any other failure stops the job, so that no good record is set aside.
+ * Asks a registry with Confluent's API for schemas. Only its word that a schema does not exist, or
+ * cannot be served, makes a record bad. Any other failure restarts the job, so that an outage, a
+ * wrong address or a wrong login sets no good record aside.
  */
 final class SchemaRegistry {
   private static final Duration TIMEOUT = Duration.ofSeconds(30);
-  private static final int SCHEMA_NOT_FOUND = 40403;
-  private static final int MOST_REFERENCES = 1000;
+
+  /** No such subject, version or schema; an invalid schema or version. */
+  private static final Set<Integer> LASTING_ERRORS = Set.of(40401, 40402, 40403, 42201, 42202);
+
+  private static final int MAX_REFERENCES = 1000;
 
   private final InputFormat.Registry settings;
   private final HttpClient http =
@@ -57,16 +61,17 @@ final class SchemaRegistry {
   }
 
   /** The schemas that one refers to, by name, each after those that it needs. */
-  Map<String, JsonNode> references(JsonNode schema) {
+  Map<String, JsonNode> references(JsonNode schema) throws BadValueException {
     Map<String, JsonNode> found = new LinkedHashMap<>();
     addReferences(schema, found, new HashSet<>());
     return found;
   }
 
-  private void addReferences(JsonNode schema, Map<String, JsonNode> found, Set<String> asked) {
+  private void addReferences(JsonNode schema, Map<String, JsonNode> found, Set<String> asked)
+      throws BadValueException {
     for (JsonNode reference : schema.path("references")) {
       String name = reference.path("name").asText();
-      if (asked.size() < MOST_REFERENCES && asked.add(name)) {
+      if (asked.size() < MAX_REFERENCES && asked.add(name)) {
         JsonNode referenced =
             get(
                 "/subjects/"
@@ -74,6 +79,12 @@ final class SchemaRegistry {
                     + "/versions/"
                     + reference.path("version").asInt(),
                 typeOf(schema));
+        if (!referenced.has("schema")) {
+          throw new BadValueException(
+              "the record's schema refers to "
+                  + Messages.quote(name)
+                  + ", which the registry does not have");
+        }
         addReferences(referenced, found, asked);
         found.put(name, referenced);
       }
@@ -126,11 +137,11 @@ final class SchemaRegistry {
       HttpResponse<byte[]> response =
           http.send(request.build(), HttpResponse.BodyHandlers.ofByteArray());
       JsonNode body =
-          response.statusCode() == 200 || response.statusCode() == 404
+          Set.of(200, 404, 422).contains(response.statusCode())
               ? DruidJson.mapper().readTree(response.body())
               : null;
       if (body == null
-          || !(body.has("schema") || body.path("error_code").asInt() == SCHEMA_NOT_FOUND)) {
+          || !(body.has("schema") || LASTING_ERRORS.contains(body.path("error_code").asInt()))) {
         throw new IOException("it answers with status " + response.statusCode() + " and no schema");
       }
       return body;

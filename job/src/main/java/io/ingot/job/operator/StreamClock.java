@@ -21,8 +21,8 @@ import org.apache.kafka.common.TopicPartition;
  * </ul>
  */
 final class StreamClock {
-  private static final long LONGEST_SILENCE = 30_000;
-  private static final long SHORTEST_SILENCE = 1_000;
+  private static final long MAX_SILENCE = 30_000;
+  private static final long MIN_SILENCE = 1_000;
 
   private final StreamTime rules;
   private final BucketFinder buckets;
@@ -94,7 +94,7 @@ final class StreamClock {
   /** Moves the watermark as far as the partitions allow, and returns it. */
   long advance(Polled.Status status) {
     now = wallClock.getAsLong();
-    long silence = Math.max(SHORTEST_SILENCE, Math.min(LONGEST_SILENCE, rules.lateness()));
+    long silence = Math.max(MIN_SILENCE, Math.min(MAX_SILENCE, rules.lateness()));
     long slowest = now;
     for (Map.Entry<TopicPartition, Long> entry : status.readUpTo().entrySet()) {
       Partition partition = partitions.computeIfAbsent(entry.getKey(), key -> new Partition(now));

@@ -104,6 +104,11 @@ final class SupervisorReader {
     io.ignore(TASK_IO);
     tuning.ignore(TASK_TUNING);
     explainScaling(io);
+    if (io.get("boundedStreamConfig").exists()) {
+      throw io.get("boundedStreamConfig")
+          .error(
+              "is not supported, and reading on would store other rows; use --start-offsets and --until-latest");
+    }
     if (tuning.get("resetOffsetAutomatically").flag(false)) {
       tuning
           .get("resetOffsetAutomatically")
@@ -175,8 +180,9 @@ final class SupervisorReader {
     if (!properties.containsKey("bootstrap.servers")) {
       given.require("bootstrap.servers");
     }
-    if (!given.get("isolation.level").text("read_committed").equalsIgnoreCase("read_committed")) {
-      given.get("isolation.level").warn("is not used: only committed records are read");
+    SpecNode isolation = given.get("isolation.level");
+    if (isolation.exists()) {
+      isolation.choice("", List.of("read_committed", "read_uncommitted"));
     }
     return new Topics(
         pattern.exists() ? pattern.text() : io.require("topic").text(),
@@ -199,6 +205,8 @@ final class SupervisorReader {
     return new KafkaColumns(
         format.get("timestampColumnName").text("kafka.timestamp"),
         format.get("topicColumnName").text("kafka.topic"),
+        format.get("partitionColumnName").textOrNull(),
+        format.get("offsetColumnName").textOrNull(),
         format.get("keyColumnName").text("kafka.key"),
         headers.exists() ? prefix : null,
         encoding.checked(() -> Charset.forName(encoding.text("UTF-8")).name()),
