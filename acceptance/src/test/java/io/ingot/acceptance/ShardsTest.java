@@ -19,6 +19,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -174,13 +175,15 @@ class ShardsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"hashed", "range"})
-  void shardsByTimeAreNumbered(String type) throws IOException {
+  @CsvSource({"hashed,ts", "range,__time"})
+  void shardsByTimeAreNumbered(String type, String time) throws IOException {
     job.set(
             "tuning",
             "partitionsSpec: {type: '"
                 + type
-                + "', partitionDimensions: ['d', '__time'], targetRowsPerSegment: 20}")
+                + "', partitionDimensions: ['d', '"
+                + time
+                + "'], targetRowsPerSegment: 20}")
         .set("granularity", "queryGranularity: 'none'")
         .rows(rows(40, i -> "ts: '2024-03-01T10:" + (10 + i) + "', d: 'a'"));
     assertThat(job.segments())

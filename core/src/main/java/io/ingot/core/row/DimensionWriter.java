@@ -49,11 +49,6 @@ public final class DimensionWriter {
     castTo = dimension.castTo() == null ? null : ExpressionType.fromString(dimension.castTo());
   }
 
-  /** For a dimension that reads one field. */
-  public DimensionWriter(Dimension dimension, Field field) {
-    this(dimension, name -> field);
-  }
-
   /** Writes one cell, or nothing if it throws. */
   public void write(ByteSink out) throws BadValueException {
     if (point != null) {

@@ -57,7 +57,7 @@ public final class RowEncoder {
     this.row = row;
     dimensions =
         schema.dimensions().stream()
-            .map(dimension -> new DimensionWriter(dimension, row.field(dimension.name())))
+            .map(dimension -> new DimensionWriter(dimension, row))
             .toArray(DimensionWriter[]::new);
     metrics =
         schema.metrics().stream()
@@ -75,8 +75,7 @@ public final class RowEncoder {
     if (!schema.discovers(name) || discovered.containsKey(name)) {
       return;
     }
-    DimensionWriter writer =
-        new DimensionWriter(Dimension.of(name, schema.discoveredType()), row.field(name));
+    DimensionWriter writer = new DimensionWriter(Dimension.of(name, schema.discoveredType()), row);
     discovered.put(name, new Discovered(name, input, writer));
   }
 

@@ -3,6 +3,7 @@ package io.ingot.job.parse;
 import io.ingot.core.audit.BadRowLimit;
 import io.ingot.core.field.Lookups;
 import io.ingot.core.partition.Partitioning;
+import io.ingot.core.schema.ColumnLimit;
 import io.ingot.core.schema.Schema;
 import io.ingot.core.time.Bucketing;
 import io.ingot.core.time.TimeColumn;
@@ -59,7 +60,7 @@ public record ReadSpec(
         badRows);
   }
 
-  public ReadSpec placedBy(Partitioning other) {
+  public ReadSpec placedBy(Partitioning other, Map<String, ColumnLimit> limits) {
     return new ReadSpec(
         format,
         kafkaColumns,
@@ -67,7 +68,7 @@ public record ReadSpec(
         transforms,
         filter,
         lookups,
-        schema,
+        schema.limitedTo(limits),
         bucketing,
         other,
         badRows);

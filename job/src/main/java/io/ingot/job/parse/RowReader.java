@@ -2,6 +2,7 @@ package io.ingot.job.parse;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Sets;
 import io.ingot.core.IngotException;
 import io.ingot.core.Nearest;
 import io.ingot.core.audit.Reject;
@@ -11,6 +12,7 @@ import io.ingot.core.field.DistinctValues;
 import io.ingot.core.field.Field;
 import io.ingot.core.row.DiscoveredNames;
 import io.ingot.core.row.RowEncoder;
+import io.ingot.core.row.RowFitter;
 import io.ingot.core.schema.Schema;
 import io.ingot.core.time.BucketFinder;
 import io.ingot.core.time.TimestampReader;
@@ -68,6 +70,7 @@ public final class RowReader {
   private final Transforms transforms;
   private final BucketFinder buckets;
   private final RowEncoder encoder;
+  private final @Nullable RowFitter fitter;
   private final Set<String> wantedFields;
   private final MisspeltFields misspelt;
   private final boolean ofStream;
@@ -92,15 +95,18 @@ public final class RowReader {
     boolean combines =
         spec.format() instanceof InputFormat.Segments segments && segments.combines();
     encoder = new RowEncoder(spec.schema(), transforms.row(), combines, output.discoveredNames());
+    fitter = spec.schema().limits().isEmpty() ? null : new RowFitter(spec.schema());
     // With a missingValue, a timestamp column that no row has is the usual way to give all one
     // time.
     Set<String> withoutTimestamp = Set.copyOf(fields.wanted());
     timestamp = view.field(spec.timeColumn().column());
-    wantedFields =
+    Set<String> read =
         spec.timeColumn().missingValue() == null
                 || !spec.transforms().containsKey(Schema.TIME_COLUMN)
             ? Set.copyOf(fields.wanted())
             : withoutTimestamp;
+    wantedFields =
+        Set.copyOf(Sets.difference(read, Set.copyOf(spec.schema().composedDimensions())));
     timestamps = new TimestampReader(spec.timeColumn(), spec.bucketing());
     buckets = new BucketFinder(spec.bucketing());
     misspelt = new MisspeltFields(fields, ofStream ? wantedFields : Set.of());
@@ -175,7 +181,17 @@ public final class RowReader {
     }
     flaw = BadValueException.graver(flaw, transforms.computeRest());
     flaw = BadValueException.graver(flaw, encoder.encode(buckets.truncate(time)));
-    output.row(window, time, encoder.bytes(), encoder.keyHash(), transforms.row().distinctValues());
+    byte[] row = encoder.bytes();
+    long keyHash = encoder.keyHash();
+    if (fitter != null) {
+      BadValueException misfit = fitter.fit(row, window.start());
+      if (misfit != null) {
+        flaw = BadValueException.graver(flaw, misfit);
+        row = fitter.bytes();
+        keyHash = fitter.keyHash();
+      }
+    }
+    output.row(window, time, row, keyHash, transforms.row().distinctValues());
     if (flaw == null) {
       tally.add(Tally.Outcome.PROCESSED, 1);
     }

@@ -21,6 +21,7 @@ import io.ingot.job.report.Console;
 import io.ingot.job.report.StreamReport;
 import io.ingot.job.sample.Sample;
 import io.ingot.job.spec.JobSpec;
+import io.ingot.job.spec.KeptSpecs;
 import io.ingot.job.spec.SpecReader;
 import io.ingot.job.spec.StreamSpec;
 import io.ingot.job.spec.ViewSpec;
@@ -215,7 +216,7 @@ public final class StreamRun {
 
   /** What the bytes in Flink's state depend on. */
   private static JsonNode stateShape(JsonNode keptSpec) {
-    return keptSpec.path("dataSchema");
+    return KeptSpecs.upgraded(keptSpec).path("dataSchema");
   }
 
   /**

@@ -36,11 +36,11 @@ import org.jspecify.annotations.Nullable;
 final class DataSchemaReader {
   final Bucketing bucketing;
   final Schema schema;
+  final TimeColumn time;
   private final SpecNode data;
   private final SpecNode tuning;
   private final SpecNode target;
   private final SpecContext context;
-  private final TimeColumn time;
 
   DataSchemaReader(SpecNode spec, SpecContext context) {
     this.context = context;
@@ -123,7 +123,9 @@ final class DataSchemaReader {
         stream != null || (intent.append() && read.format() instanceof InputFormat.Maps);
     OtherTable other = other(druid, streams, intent);
     return new JobSpec(
-        other == null ? read : read.placedBy(other.writer().partitioning()),
+        other == null
+            ? read
+            : read.placedBy(other.writer().partitioning(), other.writer().limits()),
         druid,
         ViewsReader.read(data.get("views"), druid, streams, !intent.append()),
         other,
@@ -131,7 +133,7 @@ final class DataSchemaReader {
         stream,
         intent,
         destination,
-        canonical(data.json()) + " " + intent.append());
+        canonical(data.json()) + " " + intent.append() + KeptSpecs.identitySuffix(data.json()));
   }
 
   /** The same text whatever the order of the keys. */

@@ -60,7 +60,7 @@ final class HadoopSpecReader {
         data.readSpec(
             format,
             null,
-            PartitionsReader.read(tuning.get("partitionsSpec"), data.schema),
+            PartitionsReader.read(tuning.get("partitionsSpec"), data.schema, data.time),
             data.badRowLimit(true));
     return data.jobSpec(
         read,

@@ -1,6 +1,7 @@
 package io.ingot.job.spec;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Locale;
 
@@ -30,6 +31,15 @@ public final class KeptSpecs {
           .forEach(projection -> lowerTypes(projection.path("groupingColumns")));
     }
     return spec;
+  }
+
+  /**
+   * What a dataSchema's identity ends in. It tells state that no spec is kept with from that of a
+   * release which read the same text in another way.
+   */
+  static String identitySuffix(JsonNode dataSchema) {
+    ObjectNode spec = JsonNodeFactory.instance.objectNode().set("dataSchema", dataSchema);
+    return upgraded(spec).equals(spec) ? "" : " " + VERSION;
   }
 
   private static void upgradeDimensions(JsonNode dimensionsSpec) {

@@ -101,8 +101,8 @@ final class NativeSpecReader {
         dynamic
             ? PartitionsReader.dynamic(partitions)
             : tuning.get("partitionsSpec").exists()
-                ? PartitionsReader.read(partitions, data.schema)
-                : PartitionsReader.hashed(tuning, data.schema);
+                ? PartitionsReader.read(partitions, data.schema, data.time)
+                : PartitionsReader.hashed(tuning, data.schema, data.time);
     return data.jobSpec(
         data.readSpec(format, null, partitioning, data.badRowLimit(false)),
         dynamic,

@@ -48,14 +48,6 @@ final class PartitionsReader {
     return new PartitionsReader(schema, time).read(spec, spec.get("type").choice("hashed", TYPES));
   }
 
-  static Partitioning hashed(SpecNode spec, Schema schema) {
-    return hashed(spec, schema, new TimeColumn(Schema.TIME_COLUMN, "auto", null));
-  }
-
-  static Partitioning read(SpecNode spec, Schema schema) {
-    return read(spec, schema, new TimeColumn(Schema.TIME_COLUMN, "auto", null));
-  }
-
   private Partitioning read(SpecNode spec, String type) {
     int target =
         Math.max(

@@ -89,7 +89,7 @@ public final class SpecReader {
    * The result can read no more.
    */
   public static JobSpec ofStream(JsonNode kept, JobSpec current, Function<String, Location> files) {
-    ObjectNode json = kept.deepCopy();
+    ObjectNode json = KeptSpecs.upgraded(kept);
     json.set("target", current.other() == null ? null : current.other().block());
     json.withObject("/ioConfig/consumerProperties").put("bootstrap.servers", "");
     json.withObject("/ioConfig").putObject("inputFormat").put("type", "json");

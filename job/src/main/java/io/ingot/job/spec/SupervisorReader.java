@@ -142,7 +142,7 @@ final class SupervisorReader {
         millis(io.get("lateMessageRejectionPeriod"), StreamTime.NO_LIMIT),
         millis(io.get("earlyMessageRejectionPeriod"), StreamTime.NO_LIMIT)
             + millis(io.get("taskDuration"), Duration.ofHours(1).toMillis()),
-        kept);
+        KeptSpecs.versioned(kept));
   }
 
   private static void explainScaling(SpecNode io) {

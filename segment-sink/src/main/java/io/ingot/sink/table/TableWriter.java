@@ -5,10 +5,12 @@ import io.ingot.core.commit.SegmentFile;
 import io.ingot.core.partition.Partitioning;
 import io.ingot.core.partition.Shard;
 import io.ingot.core.partition.ShardRouter;
+import io.ingot.core.schema.ColumnLimit;
 import io.ingot.sink.storage.Location;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One table of a {@link TargetKind}: how its rows are placed, written and made visible. */
@@ -21,6 +23,9 @@ public interface TableWriter extends Serializable {
 
   /** How many shards each window gets. */
   Partitioning partitioning();
+
+  /** What its columns can hold, by their names in the spec. The parser turns the rest away. */
+  Map<String, ColumnLimit> limits();
 
   ShardRouter router();
 

@@ -61,6 +61,7 @@ record HiveWriter(
     return layout().buckets() == 0 ? ShardRouter.EVENLY : new BucketHash(schema, layout());
   }
 
+  @Override
   public Map<String, ColumnLimit> limits() {
     Map<String, ColumnLimit> limits = new HashMap<>();
     for (HiveLayout.PartitionKey key : layout().partitionKeys()) {

@@ -50,6 +50,7 @@ record PinotWriter(
     return table.router();
   }
 
+  @Override
   public Map<String, ColumnLimit> limits() {
     return PinotLimits.of(table);
   }
