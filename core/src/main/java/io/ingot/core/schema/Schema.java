@@ -33,8 +33,10 @@ public record Schema(
 
   public static final String TIME_COLUMN = "__time";
 
+  private static final int MAX_NAME_LENGTH = 1_000;
+
   public static final String NAME_RULE =
-      "a column's name is not empty, has no comma or line break, and is not that of a file inside a segment,"
+      "a column's name has 1 to 1,000 characters, has no comma or line break, and is not that of a file inside a segment,"
           + " such as __time, index.drd, metadata.drd or NAME.__raw";
 
   /** Druid keeps a segment's own files, and the parts of its columns, among the columns. */
@@ -71,6 +73,7 @@ public record Schema(
   /** Druid lists a segment's columns in lines of UTF-8, with commas between the fields. */
   public static boolean isColumnName(String name) {
     return !name.isEmpty()
+        && name.length() <= MAX_NAME_LENGTH
         && name.chars().noneMatch(c -> c == ',' || c == '\n' || c == '\r')
         && UTF_8.newEncoder().canEncode(name)
         && !SEGMENT_FILE.matcher(name).matches();

@@ -22,6 +22,7 @@ final class KafkaKey {
   KafkaKey(InputFormat format) {
     parser = KafkaRecords.parser(format, fields, false);
     parser.fields().discover(name -> true, (name, field) -> found.add(field));
+    parser.ignoreExtraFields();
     parser.begin(new byte[0], "a key");
   }
 
