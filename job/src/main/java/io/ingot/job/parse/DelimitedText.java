@@ -219,7 +219,9 @@ final class DelimitedText extends RecordParser {
     } else if (filled > width && !ignoresExtraFields) {
       throw wrongCount(
           (quotes ? "a value with a comma needs quotes" : "a value cannot hold the delimiter")
-              + ", and each column needs a name");
+              + (header.length > 0
+                  ? ", and lines above the header need skipHeaderRows"
+                  : ", and \"columns\" must list each field"));
     } else if (guessedQuotes && count < width) {
       throw wrongCount("a quote inside quotes must be written twice");
     }

@@ -176,7 +176,9 @@ public final class JsonFraming {
       if (first < to && first - at - 1 <= indent) {
         if (bytes[first] == '}') {
           return first + 1;
-        } else if (bytes[first] == '{' || (bytes[first] == ']' && startsLine)) {
+        } else if (bytes[first] == '{'
+            || bytes[first] == '['
+            || (bytes[first] == ']' && startsLine)) {
           return at;
         }
       }

@@ -122,6 +122,14 @@ class JsonTextTest {
   }
 
   @Test
+  void aLineAboveAnArrayCostsOnlyItself() throws IOException {
+    TextInput input = input("", "'d'").file(json("Export\n[\n  {'t': 1, 'd': 'a'}\n]\n"));
+
+    assertThat(input.rows).containsExactly("a");
+    assertThat(input.badLines()).containsExactly(1L);
+  }
+
+  @Test
   void damageThatHidesOtherRowsFailsTheFile() {
     assertThatThrownBy(() -> input("", "'d'").file(json("[{'t':1},{'d':'a,'t':1},{'t':1}]\n")))
         .hasMessageContainingAll("not closed", "line 1");
