@@ -122,6 +122,15 @@ class BadRowsTest {
   }
 
   @Test
+  void oneFileWhoseHeaderSpellsAFieldOtherwiseFailsTheJob() throws IOException {
+    job.nativeSpec("type: 'local', baseDir: 'in'", "type: 'csv', findColumnsFromHeader: true")
+        .file("in/a.csv", "ts,d,n\n2024-03-01,x,1\n")
+        .file("in/b.csv", "ts,d, N\n2024-03-01,y,1\n");
+
+    assertThat(job.failure(1)).contains("b.csv lacks the field \"n\"", "\" N\"");
+  }
+
+  @Test
   void aNativeSpecToleratesOneBadRowInAHundred() throws IOException {
     job.nativeSpec("type: 'local', baseDir: 'in'", "type: 'json'")
         .set("tuning", "maxParseExceptions: 2147483647")

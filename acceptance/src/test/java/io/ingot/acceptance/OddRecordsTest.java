@@ -55,6 +55,8 @@ class OddRecordsTest {
           "n",
           "f",
           "u",
+          "../up",
+          "é".repeat(900),
           "w".repeat(70_000));
   private static final List<String> VALUES =
       List.of(

@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -110,7 +111,10 @@ public final class Feed {
   public Job.Result run(String... options) throws Exception {
     Running running = start(options);
     try {
-      return running.result.get(120, TimeUnit.SECONDS);
+      return running.result.get(Long.getLong("timeout", 120), TimeUnit.SECONDS);
+    } catch (TimeoutException e) {
+      running.interrupt.complete(null);
+      throw new AssertionError("the stream did not end: " + running.result.join().err(), e);
     } finally {
       running.interrupt.complete(null);
     }

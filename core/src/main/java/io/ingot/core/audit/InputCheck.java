@@ -70,17 +70,10 @@ public final class InputCheck {
   }
 
   private static void checkSpelling(Tally tally) {
-    List<String> misspelt = new ArrayList<>();
-    for (String wanted : tally.missingFields()) {
-      tally.seenFields().stream()
-          .filter(seen -> !tally.wantedFields().contains(seen))
-          .filter(seen -> Spelling.looseForm(seen).equals(Spelling.looseForm(wanted)))
-          .findFirst()
-          .ifPresent(seen -> misspelt.add(Spelling.complaint("no row has", wanted, seen)));
-    }
-    if (!misspelt.isEmpty()) {
-      throw new IngotException(String.join("\n  ", misspelt) + "\n  " + Spelling.ADVICE);
-    }
+    Spelling.check(
+        "no row has",
+        tally.missingFields(),
+        tally.seenFields().stream().filter(seen -> !tally.wantedFields().contains(seen)).toList());
   }
 
   private Optional<Cause> commonest() {

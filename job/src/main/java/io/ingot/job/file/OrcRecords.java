@@ -49,6 +49,7 @@ final class OrcRecords extends TableRecords {
       for (StripeInformation stripe : reader.getStripes()) {
         requireInside(stripe.getOffset(), length);
       }
+      fields.checkColumns(schema.getFieldNames());
       types = schema.getChildren();
       columns = schema.getFieldNames().stream().map(fields::offer).toArray(Field[]::new);
       boolean[] included = new boolean[schema.getMaximumId() + 1];

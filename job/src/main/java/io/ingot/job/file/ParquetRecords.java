@@ -54,6 +54,7 @@ final class ParquetRecords extends TableRecords {
     try (ParquetFileReader reader =
         ParquetFileReader.open(inputFile(split.file(), length), options)) {
       MessageType schema = reader.getFileMetaData().getSchema();
+      fields.checkColumns(schema.getFields().stream().map(Type::getName).toList());
       List<Type> used =
           schema.getFields().stream()
               .filter(column -> fields.offer(column.getName()) != null)

@@ -58,6 +58,7 @@ public final class AvroFields {
             ? null
             : DecoderFactory.get()
                 .resolvingDecoder(Schema.applyAliases(written, schema), schema, null);
+    input.checkColumns(schema.getFields().stream().map(Schema.Field::name).toList());
     fields =
         schema.getFields().stream().map(field -> input.offer(field.name())).toArray(Field[]::new);
   }

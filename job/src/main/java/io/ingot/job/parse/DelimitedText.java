@@ -104,6 +104,7 @@ final class DelimitedText extends RecordParser {
     try {
       boolean byHeader = hasHeader && format.columns().isEmpty();
       List<String> names = byHeader ? readHeader(bytes, end) : format.columns();
+      fields.checkColumns(names);
       columns = new Field[names.size()];
       for (int i = 0; i < columns.length; i++) {
         columns[i] = byHeader ? offerHeaderName(names.get(i), i) : fields.offer(names.get(i));

@@ -8,10 +8,12 @@ import io.ingot.core.field.Field;
 import io.ingot.job.source.InputFile;
 import io.ingot.sink.storage.Location;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -99,5 +101,14 @@ final class FolderFields {
     for (Constant constant : ofSource) {
       constant.set();
     }
+  }
+
+  /** The names that are left for the file itself to give. */
+  Set<String> without(Set<String> names) {
+    Set<String> left = new HashSet<>(names);
+    Stream.of(ofFolders, ofSource)
+        .flatMap(Stream::of)
+        .forEach(given -> left.remove(given.field.name()));
+    return left;
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.ingot.core.audit.Spelling;
 import io.ingot.core.audit.Tally;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
@@ -16,6 +17,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -31,6 +33,8 @@ public final class InputFields implements RecordFields {
   private final Set<String> wanted = new HashSet<>();
   private final Map<Field, BadValueException> flaws = new LinkedHashMap<>();
   private Field[] all = {};
+  private Set<String> expected = Set.of();
+  private Object file = "";
   private int discovered;
   private String lastDiscovered = "";
   private Consumer<String> onNewName = name -> {};
@@ -116,6 +120,27 @@ public final class InputFields implements RecordFields {
                         : value.toString()));
     byte[] text = json.toString().getBytes(UTF_8);
     return RecordParser.text(text, 0, text.length);
+  }
+
+  /** Says which fields the spec expects among the next file's own columns. */
+  void expect(Set<String> names, Object inFile) {
+    expected = names;
+    file = inFile;
+  }
+
+  /** Fails if a file's header or schema has an expected field only in another spelling. */
+  public void checkColumns(List<String> columns) {
+    List<String> present = columns.stream().map(Spelling::withoutMark).toList();
+    List<String> lacking =
+        expected.stream()
+            .filter(
+                name -> byName.containsKey(name) && !present.contains(Spelling.withoutMark(name)))
+            .sorted()
+            .toList();
+    Spelling.check(
+        file + " lacks",
+        lacking,
+        columns.stream().filter(name -> !expected.contains(name)).toList());
   }
 
   /** A parser has met a name. Returns the field to fill, or null if nothing reads it. */

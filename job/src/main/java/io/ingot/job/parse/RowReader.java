@@ -118,6 +118,7 @@ public final class RowReader {
   /** Says which file the next rows are from. */
   public void begin(InputFile file) {
     ofFolders = FolderFields.of(file, fields, wantedFields);
+    fields.expect(ofFolders.without(wantedFields), file);
   }
 
   /** See {@link Output#proceed}. */

@@ -1,5 +1,8 @@
 package io.ingot.druid.format;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
 import com.google.common.reflect.Reflection;
 import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.column.DictionaryIds;
@@ -39,7 +42,7 @@ record AutoColumnWriter(ColumnOutput output, Scratch scratch, IndexSpec spec) {
       AutoTypeColumnMerger merger =
           new AutoTypeColumnMerger(
               name,
-              name,
+              fileName(name),
               type,
               format,
               medium,
@@ -53,6 +56,16 @@ record AutoColumnWriter(ColumnOutput output, Scratch scratch, IndexSpec spec) {
       }
       output.add(name, merger.makeColumnDescriptor());
     }
+  }
+
+  /**
+   * Druid's serializers name temporary files after a column, and store that name inside it to find
+   * its parts. A name that is no safe file name is replaced there by its hash.
+   */
+  private static String fileName(String column) {
+    return column.matches("[\\w@$#][\\w@$#.: -]{0,149}")
+        ? column
+        : Hashing.sha256().hashString(column, UTF_8).toString();
   }
 
   private static @Nullable Object valueOf(KeyColumn column, int id, ByteSink buffer) {

@@ -28,6 +28,7 @@ import java.util.stream.IntStream;
 import org.apache.commons.io.output.BrokenOutputStream;
 import org.apache.druid.collections.spatial.search.RectangularBound;
 import org.apache.druid.query.OrderBy;
+import org.apache.druid.query.filter.SelectorDimFilter;
 import org.apache.druid.query.filter.SpatialDimFilter;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -206,6 +207,19 @@ class SegmentFormatTest {
               TestSegments.settings(
                   schema, new Partitioning(Partitioning.Kind.HASHED, List.of(), 1, 1)))
           .write(TestSegments.WINDOW, rows, out);
+    }
+  }
+
+  @Test
+  void anAutoColumnMayHaveANameThatNoFileCan(@TempDir Path scratch) throws Exception {
+    for (String name : List.of("../../up", "a\0b", "é".repeat(900))) {
+      Schema schema = TestSegments.schema(List.of(Dimension.of(name, ColumnType.AUTO)));
+
+      TestSegments segment =
+          TestSegments.build(scratch, schema, List.of(Map.of(name, "x"), Map.of(name, "y")));
+
+      assertThat(segment.rows(new SelectorDimFilter(name, "y", null), name))
+          .containsExactly(List.of("y"));
     }
   }
 }
