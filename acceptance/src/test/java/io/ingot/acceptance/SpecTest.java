@@ -41,6 +41,7 @@ class SpecTest {
         "parse|dimensionsSpec: null",
         "parse|dimensionsSpec: {dimensions: [{type: 'long', name: '__time'}, {type: 'STRING', name: 'd'}]}",
         "data|metricsSpec: []",
+        "data|metricsSpec: [{type: 'quantilesDoublesSketchMerge', name: 's', fieldName: 'n'}]",
         "io|inputSpec: {type: 'static', paths: 'in\\\\/rows.json', inputFormat: 'org.apache.hadoop.mapreduce.lib.input.TextInputFormat'}",
         "task|hadoopDependencyCoordinates: ['org.apache.hadoop:hadoop-client:2.8.5'], context: {priority: 1}"
       })

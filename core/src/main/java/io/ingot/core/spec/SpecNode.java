@@ -42,6 +42,11 @@ public final class SpecNode {
     return json;
   }
 
+  /** Other JSON at the same place. */
+  public SpecNode with(JsonNode other) {
+    return new SpecNode(other, path, warnings);
+  }
+
   public boolean exists() {
     return !json.isMissingNode();
   }

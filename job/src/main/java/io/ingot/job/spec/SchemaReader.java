@@ -2,7 +2,6 @@ package io.ingot.job.spec;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.ingot.core.DruidJson;
 import io.ingot.core.Messages;
 import io.ingot.core.Nearest;
 import io.ingot.core.aggregate.Aggregators;
@@ -186,12 +185,11 @@ final class SchemaReader {
                   + ", which is not supported"
                   + Nearest.hint("supported one", type, Aggregators.types()));
     }
-    DruidParts.read(node, AggregatorFactory.class);
     // Druid's Merge forms of these read the field of their own name, and would store nothing.
     if (type.matches("(Kll|quantiles).*Merge") && inner.hasNonNull("fieldName")) {
       ((ObjectNode) inner).put("type", type.replace("Merge", ""));
     }
-    AggregatorFactory factory = DruidJson.read(json.toString(), AggregatorFactory.class);
+    AggregatorFactory factory = DruidParts.read(node.with(json), AggregatorFactory.class);
     if (factory.getName() == null
         || node.checked(factory::requiredFields).stream().anyMatch(Objects::isNull)) {
       throw node.error("needs a name and a fieldName");
