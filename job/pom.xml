@@ -12,8 +12,15 @@
   <dependencies>
     <dependency>
       <groupId>io.ingot</groupId>
+      <artifactId>ingot-segment-sink</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <!-- The default target. It is found as a service, so no code here can import it. -->
+    <dependency>
+      <groupId>io.ingot</groupId>
       <artifactId>ingot-target-druid</artifactId>
       <version>${project.version}</version>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>

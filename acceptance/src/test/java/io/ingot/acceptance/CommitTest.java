@@ -1,20 +1,25 @@
 package io.ingot.acceptance;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ingot.acceptance.harness.FaultyFileSystem;
 import io.ingot.acceptance.harness.Job;
 import io.ingot.acceptance.servers.Servers;
+import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -159,6 +164,33 @@ class CommitTest {
         assertThat(cleaned.get(0).err()).contains("may still be running");
       }
     }
+  }
+
+  /** Both reach the job as an IOException from the same decoder. */
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aBrokenReadIsRetriedAndACorruptFileIsNot(boolean corrupt) throws IOException {
+    ByteArrayOutputStream packed = new ByteArrayOutputStream();
+    try (GZIPOutputStream out = new GZIPOutputStream(packed)) {
+      out.write(Job.lines("d: 'c'").getBytes(UTF_8));
+    }
+    job.file(
+        "in/more.json.gz", Arrays.copyOf(packed.toByteArray(), packed.size() - (corrupt ? 12 : 0)));
+    AtomicInteger reads = new AtomicInteger();
+    FaultyFileSystem.Faults breaksOnce =
+        new FaultyFileSystem.Faults() {
+          @Override
+          public boolean breaksOnRead(String path) {
+            return path.endsWith(".gz") && reads.incrementAndGet() == 1 && !corrupt;
+          }
+        };
+    try (Closeable injected = FaultyFileSystem.inject(job.folder(), breaksOnce)) {
+      Job.Result result =
+          job.run(
+              "-Drestart-strategy.type=fixed-delay", "-Drestart-strategy.fixed-delay.delay=10ms");
+      assertThat(result.status()).as(result.err()).isEqualTo(corrupt ? 1 : 0);
+    }
+    assertThat(reads).hasValue(corrupt ? 1 : 2);
   }
 
   @Test

@@ -144,6 +144,24 @@ class HiveTest {
   }
 
   @Test
+  void publishShowsWhatRunsWithoutAMetastoreWrote() throws IOException {
+    job.set("task", "target: {type: 'hive', partitionedBy: ['dt']}");
+    job.rows("d: 'stale'", "d: 'kept', ts: '2024-03-02'").run().report();
+    job.rows("d: 'fresh'").run().report();
+    target(", partitionedBy: ['dt'], clusteredBy: ['d'], buckets: 2").writeSpec();
+    assertThat(Job.command(folder, "publish", "out", "--spec=spec.json").err())
+        .contains("columns and buckets");
+    target(", partitionedBy: ['dt']").writeSpec();
+    Job.command(folder, "publish", "out", "--spec=spec.json").report();
+    assertThat(
+            Job.command(folder, "clean", "out", "--delete", "--older-than=0s")
+                .report()
+                .path("files"))
+        .isEmpty();
+    assertThat(hive.sql("SELECT d FROM " + name + " ORDER BY d")).containsExactly("fresh", "kept");
+  }
+
+  @Test
   void aLayoutThatDiffersFromTheMetastoresIsRefused() throws IOException {
     hive.sql(
         "CREATE EXTERNAL TABLE "

@@ -182,8 +182,7 @@ class KubernetesTest {
   void theBatchOverlayRunsAsAnApplication() throws Exception {
     bucket
         .child("events/2024-03-01/part.json")
-        .writeWhole(
-            Events.lines("page", 0, EVENTS).collect(Collectors.joining("\n")).getBytes(UTF_8));
+        .replace(Events.lines("page", 0, EVENTS).collect(Collectors.joining("\n")).getBytes(UTF_8));
     Application application = application("batch", Map.of());
     try (FlinkCluster flink = application.flink) {
       assertThat(application.start(List.of()).waitFor()).isZero();

@@ -5,12 +5,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.acceptance.harness.Events;
+import io.ingot.acceptance.harness.Job;
 import io.ingot.acceptance.harness.SegmentReader;
 import io.ingot.acceptance.servers.Servers;
 import io.ingot.example.OrdersToDruid;
 import io.ingot.job.library.DruidSink;
 import java.io.File;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.SocketTimeoutException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -115,6 +119,57 @@ class LibraryTest {
     for (String dataSource : List.of("one", "two")) {
       Events.assertEachOnce(SegmentReader.readAll(folder.resolve(dataSource)), "d", 200_000);
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"BATCH", "STREAMING"})
+  void nothingIsWrittenOrLockedUntilTheJobStarts(String mode) throws Exception {
+    String spec =
+        SPEC.formatted("users")
+            .replace(
+                "\"count\"}]",
+                "\"count\"}, {\"type\": \"unique\", \"name\": \"u\", \"fieldName\": \"u\"}]");
+    DruidSink<Long> sink =
+        DruidSink.of(spec, (Long n) -> Map.of("ts", 1_709_251_200_000L, "u", n % 70))
+            .output(folder.toString());
+    Map<String, String> settings =
+        Map.of("execution.runtime-mode", mode, "execution.checkpointing.interval", "100ms");
+    StreamExecutionEnvironment env = environment(settings);
+    sink.attachTo(env.fromSequence(0, 999));
+    try (ServerSocket overlord = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
+      sink.overlord("http://127.0.0.1:" + overlord.getLocalPort())
+          .attachTo(environment(settings).fromSequence(0, 1));
+      overlord.setSoTimeout(1);
+      assertThatThrownBy(overlord::accept).isInstanceOf(SocketTimeoutException.class);
+    }
+    assertThat(folder).isEmptyDirectory();
+    env.execute();
+    assertThat(
+            SegmentReader.readAll(folder.resolve("users")).stream()
+                .flatMap(segment -> segment.rows().stream())
+                .flatMap(row -> row.path("u").valueStream())
+                .distinct())
+        .hasSize(70);
+    assertThat(Job.find(folder, "locks").get(0)).isEmptyDirectory();
+  }
+
+  @Test
+  void aSpecWithAnotherTargetWritesForThatOne() throws Exception {
+    StreamExecutionEnvironment env = environment(Map.of("execution.runtime-mode", "BATCH"));
+    DruidSink.of(
+            SPEC.formatted("events")
+                .replaceFirst(
+                    "\\{", "{\"target\": {\"type\": \"hive\", \"partitionedBy\": [\"dt\"]}, "),
+            (Long n) -> Map.of("ts", 1_709_251_200_000L, "d", "k"))
+        .output(folder.toString())
+        .attachTo(env.fromSequence(1, 50));
+    env.execute();
+    assertThat(
+            Job.command(folder, "inspect", ".", "--json", "--rows=5")
+                .report()
+                .at("/tables/0/firstRows"))
+        .map(row -> row.path("count").asInt())
+        .containsExactly(50);
   }
 
   @Test

@@ -3,7 +3,9 @@ package io.ingot.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.ingot.acceptance.harness.FaultyFileSystem;
 import io.ingot.acceptance.harness.Job;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -103,6 +105,40 @@ class OtherTargetsTest {
     assertThat(job.set("task", PINOT.formatted("INT")).failure(1))
         .contains("\"d\" is INT in Pinot, and cannot hold \"a\"");
     assertThat(job.set("task", HIVE + "}").failure(2)).contains("holds a table for pinot");
+  }
+
+  @Test
+  void aViewIsATableOfItsOwnWithKeysOfItsOwn() throws IOException {
+    Job job =
+        new Job(folder)
+            .rows("d: 'a'", "d: 'b'")
+            .set("data", "views: [{dataSource: 'totals', dimensions: []}]");
+    assertThat(
+            job.set("task", HIVE + ", views: {totals: {partitionedBy: ['dt'], table: 'events'}}}")
+                .failure(2))
+        .contains("and so does the base");
+    assertThat(job.set("task", "target: {type: 'hive', partitionedBy: ['dt', 'd']}").failure(2))
+        .contains("only by time");
+    job.set("task", HIVE + ", views: {totals: {partitionedBy: ['dt']}}}").run().report();
+    assertThat(
+            Job.command(folder, "inspect", "out/totals", "--json", "--rows=5")
+                .report()
+                .at("/tables/0/firstRows"))
+        .map(row -> row.path("count").asInt())
+        .containsExactly(2);
+  }
+
+  @Test
+  void cleanDeletesWhatARunOfAnyTargetNeverCommitted() throws IOException {
+    Job job = new Job(folder).rows("d: 'a'").set("task", PINOT.formatted("STRING"));
+    job.run().report();
+    List<Path> committed = job.files(".*\\.tar\\.gz");
+    try (Closeable injected = FaultyFileSystem.fullDisk(folder, path -> path.contains("commit-"))) {
+      job.failure(1);
+    }
+    assertThat(Job.command(folder, "clean", "out", "--delete").report().path("files")).hasSize(1);
+    assertThat(job.files(".*\\.tar\\.gz")).isEqualTo(committed);
+    assertThat(Job.command(folder, "publish", "out").err()).contains("say where to publish");
   }
 
   @Test

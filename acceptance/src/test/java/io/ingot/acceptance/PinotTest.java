@@ -212,6 +212,46 @@ class PinotTest {
   }
 
   @Test
+  void publishFinishesARunThatFailedAtItsCommit() throws IOException {
+    create("", "");
+    try (HttpProxy proxy = new HttpProxy(pinot.controller())) {
+      proxy.set(
+          call -> {
+            if (call.path().startsWith("/v2/segments")) {
+              call.answer(400, "no room");
+            } else {
+              call.pass();
+            }
+          });
+      target(proxy.url(), "");
+      assertThat(load(1, 2).failure(1)).contains("ingot publish");
+      proxy.set(HttpProxy.Call::pass);
+      assertThat(
+              Job.command(folder, "publish", "out", "--spec=spec.json")
+                  .report()
+                  .path("segments")
+                  .asInt())
+          .isEqualTo(4);
+      assertThat(
+              Job.command(folder, "publish", "out", "--spec=spec.json")
+                  .report()
+                  .path("alreadyPublished")
+                  .asBoolean())
+          .isTrue();
+    }
+    awaitRun(1);
+  }
+
+  @Test
+  void reprocessingReplacesWhatTheStreamHasAdded() throws Exception {
+    create("", "");
+    Feed feed = new Feed(job, 1);
+    feed.rows(0, "d: 'a'", "d: 'a'").drain();
+    assertThat(feed.run("--reprocess=2024-03-01/2024-03-02").report().path("replaced")).hasSize(1);
+    pinot.await("SELECT SUM(n) FROM " + name, "2");
+  }
+
+  @Test
   void aReaderSeesEachDayOldOrNewThroughReplacementsAndKills() throws Exception {
     create("", "");
     load(0, 2).run().report();

@@ -105,7 +105,7 @@ class SessionClusterTest {
     for (int part = 0; part < 4; part++) {
       bucket
           .child("in/" + part + ".json")
-          .writeWhole(
+          .replace(
               Events.lines("d", EVENTS / 4 * part, EVENTS / 4 * (part + 1))
                   .collect(Collectors.joining("\n"))
                   .getBytes(UTF_8));
@@ -115,7 +115,7 @@ class SessionClusterTest {
         .set("io", "inputSpec: {type: 'static', paths: 's3://session/in'}")
         .set("tuning", "partitionsSpec: {numShards: 2}")
         .writeSpec();
-    bucket.child("spec.json").writeWhole(Files.readAllBytes(folder.resolve("spec.json")));
+    bucket.child("spec.json").replace(Files.readAllBytes(folder.resolve("spec.json")));
 
     CompletableFuture<Job.Result> client =
         run("-p 4", "s3://session/spec.json --output s3://session/out");

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ingot.acceptance.harness.Job;
 import io.ingot.acceptance.harness.Segment;
+import io.ingot.job.Deployment;
 import io.ingot.job.cli.Main;
 import io.ingot.job.report.Console;
 import java.io.ByteArrayOutputStream;
@@ -150,8 +151,7 @@ class SpecTest {
             new PrintStream(err, true, UTF_8),
             true,
             true,
-            false,
-            CompletableFuture::new);
+            new Deployment.Embedded(CompletableFuture::new));
 
     assertThat(
             Main.execute(

@@ -3,10 +3,12 @@ package io.ingot.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.ingot.acceptance.harness.FaultyFileSystem;
 import io.ingot.acceptance.harness.Job;
 import io.ingot.acceptance.harness.Json;
 import io.ingot.acceptance.servers.Feed;
 import io.ingot.sink.storage.Location;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,6 +18,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -62,6 +65,24 @@ class StreamStateTest {
     assertThat(job.files("descriptor.json")).as("no final watermark is left").hasSize(1);
     feed.drain();
     assertThat(feed.counts()).isEqualTo(Map.of("a", 4L, "b", 4L));
+  }
+
+  @Test
+  void aStreamThatKeepsRestartingSaysWhyAndCanBeStopped() throws Exception {
+    AtomicInteger attempts = new AtomicInteger();
+    try (Closeable injected =
+        FaultyFileSystem.fullDisk(
+            job.folder().resolve("out"),
+            path -> path.contains("commit-") && attempts.incrementAndGet() > 0)) {
+      Feed.Running running = feed.rows(0, "d: 'a'").start("--until-latest");
+      running.await("a restart", () -> attempts.get() > 1);
+      running.interrupt().complete(null);
+      assertThat(running.result().join().err())
+          .contains("restarting from the last checkpoint", "No space left on device")
+          .doesNotContain("\tat ");
+    }
+    feed.drain();
+    assertThat(feed.counts()).isEqualTo(Map.of("a", 1L));
   }
 
   @Test
@@ -126,7 +147,8 @@ class StreamStateTest {
     job.set("data", "dataSource: 'events'")
         .dimensions("'added', 'd'")
         .metrics("{type: 'longSum', name: 'v', fieldName: 'v'}");
-    feed.rows(0, "d: 'new', dropped: 'x', added: 'y', v: 2").drain();
+    JsonNode report = feed.rows(0, "d: 'new', dropped: 'x', added: 'y', v: 2").drain();
+    assertThat(report.path("read").asInt()).as("under the old spec and the new").isEqualTo(2);
 
     assertThat(feed.stored())
         .map(row -> row.without("__time").toString())

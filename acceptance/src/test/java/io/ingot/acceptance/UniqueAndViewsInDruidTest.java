@@ -120,7 +120,7 @@ class UniqueAndViewsInDruidTest {
 
     Feed feed = new Feed(job, 2);
     for (int parallelism : List.of(1, 3, 2)) {
-      int before = Job.find(druid.deepStorage().resolve(name), "receipt.json").size();
+      int before = Job.find(druid.deepStorage().resolve(name), "receipt-.*").size();
       Process stream =
           IngotProcess.run(
               job,
@@ -134,7 +134,7 @@ class UniqueAndViewsInDruidTest {
       if (parallelism == 1) {
         Servers.await(
             "a commit",
-            () -> Job.find(druid.deepStorage().resolve(name), "receipt.json").size() > before);
+            () -> Job.find(druid.deepStorage().resolve(name), "receipt-.*").size() > before);
       } else {
         Set<Path> seen = new HashSet<>(feed.checkpoints());
         Servers.await("a checkpoint", () -> !seen.containsAll(feed.checkpoints()));

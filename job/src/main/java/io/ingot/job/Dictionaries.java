@@ -7,93 +7,112 @@ import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.schema.Metric;
 import io.ingot.core.schema.Schema;
-import io.ingot.druid.DruidSettings;
+import io.ingot.job.spec.JobSpec;
+import io.ingot.sink.commit.CommitProtocol;
 import io.ingot.sink.dictionary.DictionaryLock;
 import io.ingot.sink.dictionary.DictionaryStore;
 import io.ingot.sink.storage.Location;
 import io.ingot.sink.storage.StoredJson;
 import java.io.IOException;
+import java.io.Serializable;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.druid.java.util.common.Intervals;
+import org.apache.flink.configuration.Configuration;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Ties a job's {@code unique} columns to their dictionaries, and locks those before any work. A
+ * Ties a job's {@code unique} columns to their dictionaries, and locks those as the job starts. A
  * column is bound for good by {@code DATASOURCE/_unique/COLUMN.json}, which is how a dictionary
  * that has gone is told from one that never was.
+ *
+ * @param locks one for each dictionary that the base's schema names, in its order
+ * @param allowsNew whether a dictionary may be created for a column that the target has already
  */
-public final class Dictionaries implements AutoCloseable {
-  private final List<DictionaryLock> locks = new ArrayList<>();
-  private boolean handedOver;
+public record Dictionaries(List<DictionaryLock> locks, List<Column> columns, boolean allowsNew)
+    implements Serializable {
+  private static final Logger LOG = LoggerFactory.getLogger(Dictionaries.class);
+
+  /** A table's {@code unique} column. */
+  record Column(CommitProtocol table, String name, String dictionary) implements Serializable {
+    Location binding() {
+      return bindingOf(table.log().folder(), name);
+    }
+
+    /** Whether the target has the column already, maybe from another output folder. */
+    boolean isPublished() throws IOException {
+      return table.segments(List.of(Intervals.ETERNITY)).stream()
+          .anyMatch(segment -> segment.metrics().contains(name));
+    }
+  }
 
   /** What a column's ids come from. */
   record Binding(String dictionary, String id) {}
 
-  /** Tells whether Druid has a column already, maybe from another output folder. */
-  @FunctionalInterface
-  public interface Published {
-    boolean has(String dataSource, String column) throws IOException;
+  static Dictionaries of(
+      JobSpec spec, Location output, Configuration config, String key, DictionaryLock.Claim claim) {
+    List<Column> columns = new ArrayList<>();
+    for (JobSpec.PlannedTable table : spec.tables()) {
+      for (Metric metric : table.spec().schema().metrics()) {
+        if (metric.dictionary() != null) {
+          columns.add(
+              new Column(table.protocol(output, config), metric.name(), metric.dictionary()));
+        }
+      }
+    }
+    return new Dictionaries(
+        spec.read().schema().dictionaries().stream()
+            .map(name -> new DictionaryLock(store(output, name), key, claim))
+            .toList(),
+        columns,
+        config.get(IngotOptions.NEW_DICTIONARY));
   }
 
-  private Dictionaries() {}
-
-  /** Creates the dictionaries that no column has used yet. */
-  public static Dictionaries lock(
-      Location output,
-      List<DruidSettings> tables,
-      String key,
-      DictionaryLock.Claim claim,
-      Published published)
-      throws IOException {
-    Dictionaries held = new Dictionaries();
+  /** Takes the locks, and creates the dictionaries that no column has used yet. */
+  void lock() throws IOException {
     try {
-      for (String name : tables.get(0).schema().dictionaries()) {
-        DictionaryLock lock = new DictionaryLock(store(output, name), key, claim);
+      for (DictionaryLock lock : locks) {
         lock.acquire();
-        held.locks.add(lock);
-        bind(output, name, tables, published);
+        LOG.info("Locked the dictionary {}", lock.store().folder());
+        bind(lock.store());
       }
-      return held;
     } catch (IOException | RuntimeException e) {
-      held.close();
+      release();
       throw e;
     }
   }
 
-  private static void bind(
-      Location output, String name, List<DruidSettings> tables, Published published)
-      throws IOException {
-    DictionaryStore store = store(output, name);
-    List<Location> unbound = new ArrayList<>();
-    for (DruidSettings table : tables) {
-      for (Metric metric :
-          table.schema().metrics().stream()
-              .filter(metric -> name.equals(metric.dictionary()))
-              .toList()) {
-        Location file = bindingOf(output.child(table.dataSource()), metric.name());
-        if (file.entry() != null) {
-          check(file, store, name);
-        } else if (!store.exists() && published.has(table.dataSource(), metric.name())) {
-          throw new IngotException(
-              "Druid has the column "
-                  + Messages.quote(metric.name())
-                  + " in "
-                  + table.dataSource()
-                  + ", but "
-                  + store.folder()
-                  + " does not exist. Give the --output that holds its dictionary; or, if the column was no unique one or is replaced everywhere, -D "
-                  + IngotOptions.NEW_DICTIONARY.key()
-                  + "=true");
-        } else {
-          unbound.add(file);
-        }
+  private void bind(DictionaryStore store) throws IOException {
+    List<Column> unbound = new ArrayList<>();
+    for (Column column : columns) {
+      if (!fileName(column.dictionary).equals(store.folder().name())) {
+        continue;
+      }
+      if (column.binding().entry() != null) {
+        check(column.binding(), store, column.dictionary);
+      } else if (!store.exists() && !allowsNew && column.isPublished()) {
+        throw new IngotException(
+            "Druid has the column "
+                + Messages.quote(column.name)
+                + " in "
+                + column.table.log().folder().name()
+                + ", but "
+                + store.folder()
+                + " does not exist. Give the --output that holds its dictionary; or, if the column was no unique one or is replaced everywhere, -D "
+                + IngotOptions.NEW_DICTIONARY.key()
+                + "=true");
+      } else {
+        unbound.add(column);
       }
     }
     if (!store.exists()) {
       store.create();
     }
-    for (Location file : unbound) {
-      StoredJson.create(file, "binding", new Binding(name, store.latest().id()));
+    for (Column column : unbound) {
+      StoredJson.create(
+          column.binding(), "binding", new Binding(column.dictionary, store.latest().id()));
     }
   }
 
@@ -148,18 +167,8 @@ public final class Dictionaries implements AutoCloseable {
         .replace('%', '=');
   }
 
-  public List<DictionaryLock> locks() {
-    return locks;
-  }
-
-  /** Leaves the locks to a job that goes on without this process. */
-  public void handOver() {
-    handedOver = true;
-  }
-
-  @Override
-  public void close() throws IOException {
-    for (DictionaryLock lock : handedOver ? List.<DictionaryLock>of() : locks) {
+  public void release() throws IOException {
+    for (DictionaryLock lock : locks) {
       lock.release();
     }
   }

@@ -88,6 +88,13 @@ public final class IngotJob {
     Tuning ofView = staged ? whole.amongBranches(Math.max(1, views)) : tuning;
     List<SingleOutputStreamOperator<SlotBlock>> parsers = input.parse(env, spec, tuning);
     DataStream<SlotBlock> blocks = union(parsers.stream().map(parser -> parser));
+    if (output.atStart() != null) {
+      blocks =
+          named(
+              "start",
+              blocks.transform(
+                  "", new SlotBlockCodec().typeInfo(), new StartOperator<>(output.atStart())));
+    }
     if (!output.dictionaries().isEmpty()) {
       blocks =
           blocks.union(
@@ -107,12 +114,11 @@ public final class IngotJob {
                     "",
                     new WindowSummaryCodec().typeInfo(),
                     new AuditOperator(spec, output.audit())));
-    List<Table> tables =
-        new ArrayList<>(List.of(new Table(spec.schema(), output.targets().get(0))));
+    List<Table> tables = new ArrayList<>(output.tables().subList(0, 1));
     DataStream<ShardBlock> base = rollUp(tuning, tables, spec.partitioning(), blocks, summaries);
     DataStream<ShardBlock> shards = base;
     for (View view : output.views()) {
-      tables.add(new Table(view.rows().schema(), output.targets().get(tables.size())));
+      tables.add(output.tables().get(tables.size()));
       SingleOutputStreamOperator<SlotBlock> derived =
           parallel(
               "view" + suffix(tables),
@@ -130,7 +136,7 @@ public final class IngotJob {
                   derived.getSideOutput(ViewOperator.SUMMARIES)));
     }
     shards
-        .sinkTo(new SegmentSink(tables, tuning.sink()))
+        .sinkTo(new SegmentSink(tables, tuning.sink(), output.atEnd()))
         .name(prefix + "segments")
         .uid(prefix + "segments")
         .setParallelism(env.getParallelism())

@@ -6,7 +6,10 @@ import io.ingot.core.Messages;
 import io.ingot.core.Nearest;
 import io.ingot.core.UsageException;
 import io.ingot.sink.KeySpread;
+import io.ingot.sink.targets.TargetContext;
+import io.ingot.sink.targets.TargetFactory;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.flink.configuration.ConfigOption;
@@ -15,7 +18,10 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.MemorySize;
 
-/** Ingot's own keys in Flink's configuration. The manual in docs/ describes each. */
+/**
+ * Ingot's own keys in Flink's configuration. The manual in docs/ describes each. A target adds keys
+ * of its own.
+ */
 public final class IngotOptions {
   public static final ConfigOption<String> OUTPUT =
       ConfigOptions.key("ingot.output").stringType().noDefaultValue();
@@ -27,25 +33,6 @@ public final class IngotOptions {
       ConfigOptions.key("ingot.block-size").memoryType().defaultValue(MemorySize.parse("64k"));
   public static final ConfigOption<MemorySize> SPLIT_SIZE =
       ConfigOptions.key("ingot.split-size").memoryType().noDefaultValue();
-
-  public static final ConfigOption<String> OVERLORD =
-      ConfigOptions.key("ingot.overlord").stringType().noDefaultValue();
-  public static final ConfigOption<Boolean> ALLOW_UNTESTED_DRUID =
-      ConfigOptions.key("ingot.allow-untested-druid").booleanType().defaultValue(false);
-  public static final ConfigOption<Duration> COMMIT_TIMEOUT =
-      ConfigOptions.key("ingot.commit-timeout").durationType().defaultValue(Duration.ofMinutes(10));
-  public static final ConfigOption<Duration> WAIT_TIMEOUT =
-      ConfigOptions.key("ingot.wait-timeout").durationType().defaultValue(Duration.ofMinutes(30));
-  public static final ConfigOption<String> DRUID_USER =
-      ConfigOptions.key("ingot.druid.user").stringType().noDefaultValue();
-  public static final ConfigOption<String> DRUID_PASSWORD =
-      ConfigOptions.key("ingot.druid.password").stringType().noDefaultValue();
-  public static final ConfigOption<String> DRUID_CA_FILE =
-      ConfigOptions.key("ingot.druid.ca-file").stringType().noDefaultValue();
-  public static final ConfigOption<Duration> DRUID_REQUEST_TIMEOUT =
-      ConfigOptions.key("ingot.druid.request-timeout")
-          .durationType()
-          .defaultValue(Duration.ofMinutes(2));
 
   public static final ConfigOption<String> STATE =
       ConfigOptions.key("ingot.state").stringType().noDefaultValue();
@@ -75,20 +62,16 @@ public final class IngotOptions {
           SLOTS,
           BLOCK_SIZE,
           SPLIT_SIZE,
-          OVERLORD,
-          ALLOW_UNTESTED_DRUID,
-          COMMIT_TIMEOUT,
-          WAIT_TIMEOUT,
-          DRUID_USER,
-          DRUID_PASSWORD,
-          DRUID_CA_FILE,
-          DRUID_REQUEST_TIMEOUT);
+          TargetContext.COMMIT_TIMEOUT,
+          TargetContext.WAIT_TIMEOUT);
 
   private IngotOptions() {}
 
   /** Refuses keys under {@code ingot.} that do not exist, and values that cannot work. */
   public static void validate(Configuration config) {
-    List<String> known = ALL.stream().map(ConfigOption::key).toList();
+    List<ConfigOption<?>> all = new ArrayList<>(ALL);
+    TargetFactory.all().forEach(target -> all.addAll(target.options()));
+    List<String> known = all.stream().map(ConfigOption::key).toList();
     for (String key : config.keySet()) {
       if (key.startsWith("ingot.") && !known.contains(key) && !key.startsWith(LOOKUPS)) {
         throw new UsageException(
@@ -96,7 +79,7 @@ public final class IngotOptions {
       }
     }
     try {
-      ALL.forEach(config::getOptional);
+      all.forEach(config::getOptional);
       if (config.getOptional(PUBLISH_EVERY).filter(period -> period.toMinutes() < 1).isPresent()) {
         throw new UsageException(PUBLISH_EVERY.key() + " must be at least a minute");
       }
@@ -115,12 +98,12 @@ public final class IngotOptions {
   }
 
   private static void checkRange(
-      ConfigOption<?> option, Optional<? extends Number> value, long most) {
-    if (value.isPresent() && (value.get().longValue() < 1 || value.get().longValue() > most)) {
+      ConfigOption<?> option, Optional<? extends Number> value, long max) {
+    if (value.isPresent() && (value.get().longValue() < 1 || value.get().longValue() > max)) {
       throw new UsageException(
           option.key()
               + " must be "
-              + (most == Long.MAX_VALUE ? "positive" : "between 1 and " + Messages.number(most)));
+              + (max == Long.MAX_VALUE ? "positive" : "between 1 and " + Messages.number(max)));
     }
   }
 }

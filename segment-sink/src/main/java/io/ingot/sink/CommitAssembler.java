@@ -59,23 +59,23 @@ final class CommitAssembler extends AbstractStreamOperator<CommittableMessage<Co
     sequences = new ArrayList<>();
     savedSequence.get().forEach(sequences::add);
     sequences.addAll(Collections.nCopies(Math.max(0, tables.size() - sequences.size()), 0L));
-    Target target = tables.get(0).target();
+    String lineage = tables.get(0).committer().lineage();
     ListState<String> savedLineage =
         context
             .getOperatorStateStore()
             .getListState(new ListStateDescriptor<>("lineage", Types.STRING));
     for (String saved : savedLineage.get()) {
-      if (!saved.equals(target.lineage())) {
+      if (!saved.equals(lineage)) {
         throw Failures.forFlink(
             new IngotException(
                 "this savepoint or checkpoint belongs to another stream, or to a time before this one last published"
                     + " everything or changed its dataSchema, so rows would be misread or counted twice; start without it"));
       }
     }
-    savedLineage.update(List.of(target.lineage()));
+    savedLineage.update(List.of(lineage));
     for (int table = 0; table < tables.size(); table++) {
       int index = table;
-      Failures.guard(() -> tables.get(index).target().resume(sequences.get(index)));
+      Failures.guard(() -> tables.get(index).committer().resume(sequences.get(index)));
     }
   }
 

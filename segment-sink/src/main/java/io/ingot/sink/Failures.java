@@ -3,41 +3,69 @@ package io.ingot.sink;
 import io.ingot.core.IngotException;
 import io.ingot.sink.retry.TransientException;
 import java.io.IOException;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
-import org.apache.flink.util.ExceptionUtils;
+import org.apache.flink.util.SerializedThrowable;
 import org.apache.flink.util.function.ThrowingRunnable;
 
-/** Tells the failures that a restart may cure from those that it would only repeat. */
+/** Tells Flink which failures a restart may cure, and which it would only repeat. */
 public final class Failures {
+  /** Causes can form a loop. */
+  private static final int MAX_CAUSES = 100;
+
   private Failures() {}
 
   /**
-   * Runs a step of a task. What is wrong with the input, the spec or the state fails the job for
-   * good.
+   * Runs a step of a task. A failure of Ingot's own or of a decoder ends the job for good, unless a
+   * {@link TransientException} has caused it.
    */
   public static <E extends Exception> void guard(ThrowingRunnable<E> step) throws E {
     try {
       step.run();
-    } catch (IngotException e) {
-      throw forFlink(e);
+    } catch (Exception e) {
+      if ((e instanceof IngotException || e instanceof IOException) && !isTransient(e)) {
+        throw new SuppressRestartsException(e);
+      }
+      throw e;
     }
   }
 
-  /** Trouble with storage or the network has an IOException among its causes. */
   public static RuntimeException forFlink(IngotException failure) {
-    return ExceptionUtils.findThrowable(failure, IOException.class).isPresent()
-        ? failure
-        : new SuppressRestartsException(failure);
+    return isTransient(failure) ? failure : new SuppressRestartsException(failure);
+  }
+
+  public static boolean isTransient(Throwable failure) {
+    return hasCause(failure, TransientException.class);
+  }
+
+  public static boolean hasCause(Throwable failure, Class<? extends Throwable> type) {
+    return causes(failure)
+        .anyMatch(
+            cause ->
+                type.isInstance(cause)
+                    || (cause instanceof SerializedThrowable sent
+                        && sent.getOriginalErrorClassName().equals(type.getName())));
   }
 
   /** The outermost cause whose message is written for users, if any. */
   public static Optional<Throwable> known(Throwable failure) {
+    return causes(failure)
+        .filter(cause -> cause instanceof IngotException || cause instanceof TransientException)
+        .findFirst();
+  }
+
+  /**
+   * A failure and its causes. One that Flink has sent from a task is deserialized, if its classes
+   * are here.
+   */
+  private static Stream<Throwable> causes(Throwable failure) {
     ClassLoader loader = Failures.class.getClassLoader();
-    return ExceptionUtils.findSerializedThrowable(failure, IngotException.class, loader)
-        .<Throwable>map(found -> found)
-        .or(
-            () ->
-                ExceptionUtils.findSerializedThrowable(failure, TransientException.class, loader));
+    return Stream.iterate(
+            SerializedThrowable.get(failure, loader),
+            Objects::nonNull,
+            outer -> SerializedThrowable.get(outer.getCause(), loader))
+        .limit(MAX_CAUSES);
   }
 }

@@ -13,13 +13,15 @@ import org.apache.flink.metrics.MetricGroup;
  */
 final class SegmentCommitter implements Committer<Commit> {
   private final List<Table> tables;
+  private final JobStep atEnd;
   private final Counter millis;
   private final Counter segments;
 
   /** When the commit under way began, or 0. */
   private volatile long since;
 
-  SegmentCommitter(List<Table> tables, MetricGroup metrics) {
+  SegmentCommitter(List<Table> tables, JobStep atEnd, MetricGroup metrics) {
+    this.atEnd = atEnd;
     this.tables = tables;
     metrics
         .addGroup("ingot")
@@ -37,12 +39,11 @@ final class SegmentCommitter implements Committer<Commit> {
   public void commit(Collection<CommitRequest<Commit>> requests) throws IOException {
     for (CommitRequest<Commit> request : requests) {
       Commit commit = request.getCommittable();
-      Target target = tables.get(commit.table()).target();
+
       since = System.currentTimeMillis();
-      if (commit.isEndOfInput()) {
-        Failures.guard(() -> target.finish(commit.sequence()));
-      } else {
-        Failures.guard(() -> target.publish(commit));
+      Failures.guard(() -> tables.get(commit.table()).commit(commit));
+      if (commit.isEndOfInput() && commit.table() == 0) {
+        Failures.guard(atEnd::run);
       }
       millis.inc(System.currentTimeMillis() - since);
       since = 0;

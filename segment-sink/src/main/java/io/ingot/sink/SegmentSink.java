@@ -49,9 +49,15 @@ public final class SegmentSink
 
   private final List<Table> tables;
   private final SinkSettings settings;
+  private final JobStep atEnd;
 
-  /** Where one checkpoint has segments of several tables, they commit in this order. */
-  public SegmentSink(List<Table> tables, SinkSettings settings) {
+  /**
+   * Where one checkpoint has segments of several tables, they commit in the order of the list.
+   *
+   * @param atEnd runs in the committer once the input has ended and the last commit is made
+   */
+  public SegmentSink(List<Table> tables, SinkSettings settings, JobStep atEnd) {
+    this.atEnd = atEnd;
     this.tables = tables;
     this.settings = settings;
   }
@@ -89,7 +95,7 @@ public final class SegmentSink
 
   @Override
   public Committer<Commit> createCommitter(CommitterInitContext context) {
-    return new SegmentCommitter(tables, context.metricGroup());
+    return new SegmentCommitter(tables, atEnd, context.metricGroup());
   }
 
   @Override

@@ -56,7 +56,7 @@ final class SegmentWriter implements CommittingSinkWriter<ShardBlock, SegmentFil
       build.builder.add(block.block());
     } else {
       Build whole = build;
-      Failures.guard(() -> finished.add(table.target().write(whole.shard, whole.builder.sort())));
+      Failures.guard(() -> finished.add(table.write(whole.shard, whole.builder.sort())));
       millis.inc(TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - build.startNanos));
       close();
     }

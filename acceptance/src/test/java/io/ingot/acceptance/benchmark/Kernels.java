@@ -10,8 +10,10 @@ import io.ingot.core.row.RollupTable;
 import io.ingot.core.row.Rows;
 import io.ingot.core.scratch.Scratch;
 import io.ingot.core.time.Window;
+import io.ingot.druid.format.DruidSettings;
 import io.ingot.druid.format.SegmentFormat;
 import io.ingot.job.spec.JobSpec;
+import io.ingot.sink.targets.TableSpec;
 import io.ingot.unique.IdUnion;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -132,7 +134,18 @@ public class Kernels {
 
   @Benchmark
   public long sortAndWriteSegment() throws IOException {
-    return new SegmentFormat(json.druid()).write(DAY, sortShard(), OutputStream.nullOutputStream());
+    TableSpec table = json.tables().get(0).spec();
+    DruidSettings settings =
+        new DruidSettings(
+            table.name(),
+            table.schema(),
+            table.bucketing(),
+            table.time(),
+            table.partitioning(),
+            "{}",
+            false,
+            List.of());
+    return new SegmentFormat(settings).write(DAY, sortShard(), OutputStream.nullOutputStream());
   }
 
   @Benchmark

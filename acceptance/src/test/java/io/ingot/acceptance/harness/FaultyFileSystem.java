@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import org.apache.flink.core.fs.FSDataInputStream;
+import org.apache.flink.core.fs.FSDataInputStreamWrapper;
 import org.apache.flink.core.fs.FSDataOutputStream;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.FileSystemFactory;
@@ -35,6 +36,11 @@ public final class FaultyFileSystem extends LocalFileSystem {
     }
 
     default void onOpen(String path) throws IOException {}
+
+    /** Whether a file that is being opened fails once it is read. */
+    default boolean breaksOnRead(String path) {
+      return false;
+    }
 
     default void onRename(String from, String to) throws IOException {}
   }
@@ -81,7 +87,15 @@ public final class FaultyFileSystem extends LocalFileSystem {
   @Override
   public FSDataInputStream open(Path path) throws IOException {
     faults(path).onOpen(path.getPath());
-    return super.open(path);
+    FSDataInputStream real = super.open(path);
+    return !faults(path).breaksOnRead(path.getPath())
+        ? real
+        : new FSDataInputStreamWrapper(real) {
+          @Override
+          public int read(byte[] bytes, int from, int length) throws IOException {
+            throw new IOException("Connection reset");
+          }
+        };
   }
 
   @Override

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.ingot.job.Deployment;
 import io.ingot.job.cli.Main;
 import io.ingot.job.report.Console;
 import io.ingot.sink.storage.Location;
@@ -28,6 +29,9 @@ public final class Job {
   public static final String[] TINY_BUFFERS = {
     "-Dingot.memory=1k", "-Dingot.block-size=1", "-Dingot.split-size=50"
   };
+
+  /** What only a commit writes: a receipt for every target, and for Druid descriptors too. */
+  public static final String COMMIT_MARKS = "receipt.*\\.json|descriptor\\.json";
 
   private static final Map<String, String> PLACES =
       Map.of(
@@ -171,8 +175,7 @@ public final class Job {
                 new PrintStream(err, true, UTF_8),
                 false,
                 false,
-                false,
-                () -> interrupted),
+                new Deployment.Embedded(() -> interrupted)),
             Stream.concat(Stream.of(arguments), Stream.of("-Dingot.wait-timeout=60s"))
                 .toArray(String[]::new));
     return new Result(status, out.toString(UTF_8), err.toString(UTF_8));
@@ -202,11 +205,12 @@ public final class Job {
 
   /** Runs a job that must fail and publish nothing, and returns what it said. */
   public String failure(int status, String... options) throws IOException {
+    List<Path> before = files(COMMIT_MARKS);
     Result result = run(options);
     assertThat(result.status).as(result.err).isEqualTo(status);
     assertThat(result.err).doesNotContain("\tat ");
     assertThat(result.out).isEmpty();
-    assertThat(files("descriptor.json")).isEmpty();
+    assertThat(files(COMMIT_MARKS)).isEqualTo(before);
     return result.err;
   }
 

@@ -146,11 +146,11 @@ public final class Feed {
 
   /** Runs a command that must fail and publish nothing, and returns what it said. */
   public String refusal(String... options) throws Exception {
-    List<Path> before = job.files("descriptor.json");
+    List<Path> before = job.files(Job.COMMIT_MARKS);
     Job.Result result = run(options);
     assertThat(result.status()).as(result.err()).isPositive();
     assertThat(result.err()).doesNotContain("\tat ");
-    assertThat(job.files("descriptor.json")).isEqualTo(before);
+    assertThat(job.files(Job.COMMIT_MARKS)).isEqualTo(before);
     return result.err();
   }
 

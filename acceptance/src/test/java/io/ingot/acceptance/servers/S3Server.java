@@ -120,7 +120,7 @@ public final class S3Server {
   public static List<Segment> download(Location remote) throws IOException {
     Location copy = Location.of(Servers.folder("copy"));
     for (Location file : remote.find(Set.of("descriptor.json", "index.zip")::contains)) {
-      copy.child(file.pathBelow(remote)).writeWhole(file.read());
+      copy.child(file.pathBelow(remote)).replace(file.read());
     }
     return SegmentReader.readAll(Path.of(copy.toString()));
   }

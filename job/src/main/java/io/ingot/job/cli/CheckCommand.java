@@ -12,7 +12,9 @@ import io.ingot.job.report.Console;
 import io.ingot.job.run.Inputs;
 import io.ingot.job.run.Storage;
 import io.ingot.job.sample.Sample;
+import io.ingot.job.spec.BatchInput;
 import io.ingot.job.spec.JobSpec;
+import io.ingot.job.spec.StreamSpec;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -87,24 +89,18 @@ final class CheckCommand implements Callable<Integer> {
     JobSpec spec = new Storage(console, config, Map.of()).readSpec(file, config, report::warn);
     ReadSpec read = spec.read();
     Sample sample;
-    if (spec.stream() == null) {
+    if (spec.mode() instanceof BatchInput input) {
       Storage storage = new Storage(console, config, spec.destination().jobProperties());
       Inputs inputs =
-          Inputs.find(
-              report::warn,
-              config,
-              storage,
-              spec,
-              storage.outputOf(spec, config),
-              DruidArguments.publisher(console, config, spec.destination()));
+          Inputs.find(report::warn, config, storage, spec, input, storage.outputOf(spec, config));
       sample =
           Sample.ofFiles(
               read, inputs.parts(), Path.of(ConfigurationUtils.parseTempDirectories(config)[0]));
     } else {
-      sample = Sample.ofTopic(read, spec.stream().topics());
+      sample = Sample.ofTopic(read, ((StreamSpec) spec.mode()).topics());
     }
     report.add(sample);
-    if (spec.stream() == null) {
+    if (!spec.mode().streams()) {
       sample.checkBeforeBatch();
     } else {
       sample.checkBeforeStream();

@@ -5,17 +5,14 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.Messages;
 import io.ingot.core.UsageException;
-import io.ingot.druid.publish.Cleaner;
-import io.ingot.druid.stream.StreamCleaner;
 import io.ingot.job.report.Console;
 import io.ingot.job.report.Report;
+import io.ingot.sink.commit.Cleaner;
+import io.ingot.sink.commit.RunStart;
+import io.ingot.sink.commit.SegmentPaths;
 import io.ingot.sink.dictionary.DictionaryLock;
 import io.ingot.sink.dictionary.DictionaryStore;
 import io.ingot.sink.storage.Location;
-import io.ingot.sink.storage.RunStart;
-import io.ingot.sink.storage.SegmentPaths;
-import io.ingot.sink.storage.StreamLog;
-import io.ingot.sink.table.TableFolder;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -80,21 +77,13 @@ final class CleanCommand implements Callable<Integer> {
     FolderArguments.Opened opened = arguments.open(console);
     List<Location.Entry> leftovers = new ArrayList<>();
     int undecided = 0;
-    for (Location folder : opened.folders()) {
-      if (new TableFolder(folder).kind() != null) {
-        leftovers.addAll(new TableFolder(folder).clean(delete, age));
-        continue;
-      }
-      Cleaner.Findings findings = new Cleaner(folder, opened.publisher(), age).clean(delete);
+    for (FolderArguments.StoredTable table : opened.tables()) {
+      Cleaner.Findings findings = new Cleaner(table.protocol(), table.target(), age).clean(delete);
       findings.undecided().forEach(console::warn);
       undecided += findings.undecided().size();
       leftovers.addAll(findings.leftovers());
-      leftovers.addAll(new StreamCleaner(new StreamLog(folder)).clean(delete));
     }
-    for (Location.Entry dictionary :
-        opened.root().equals(opened.folders().get(0))
-            ? List.<Location.Entry>of()
-            : DictionaryStore.root(opened.root()).list()) {
+    for (Location.Entry dictionary : DictionaryStore.root(opened.root()).list()) {
       leftovers.addAll(clean(new DictionaryStore(dictionary.location())));
     }
     long bytes = leftovers.stream().mapToLong(Location.Entry::bytes).sum();

@@ -1,16 +1,22 @@
 package io.ingot.job.cli;
 
 import io.ingot.core.UsageException;
-import io.ingot.druid.publish.LivePublisher;
 import io.ingot.job.IngotOptions;
 import io.ingot.job.report.Console;
 import io.ingot.job.run.Storage;
-import io.ingot.job.spec.Destination;
+import io.ingot.job.spec.JobSpec;
+import io.ingot.sink.commit.CommitLog;
+import io.ingot.sink.commit.CommitProtocol;
+import io.ingot.sink.commit.Publisher;
 import io.ingot.sink.storage.Location;
-import io.ingot.sink.storage.RunFolder;
+import io.ingot.sink.targets.Target;
+import io.ingot.sink.targets.TargetContext;
+import io.ingot.sink.targets.TargetFactory;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -29,36 +35,54 @@ final class FolderArguments {
       paramLabel = "FILE",
       order = 5,
       description =
-          "A spec whose metadataUpdateSpec and jobProperties say how to reach the database and the storage.")
+          "A spec whose target, metadataUpdateSpec and jobProperties say how to reach the server and the storage.")
   @Nullable String spec;
 
   @Mixin DruidArguments druid = new DruidArguments();
 
   @Mixin ConfigArguments settings = new ConfigArguments();
 
-  /** The datasources' folders that the arguments name, and the Druid, if any. */
+  /** A table's folder, with the publisher that the arguments name for it. */
+  record StoredTable(TargetFactory target, CommitProtocol protocol) {}
+
+  /** What the arguments name. */
   record Opened(
-      Configuration config,
-      Location root,
-      List<Location> folders,
-      @Nullable LivePublisher publisher) {}
+      Configuration config, TargetContext context, Location root, List<StoredTable> tables) {}
 
   Opened open(Console console) throws IOException {
     Configuration config = settings.read(console);
     druid.applyTo(config);
     IngotOptions.validate(config);
-    Destination destination =
+    JobSpec job =
         spec == null
-            ? Destination.NONE
-            : new Storage(console, config, Map.of())
-                .readSpec(spec, config, warning -> {})
-                .destination();
-    Location root = new Storage(console, config, destination.jobProperties()).locate(directory);
-    List<Location> folders = RunFolder.dataSourceFolders(root);
-    if (folders.isEmpty()) {
+            ? null
+            : new Storage(console, config, Map.of()).readSpec(spec, config, warning -> {});
+    Storage storage =
+        new Storage(console, config, job == null ? Map.of() : job.destination().jobProperties());
+    TargetContext context = storage.targetContext(config);
+    Location root = storage.locate(directory);
+    List<StoredTable> tables = new ArrayList<>();
+    for (CommitLog log : CommitLog.under(root)) {
+      TargetFactory target = TargetFactory.named(log.targetType().orElseThrow());
+      Publisher publisher =
+          Stream.ofNullable(job)
+              .flatMap(given -> given.tables().stream())
+              .map(JobSpec.PlannedTable::target)
+              .filter(
+                  planned ->
+                      planned.type().equals(target.type())
+                          && planned.publisher().serves(log.folder().name()))
+              .map(Target::publisher)
+              .findFirst()
+              .orElseGet(() -> target.publisher(context));
+      tables.add(
+          new StoredTable(
+              target,
+              new CommitProtocol(log, publisher, config.get(TargetContext.COMMIT_TIMEOUT))));
+    }
+    if (tables.isEmpty()) {
       throw new UsageException(root + " holds no output of ingot run");
     }
-    return new Opened(
-        config, root, folders, DruidArguments.publisher(console, config, destination));
+    return new Opened(config, context, root, tables);
   }
 }

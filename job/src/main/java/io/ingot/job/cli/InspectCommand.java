@@ -1,18 +1,13 @@
 package io.ingot.job.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import io.ingot.core.UsageException;
-import io.ingot.druid.read.SegmentInspector;
 import io.ingot.job.IngotOptions;
 import io.ingot.job.report.Console;
 import io.ingot.job.report.InspectReport;
 import io.ingot.job.run.Storage;
-import io.ingot.sink.FileSummary;
 import io.ingot.sink.storage.Location;
-import io.ingot.sink.storage.RunFolder;
-import io.ingot.sink.table.TableFolder;
-import io.ingot.sink.table.TargetKind;
+import io.ingot.sink.targets.FileSummary;
+import io.ingot.sink.targets.TargetFactory;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -75,9 +70,9 @@ final class InspectCommand implements Callable<Integer> {
     }
     Location root = new Storage(console, config, Map.of()).locate(path);
     Path temporary = Path.of(ConfigurationUtils.parseTempDirectories(config)[0]);
-    List<FileSummary> files = new ArrayList<>(SegmentInspector.inspect(root, rows, temporary));
-    for (Location folder : RunFolder.dataSourceFolders(root)) {
-      addOther(new TableFolder(folder), temporary, files);
+    List<FileSummary> files = new ArrayList<>();
+    for (TargetFactory target : TargetFactory.all()) {
+      files.addAll(target.inspect(root, rows, temporary));
     }
     if (files.isEmpty()) {
       throw new UsageException(
@@ -86,27 +81,5 @@ final class InspectCommand implements Callable<Integer> {
     InspectReport report = new InspectReport(files, rows);
     console.out().println(json ? report.json() : report.text());
     return 0;
-  }
-
-  private void addOther(TableFolder table, Path temporary, List<FileSummary> files)
-      throws IOException {
-    TargetKind kind = table.kind();
-    int left = rows;
-    for (TableFolder.Committed file :
-        kind == null ? List.<TableFolder.Committed>of() : table.committed()) {
-      boolean hidden = file.hiddenBy() != null;
-      if (!hidden || table.folder().child(file.file().path()).entry() != null) {
-        files.add(
-            requireNonNull(kind)
-                .describe(
-                    table.folder().name(),
-                    table.folder(),
-                    file.file(),
-                    hidden,
-                    hidden ? 0 : left,
-                    temporary));
-        left -= files.get(files.size() - 1).firstRows().size();
-      }
-    }
   }
 }

@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.util.Optional;
-import org.apache.flink.util.ExceptionUtils;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -75,16 +74,12 @@ public final class Main {
       err.println("error: " + known.get().getMessage());
       return known.get() instanceof UsageException ? BAD_USAGE : FAILED;
     }
-    if (ExceptionUtils.findSerializedThrowable(
-            failure, OutOfMemoryError.class, Main.class.getClassLoader())
-        .isPresent()) {
+    if (Failures.hasCause(failure, OutOfMemoryError.class)) {
       err.println(
           "error: out of memory ("
               + Messages.cause(failure)
               + "); give Java more with INGOT_JAVA_OPTS=-Xmx4g, or lower --parallelism");
-    } else if (ExceptionUtils.findSerializedThrowable(
-            failure, IOException.class, Main.class.getClassLoader())
-        .isPresent()) {
+    } else if (Failures.hasCause(failure, IOException.class)) {
       err.println("error: " + Messages.cause(failure));
     } else {
       err.println("error: the job failed unexpectedly: " + Messages.cause(failure));

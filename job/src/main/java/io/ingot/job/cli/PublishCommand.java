@@ -3,13 +3,12 @@ package io.ingot.job.cli;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.ingot.core.IngotException;
 import io.ingot.core.UsageException;
-import io.ingot.druid.overlord.LoadWaiter;
-import io.ingot.druid.publish.Backlog;
-import io.ingot.druid.publish.LivePublisher;
-import io.ingot.druid.publish.Publisher;
 import io.ingot.job.report.Console;
 import io.ingot.job.report.Published;
-import io.ingot.sink.storage.Location;
+import io.ingot.sink.commit.Backlog;
+import io.ingot.sink.commit.Outcome;
+import io.ingot.sink.commit.Publisher;
+import io.ingot.sink.targets.Waiter;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,16 +20,17 @@ import picocli.CommandLine.Mixin;
 @Command(
     name = "publish",
     sortOptions = false,
-    header = "Publish to Druid what earlier runs wrote.",
+    header = "Publish what earlier runs wrote.",
     description = {
       "",
-      "Each run replaces or appends, as its spec said, oldest first. What Druid already has is left alone, so a second call changes nothing. It also finishes a run that failed while publishing.",
+      "Each run replaces or appends, as its spec said, oldest first. What the server already has is left alone, so a second call changes nothing. It also finishes a run that failed while publishing.",
       ""
     },
     footer = {
       "",
-      "Example:",
-      "  ingot publish s3://bucket/segments --overlord http://localhost:8081 --wait"
+      "Examples:",
+      "  ingot publish s3://bucket/segments --overlord http://localhost:8081 --wait",
+      "  ingot publish out-pinot --spec spec-with-controller.json"
     })
 final class PublishCommand implements Callable<Integer> {
   private final Console console;
@@ -46,15 +46,28 @@ final class PublishCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     FolderArguments.Opened opened = arguments.open(console);
-    LivePublisher publisher = opened.publisher();
-    if (publisher == null) {
+    waiting.applyTo(opened.config());
+    List<FolderArguments.StoredTable> tables = new ArrayList<>(opened.tables());
+    tables.removeIf(table -> !table.protocol().publisher().isLive());
+    if (tables.isEmpty()) {
       throw new UsageException(
-          "say where to publish, with --overlord URL or a --spec that has a metadataUpdateSpec");
+          "say where to publish, with --overlord URL or a --spec that has a metadataUpdateSpec or a target with a server");
     }
-    LoadWaiter waiter = waiting.waiter(console, opened.config(), true);
-    List<Publisher.Outcome> outcomes = new ArrayList<>();
-    for (Location folder : opened.folders()) {
-      outcomes.addAll(Backlog.publish(folder, publisher, console::warn));
+    opened.tables().stream()
+        .filter(table -> !tables.contains(table))
+        .forEach(
+            table ->
+                console.warn(
+                    table.protocol().log().folder()
+                        + " is left out, as no "
+                        + table.target().type()
+                        + " server is named for it"));
+    // A spec names one target, and --overlord goes with no other, so the tables share their server.
+    Publisher publisher = tables.get(0).protocol().publisher();
+    Waiter waiter = waiting.waiter(tables.get(0).target().type(), publisher, opened.context());
+    List<Outcome> outcomes = new ArrayList<>();
+    for (FolderArguments.StoredTable table : tables) {
+      outcomes.addAll(Backlog.publish(table.protocol(), console::warn));
     }
     if (outcomes.isEmpty()) {
       throw new IngotException(
@@ -63,8 +76,8 @@ final class PublishCommand implements Callable<Integer> {
               + " got as far as its commit, so there is nothing to publish");
     }
 
-    Published published = Published.of(publisher.address(), outcomes);
-    published.await(waiter);
+    Published published = new Published(publisher.address(), outcomes);
+    published.await(waiter, console::warn);
     console
         .out()
         .println(

@@ -1,27 +1,21 @@
 package io.ingot.job.cli;
 
 import io.ingot.core.UsageException;
-import io.ingot.druid.jdbc.MetadataStore;
-import io.ingot.druid.overlord.LoadWaiter;
-import io.ingot.druid.overlord.Overlord;
-import io.ingot.druid.publish.LivePublisher;
-import io.ingot.druid.publish.Publisher;
-import io.ingot.druid.publish.StoragePublisher;
-import io.ingot.druid.record.Intent;
-import io.ingot.job.DruidTables;
 import io.ingot.job.IngotOptions;
 import io.ingot.job.report.Console;
 import io.ingot.job.run.BatchRun;
 import io.ingot.job.run.FlinkRunner;
 import io.ingot.job.run.Inputs;
-import io.ingot.job.run.Reprocessing;
+import io.ingot.job.run.RunContext;
 import io.ingot.job.run.Storage;
 import io.ingot.job.run.StreamRun;
+import io.ingot.job.spec.BatchInput;
 import io.ingot.job.spec.JobSpec;
+import io.ingot.job.spec.StreamSpec;
 import io.ingot.job.stream.StateFolder;
+import io.ingot.sink.commit.Publisher;
 import io.ingot.sink.storage.Location;
-import io.ingot.sink.table.TableFolder;
-import java.io.IOException;
+import io.ingot.sink.targets.TargetContext;
 import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -107,6 +101,7 @@ final class RunCommand implements Callable<Integer> {
       config.set(CoreOptions.DEFAULT_PARALLELISM, parallelism);
     }
     druid.applyTo(config);
+    waiting.applyTo(config);
     IngotOptions.validate(config);
     try (FlinkRunner flink = FlinkRunner.start(console, config)) {
       JobSpec spec =
@@ -120,83 +115,38 @@ final class RunCommand implements Callable<Integer> {
         throw new UsageException(
             "say where the segments go, with --output DIR or the spec's ioConfig.segmentOutputPath");
       }
-      LivePublisher live = DruidArguments.publisher(console, config, spec.destination());
-      stream.check(spec.stream() != null);
-      if (spec.other() != null && live != null) {
+      stream.check(spec.mode().streams());
+      if (again && (spec.mode().streams() || !spec.intent().append())) {
         throw new UsageException(
-            "the spec's target is "
-                + spec.other()
-                + ", so --overlord and metadataUpdateSpec do not apply");
+            "--again is for a batch spec with appendToExisting; a replacing job can simply be run again");
+      } else if (waiting.wait && spec.mode().streams() && flink.isDetached()) {
+        throw new UsageException("--wait needs a stream that is attached");
       }
-
-      LoadWaiter waiter = waiting.waiter(console, config, live != null);
-      Publisher publisher = live == null ? new StoragePublisher() : live;
-      if (spec.stream() == null) {
-        Intent intent = intentOf(spec, live);
-        Inputs inputs = Inputs.find(console::warn, config, storage, spec, folder, live);
-        claim(folder, spec);
-        new BatchRun(
-                console,
-                spec,
-                intent.restingOn(inputs.basis()),
-                publisher,
-                folder,
-                BatchRun.Input.of(inputs))
-            .execute(flink, config, started, waiter);
-        return 0;
-      }
-      if (again || (live != null && !(live.catalog() instanceof Overlord))) {
-        throw new UsageException(
-            again ? "--again is for a batch spec with appendToExisting" : MetadataStore.NO_APPEND);
-      }
-      try (StateFolder state =
-          stream.openState(console, config, storage, spec.druid().dataSource())) {
-        claim(folder, spec);
-        StreamRun run =
-            new StreamRun(
-                console,
-                config,
-                spec,
-                state,
-                folder,
-                live == null ? null : (Overlord) live.catalog(),
-                storage::locate);
-        if (stream.reprocess == null) {
-          run.execute(
+      Publisher publisher = spec.target().publisher();
+      TargetContext target = storage.targetContext(config);
+      RunContext context =
+          new RunContext(
+              console,
+              config,
               flink,
-              new StreamRun.Wishes(stream.startOffsets, stream.untilLatest, stream.untilNow),
-              waiter);
-        } else {
-          Reprocessing.of(console, spec, publisher, folder, stream.reprocess, run.drainedOffsets())
-              .execute(flink, config, started, waiter);
+              folder,
+              waiting.waiter(spec.target().type(), publisher, target),
+              started);
+      if (spec.mode() instanceof BatchInput input) {
+        publisher.caveat(spec.intent()).ifPresent(console::warn);
+        Inputs inputs = Inputs.find(console::warn, config, storage, spec, input, folder);
+        BatchRun.of(spec.with(spec.intent().withAgain(again)), inputs).execute(context);
+      } else if (spec.mode() instanceof StreamSpec kafka) {
+        try (StateFolder state = stream.openState(console, config, storage, spec.name())) {
+          StreamRun run = new StreamRun(context, spec, kafka, state, target);
+          if (stream.reprocess == null) {
+            run.execute(stream.until(), stream.startOffsets);
+          } else {
+            run.reprocess(stream.reprocess);
+          }
         }
       }
     }
     return 0;
-  }
-
-  private static void claim(Location folder, JobSpec spec) {
-    try {
-      new TableFolder(folder).claimFor(spec.other() == null ? null : spec.other().type());
-    } catch (IOException e) {
-      throw DruidTables.cannotWrite(folder, e);
-    }
-  }
-
-  private Intent intentOf(JobSpec spec, @Nullable LivePublisher live) {
-    Intent intent = spec.intent();
-    if (again && !intent.append()) {
-      throw new UsageException(
-          "--again is for a spec with appendToExisting; a replacing job can simply be run again");
-    } else if (live == null && (intent.append() || !intent.dropIntervals().isEmpty())) {
-      console.warn(
-          (intent.append() ? "appendToExisting" : "dropExisting")
-              + " takes effect with --overlord or ingot publish; until then the descriptors show a plain new version");
-    } else if (live != null && live.catalog() instanceof Overlord && intent.version() != null) {
-      console.warn("tuningConfig.version is not used, as the Overlord chooses versions");
-    } else if (live != null && live.catalog() instanceof MetadataStore && intent.append()) {
-      throw new UsageException(MetadataStore.NO_APPEND);
-    }
-    return intent.withAgain(again);
   }
 }

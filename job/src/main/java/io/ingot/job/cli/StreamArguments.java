@@ -7,6 +7,7 @@ import io.ingot.job.IngotOptions;
 import io.ingot.job.report.Console;
 import io.ingot.job.run.Storage;
 import io.ingot.job.stream.StateFolder;
+import io.ingot.job.stream.StreamStart;
 import io.ingot.sink.storage.Location;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -50,6 +51,12 @@ final class StreamArguments {
       order = 15,
       description = "Kafka: read the topic again, and replace this interval.")
   @Nullable String reprocess;
+
+  StreamStart.Until until() {
+    return untilNow
+        ? StreamStart.Until.NOW
+        : untilLatest ? StreamStart.Until.LATEST : StreamStart.Until.STOPPED;
+  }
 
   /** On a cluster it defaults to a folder among the cluster's checkpoints. */
   StateFolder openState(Console console, Configuration config, Storage storage, String dataSource)

@@ -1,15 +1,12 @@
 package io.ingot.job.cli;
 
-import io.ingot.core.Urls;
-import io.ingot.core.UsageException;
-import io.ingot.druid.overlord.LoadWaiter;
-import io.ingot.job.DruidServices;
-import io.ingot.job.IngotOptions;
-import io.ingot.job.report.Console;
+import io.ingot.sink.commit.Publisher;
+import io.ingot.sink.targets.TargetContext;
+import io.ingot.sink.targets.TargetFactory;
+import io.ingot.sink.targets.Waiter;
 import java.io.IOException;
 import org.apache.flink.configuration.Configuration;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Option;
 
 /** The options that make a command wait for Druid to serve what it has published. */
@@ -24,26 +21,15 @@ final class WaitArguments {
       description = "Whom --wait asks. Default: the Overlord's address.")
   @Nullable String coordinator;
 
-  /** A waiter that is known to work, or null if the command does not wait. */
-  @Nullable LoadWaiter waiter(Console console, Configuration config, boolean live)
-      throws IOException {
-    if (!wait) {
-      return null;
+  /** Puts the options where the settings that they stand for are. */
+  void applyTo(Configuration config) {
+    if (coordinator != null) {
+      config.setString("ingot.coordinator", coordinator);
     }
-    String url = coordinator == null ? config.get(IngotOptions.OVERLORD) : coordinator;
-    if (url == null || !live) {
-      throw new UsageException(
-          "--wait needs --overlord, or a metadataUpdateSpec and --coordinator");
-    }
-    LoadWaiter waiter =
-        new LoadWaiter(
-            Urls.ofService("--coordinator", url),
-            DruidServices.access(config, console.directory()),
-            config.get(IngotOptions.WAIT_TIMEOUT),
-            console.onCluster()
-                ? warning -> LoggerFactory.getLogger(LoadWaiter.class).warn(warning)
-                : console::warn);
-    waiter.check();
-    return waiter;
+  }
+
+  /** A waiter that is known to work, or one that does nothing if the command does not wait. */
+  Waiter waiter(String targetType, Publisher publisher, TargetContext context) throws IOException {
+    return wait ? TargetFactory.named(targetType).waiter(publisher, context) : Waiter.NONE;
   }
 }

@@ -8,12 +8,13 @@ import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
 import io.ingot.core.schema.ColumnType;
 import io.ingot.core.schema.Schema;
-import io.ingot.druid.read.OpenSegment;
 import io.ingot.job.parse.InputFormat;
 import io.ingot.job.parse.ReadSpec;
 import io.ingot.job.parse.RecordFields;
 import io.ingot.job.parse.RowReader;
 import io.ingot.job.source.FileSplit;
+import io.ingot.sink.targets.StoredRows;
+import io.ingot.sink.targets.TargetFactory;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -70,7 +71,8 @@ final class SegmentRecords extends TableRecords {
 
   @Override
   void scan(FileSplit split) throws IOException {
-    try (OpenSegment segment = OpenSegment.open(split.file().location(), temporary)) {
+    try (StoredRows segment =
+        TargetFactory.named(TargetFactory.DEFAULT).open(split.file().location(), temporary)) {
       row = 0;
       rowsInSegment = segment.rows();
       metrics = new HashSet<>(segment.columns());
@@ -107,7 +109,7 @@ final class SegmentRecords extends TableRecords {
   /**
    * Discovery of strings would pass over objects, and the new segments would hide them for good.
    */
-  private void checkDiscovery(OpenSegment segment, String name) {
+  private void checkDiscovery(StoredRows segment, String name) {
     if (schema.discovers(name)
         && !metrics.contains(name)
         && schema.discoveredType() == ColumnType.STRING

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Maps;
 import io.ingot.core.IngotException;
 import io.ingot.sink.Failures;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -200,7 +199,7 @@ final class KafkaReader implements SourceReader<Polled, PartitionSplit> {
     try {
       present = topics.await(answer);
     } catch (IngotException e) {
-      if (!(e.getCause() instanceof IOException)) {
+      if (!Failures.isTransient(e)) {
         throw e;
       }
       LOG.info("Waiting for Kafka: {}", e.getMessage());

@@ -9,7 +9,7 @@ import com.google.common.primitives.Longs;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.Secret;
-import java.io.IOException;
+import io.ingot.sink.retry.TransientException;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.Arrays;
@@ -304,7 +304,7 @@ public record Topics(String name, boolean isPattern, Map<String, Secret> propert
             + ": "
             + cause;
     return Throwables.getCausalChain(e).stream().anyMatch(RetriableException.class::isInstance)
-        ? new IngotException(message, new IOException(cause))
+        ? new IngotException(message, new TransientException(cause))
         : new IngotException(message);
   }
 }

@@ -1,30 +1,24 @@
 package io.ingot.job.library;
 
-import io.ingot.core.IngotException;
 import io.ingot.core.UsageException;
-import io.ingot.druid.overlord.Overlord;
-import io.ingot.druid.publish.LivePublisher;
-import io.ingot.druid.publish.StoragePublisher;
-import io.ingot.druid.record.Run;
-import io.ingot.druid.stream.StreamPublisher;
-import io.ingot.job.BatchPlan;
-import io.ingot.job.DruidServices;
-import io.ingot.job.DruidTables;
+import io.ingot.job.BatchTables;
+import io.ingot.job.Deployment;
 import io.ingot.job.IngotJob;
 import io.ingot.job.IngotOptions;
 import io.ingot.job.JobInput;
+import io.ingot.job.JobOutput;
+import io.ingot.job.StreamTables;
 import io.ingot.job.operator.MapParseOperator;
 import io.ingot.job.operator.StreamTime;
 import io.ingot.job.spec.JobSpec;
 import io.ingot.job.spec.SpecContext;
 import io.ingot.job.spec.SpecReader;
+import io.ingot.sink.commit.CommitLog;
+import io.ingot.sink.commit.SegmentPaths;
+import io.ingot.sink.commit.StreamLog;
 import io.ingot.sink.storage.Location;
-import io.ingot.sink.storage.SegmentPaths;
-import io.ingot.sink.storage.StreamLog;
 import io.ingot.state.SlotBlockCodec;
 import java.io.IOException;
-import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -36,11 +30,11 @@ import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.core.execution.CheckpointingMode;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * Ends a {@code DataStream} of your own job in Ingot's rollup and its exactly-once sink for Druid.
+ * Ends a {@code DataStream} of your own job in Ingot's rollup and its exactly-once sink. It writes
+ * for Druid, or for the spec's {@code target}.
  *
  * <pre>{@code
  * DruidSink.of(spec, (Order order) -> Map.of("timestamp", order.placed(), "shop", order.shop()))
@@ -81,7 +75,7 @@ public final class DruidSink<T> {
 
   /** Without it, segments and descriptors stay in deep storage. */
   public DruidSink<T> overlord(String url) {
-    return set(IngotOptions.OVERLORD.key(), url);
+    return set("ingot.overlord", url);
   }
 
   /** One of the {@code ingot.} settings. Those in the job's own configuration count too. */
@@ -107,8 +101,8 @@ public final class DruidSink<T> {
   }
 
   /**
-   * Checks the spec, the storage and the Overlord, and adds the operators. It changes no setting of
-   * the job.
+   * Checks the spec and adds the operators. It changes no setting of the job, and writes nothing:
+   * storage and the target are checked when the job starts.
    */
   public void attachTo(DataStream<T> records) throws IOException {
     StreamExecutionEnvironment env = records.getExecutionEnvironment();
@@ -124,46 +118,15 @@ public final class DruidSink<T> {
             spec,
             streams,
             SpecContext.of(config, Location::of, LoggerFactory.getLogger(DruidSink.class)::warn));
-    if (job.other() != null) {
-      throw new UsageException("this sink writes for Druid, and takes no target");
-    }
-    String dataSource = job.druid().dataSource();
+    String dataSource = job.name();
     Location root =
         Location.of(
             config
                 .getOptional(IngotOptions.OUTPUT)
                 .orElseThrow(() -> new UsageException("say where the segments go, with output()")));
-    Location folder = DruidServices.deepStorage(root).child(dataSource);
-    Overlord overlord = DruidServices.overlord(config, Path.of(""));
-    Duration patience = config.get(IngotOptions.COMMIT_TIMEOUT);
-    DruidTables tables;
-    if (streams) {
-      tables =
-          streamTables(
-              job,
-              config,
-              folder,
-              overlord == null ? null : new StreamPublisher(overlord, patience, true));
-    } else {
-      BatchPlan plan =
-          BatchPlan.prepare(
-              job,
-              job.intent(),
-              overlord == null ? new StoragePublisher() : new LivePublisher(overlord, patience),
-              folder,
-              "");
-      List<Run> runs = plan.runs();
-      tables =
-          DruidTables.batch(
-              plan,
-              config,
-              () -> {
-                for (Run run : runs) {
-                  run.markEnded();
-                }
-              },
-              true);
-    }
+    Location folder = root.asDeepStorage().child(dataSource);
+    JobOutput output =
+        streams ? streamOutput(job, config, folder) : batchOutput(job, config, folder);
     StreamTime time = streams ? job.streamTime(config) : null;
     String prefix = "ingot-" + dataSource + "-";
     JobInput input =
@@ -175,7 +138,7 @@ public final class DruidSink<T> {
                         new SlotBlockCodec().typeInfo(),
                         new MapParseOperator<>(read, tuning, time, env.clean(toFields)))
                     .uid(prefix + "parse"));
-    new IngotJob(env, config, prefix).add(job.read(), input, tables.output());
+    new IngotJob(env, config, prefix).add(job.read(), input, output);
   }
 
   private static void checkCheckpoints(Configuration config) {
@@ -191,34 +154,40 @@ public final class DruidSink<T> {
     }
   }
 
+  private static JobOutput batchOutput(JobSpec job, Configuration config, Location folder) {
+    BatchTables tables = BatchTables.of(job, folder, "", config, new Deployment.Cluster());
+    return tables.output(job).startingWith(tables::start);
+  }
+
   /** The key comes from what the job's code says, so that each deployment of it finds the same. */
-  private DruidTables streamTables(
-      JobSpec job, Configuration config, Location folder, @Nullable StreamPublisher publisher)
-      throws IOException {
-    String dataSource = job.druid().dataSource();
-    String key = SegmentPaths.hash(dataSource + " " + afterCommit, 16);
-    StreamLog log = new StreamLog(folder);
-    if (afterCommit > log.head()) {
-      throw new UsageException(
-          "afterCommit is "
-              + afterCommit
-              + ", but the last commit in "
-              + folder
-              + " is "
-              + log.head());
-    } else if (publisher != null && !publisher.prepare(log, dataSource, key, job.intent())) {
-      throw new IngotException(StreamPublisher.foreignMarker(dataSource));
-    }
-    log.register(key);
-    return DruidTables.stream(
-        job,
-        config,
-        folder,
-        publisher,
-        new DruidTables.Lineage(
-            key, afterCommit, viewsAfterCommit, key + " " + SegmentPaths.hash(job.identity(), 32)),
-        null,
-        null,
-        true);
+  private JobOutput streamOutput(JobSpec job, Configuration config, Location folder) {
+    long base = afterCommit;
+    String key = SegmentPaths.hash(job.name() + " " + base, 16);
+    Map<String, Long> bases = new TreeMap<>(viewsAfterCommit);
+    bases.put(job.name(), base);
+    String lineage = key + " " + SegmentPaths.hash(job.identity(), 32);
+    StreamTables tables =
+        StreamTables.of(
+            job,
+            folder,
+            new StreamTables.Origin(key, bases, lineage, true, null),
+            config,
+            new Deployment.Cluster());
+    return tables
+        .output(job, null)
+        .startingWith(
+            () -> {
+              long head = new StreamLog(new CommitLog(folder)).head();
+              if (base > head) {
+                throw new UsageException(
+                    "afterCommit is "
+                        + base
+                        + ", but the last commit in "
+                        + folder
+                        + " is "
+                        + head);
+              }
+              tables.start();
+            });
   }
 }

@@ -16,7 +16,6 @@ import io.ingot.job.parse.RecordParser;
 import io.ingot.job.parse.Records;
 import io.ingot.job.parse.RowReader;
 import io.ingot.job.source.Framing;
-import java.io.IOException;
 import java.util.Arrays;
 import java.util.Base64;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -114,15 +113,14 @@ public final class KafkaRecords implements Records<ConsumerRecord<byte[], byte[]
 
   /**
    * A topic cannot be edited, so whatever a parser or its library throws at a record makes a bad
-   * row. Only a service that is down fails the job, which then tries again.
+   * row. Only a schema registry that cannot be used fails the job.
    */
   static boolean parse(RecordParser parser, ByteSink bytes, int from) throws BadValueException {
     try {
       return parser.parse(bytes.array(), from, bytes.size());
+    } catch (SchemaRegistry.UnusableException e) {
+      throw e;
     } catch (IngotException e) {
-      if (e.getCause() instanceof IOException) {
-        throw e;
-      }
       throw new BadValueException(requireNonNull(e.getMessage()));
     } catch (RuntimeException e) {
       throw new BadValueException("cannot read the record: " + Messages.cause(e));

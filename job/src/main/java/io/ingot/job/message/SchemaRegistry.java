@@ -5,27 +5,27 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import io.ingot.core.DruidJson;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.Urls;
 import io.ingot.core.field.BadValueException;
 import io.ingot.job.parse.InputFormat;
+import io.ingot.sink.http.HttpAccess;
+import io.ingot.sink.http.HttpService;
+import io.ingot.sink.retry.TransientException;
 import java.io.IOException;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Asks a registry with Confluent's API for schemas. Only its word that a schema does not exist, or
- * cannot be served, makes a record bad. Any other failure restarts the job, so that an outage, a
- * wrong address or a wrong login sets no good record aside.
+ * cannot be served, makes a record bad. Any other failure fails the job, so that an outage, a wrong
+ * address or a wrong login sets no good record aside.
  */
 final class SchemaRegistry {
   private static final Duration TIMEOUT = Duration.ofSeconds(30);
@@ -35,9 +35,7 @@ final class SchemaRegistry {
 
   private static final int MAX_REFERENCES = 1000;
 
-  private final InputFormat.Registry settings;
-  private final HttpClient http =
-      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(TIMEOUT).build();
+  private final List<HttpService> servers;
 
   /**
    * Unknown ids too, or a run of damaged records would cost a request each. They may yet be
@@ -46,8 +44,23 @@ final class SchemaRegistry {
   private final Cache<String, JsonNode> answers =
       CacheBuilder.newBuilder().maximumSize(10_000).expireAfterWrite(Duration.ofSeconds(1)).build();
 
+  /** The registry's failure, and not a record's. It is transient if its cause is. */
+  static final class UnusableException extends IngotException {
+    private static final long serialVersionUID = 1L;
+
+    UnusableException(String path, Exception cause) {
+      super("cannot get " + path + " from the schema registry: " + cause.getMessage(), cause);
+    }
+  }
+
   SchemaRegistry(InputFormat.Registry settings) {
-    this.settings = settings;
+    HttpAccess access =
+        HttpAccess.of(
+            Stream.ofNullable(settings.login()).toList(),
+            settings.headers(),
+            "refuses the login, with status 401; check basic.auth.user.info and the headers",
+            TIMEOUT);
+    servers = settings.urls().stream().map(url -> new HttpService(url, access)).toList();
   }
 
   JsonNode byId(int id, String type) throws BadValueException {
@@ -98,56 +111,29 @@ final class SchemaRegistry {
   private JsonNode get(String path, String type) {
     String query = path + (type.equals("PROTOBUF") ? "?format=serialized" : "");
     JsonNode answer = answers.getIfPresent(query);
-    IOException failure = null;
-    for (int i = 0; answer == null && i < settings.urls().size(); i++) {
+    Exception failure = null;
+    for (int i = 0; answer == null && i < servers.size(); i++) {
       try {
-        answer = request(settings.urls().get(i) + query);
+        answer = request(servers.get(i), query);
         answers.put(query, answer);
-      } catch (IOException e) {
-        failure = e;
+      } catch (IOException | IngotException e) {
+        // If any of the servers may come back, the job waits for it.
+        failure = failure instanceof TransientException ? failure : e;
       }
     }
     if (answer == null) {
-      throw new IngotException(
-          "cannot get "
-              + path
-              + " from the schema registry at "
-              + String.join(", ", settings.urls())
-              + ": "
-              + Messages.cause(requireNonNull(failure)),
-          failure);
+      throw new UnusableException(path, requireNonNull(failure));
     }
     return answer;
   }
 
-  private JsonNode request(String url) throws IOException {
-    HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(url)).timeout(TIMEOUT);
-    try {
-      settings.headers().forEach((name, value) -> request.header(name, value.reveal()));
-      if (settings.login() != null) {
-        request.header("Authorization", Urls.basicAuthorization(settings.login().reveal()));
-      }
-    } catch (IllegalArgumentException e) {
-      throw new IOException(
-          "one of its headers is not allowed in HTTP"); // Java's message would quote it
-    } catch (IngotException e) {
-      throw new IOException(e);
+  private static JsonNode request(HttpService server, String query) throws IOException {
+    HttpService.Reply reply = server.send("GET", query, null);
+    JsonNode body =
+        reply.status() == 404 || reply.status() == 422 ? server.parse(reply) : server.json(reply);
+    if (!body.has("schema") && !LASTING_ERRORS.contains(body.path("error_code").asInt())) {
+      throw new IngotException(server.describe(reply));
     }
-    try {
-      HttpResponse<byte[]> response =
-          http.send(request.build(), HttpResponse.BodyHandlers.ofByteArray());
-      JsonNode body =
-          Set.of(200, 404, 422).contains(response.statusCode())
-              ? DruidJson.mapper().readTree(response.body())
-              : null;
-      if (body == null
-          || !(body.has("schema") || LASTING_ERRORS.contains(body.path("error_code").asInt()))) {
-        throw new IOException("it answers with status " + response.statusCode() + " and no schema");
-      }
-      return body;
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new IOException(e);
-    }
+    return body;
   }
 }

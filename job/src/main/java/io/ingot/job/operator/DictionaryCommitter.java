@@ -58,7 +58,7 @@ public final class DictionaryCommitter extends AbstractStreamOperator<SlotBlock>
   private void takeLocks() throws IOException {
     for (int i = 0; i < locks.size(); i++) {
       locks.get(i).acquire();
-      long latest = locks.get(i).store().latest().number();
+      long latest = locks.get(i).store().awaitLatest().number();
       if (latest < reached[i]) {
         throw locks
             .get(i)

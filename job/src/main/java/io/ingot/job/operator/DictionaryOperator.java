@@ -120,7 +120,7 @@ public final class DictionaryOperator extends AbstractStreamOperator<SlotBlock>
       }
       int dictionary = slot / IdRequests.PARTITIONS;
       if (!versions.containsKey(dictionary)) {
-        versions.put(dictionary, stores.get(dictionary).latest());
+        versions.put(dictionary, stores.get(dictionary).awaitLatest());
       }
       partition =
           new DictionaryPartition(

@@ -2,17 +2,14 @@ package io.ingot.job.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.ingot.job.Deployment;
 import java.io.PrintStream;
 import java.nio.file.Path;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 
 /**
  * Where a command runs and talks.
  *
  * @param directory where relative paths start
- * @param onCluster whether Flink has called the command, and runs its jobs
- * @param interrupts starts to watch for Ctrl-C, for a command that stops in its own way
  */
 public record Console(
     Path directory,
@@ -20,8 +17,7 @@ public record Console(
     PrintStream err,
     boolean outIsTerminal,
     boolean errIsTerminal,
-    boolean onCluster,
-    Supplier<CompletableFuture<Void>> interrupts) {
+    Deployment deployment) {
 
   /**
    * This process's own. Java cannot tell which of its streams is a terminal, so the launcher says.
@@ -33,15 +29,18 @@ public record Console(
         new PrintStream(System.err, true, UTF_8),
         Boolean.getBoolean("ingot.terminal.out"),
         Boolean.getBoolean("ingot.terminal.err"),
-        false,
-        Interrupts::watch);
+        new Deployment.Embedded(Interrupts::watch));
   }
 
   /** That of Flink's client or JobManager, whose signals are Flink's own. */
   public static Console ofCluster() {
     Console process = ofProcess();
     return new Console(
-        process.directory, process.out, process.err, false, false, true, CompletableFuture::new);
+        process.directory, process.out, process.err, false, false, new Deployment.Cluster());
+  }
+
+  public boolean onCluster() {
+    return deployment instanceof Deployment.Cluster;
   }
 
   public void warn(String warning) {

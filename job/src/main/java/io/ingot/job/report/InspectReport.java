@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.Messages;
-import io.ingot.sink.FileSummary;
+import io.ingot.sink.targets.FileSummary;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;

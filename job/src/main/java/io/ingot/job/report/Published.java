@@ -2,52 +2,40 @@ package io.ingot.job.report;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.Messages;
-import io.ingot.druid.overlord.LoadWaiter;
-import io.ingot.druid.publish.Descriptors;
-import io.ingot.druid.publish.Publisher;
-import io.ingot.druid.record.Receipt;
+import io.ingot.sink.commit.Outcome;
+import io.ingot.sink.targets.Waiter;
 import java.io.IOException;
 import java.util.List;
 import java.util.StringJoiner;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
-/**
- * What some commits did at a target, for a report.
- *
- * @param segments how many files they made visible
- * @param receipts Druid's, to wait for
- */
-public record Published(
-    String target,
-    long segments,
-    boolean nothingNew,
-    List<String> replaced,
-    List<Receipt> receipts) {
+/** What some commits did at a target, for a report. */
+public record Published(String target, List<Outcome> outcomes) {
   private static final int REPLACED_SHOWN = 10;
 
-  public static Published of(String target, List<Publisher.Outcome> outcomes) {
-    List<Receipt> fresh =
-        outcomes.stream()
-            .filter(outcome -> !outcome.earlier())
-            .map(Publisher.Outcome::receipt)
-            .toList();
-    return new Published(
-        target,
-        fresh.stream()
-            .flatMap(receipt -> receipt.segments().stream())
-            .filter(segment -> !Descriptors.isTombstone(segment))
-            .count(),
-        fresh.isEmpty(),
-        fresh.stream().flatMap(receipt -> receipt.replaced().stream()).toList(),
-        outcomes.stream().map(Publisher.Outcome::receipt).toList());
+  private Stream<Outcome> fresh() {
+    return outcomes.stream().filter(outcome -> !outcome.earlier());
   }
 
-  /** Returns once Druid serves the segments, or at once without a waiter. */
-  public void await(@Nullable LoadWaiter waiter) throws IOException {
-    if (waiter != null) {
-      for (Receipt receipt : receipts) {
-        waiter.await(receipt.segments());
-      }
+  /** How many files the commits made visible. */
+  public long segments() {
+    return fresh()
+        .mapToLong(outcome -> outcome.record().files().size() - outcome.receipt().unchanged())
+        .sum();
+  }
+
+  private List<String> replaced() {
+    return fresh().flatMap(outcome -> outcome.receipt().replaced().stream()).toList();
+  }
+
+  private boolean nothingNew() {
+    return segments() == 0 && replaced().isEmpty();
+  }
+
+  public void await(Waiter waiter, Consumer<String> warnings) throws IOException {
+    for (Outcome outcome : outcomes) {
+      waiter.await(outcome.receipt(), warnings);
     }
   }
 
@@ -61,7 +49,7 @@ public record Published(
     if (nothingNew()) {
       return "Already published to " + target + "; nothing has changed.";
     }
-
+    List<String> replaced = replaced();
     StringJoiner text = new StringJoiner("\n  ");
     text.add(
         "Published "

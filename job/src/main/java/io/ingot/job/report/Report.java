@@ -3,31 +3,45 @@ package io.ingot.job.report;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.Messages;
 import io.ingot.core.partition.Partitioning;
-import io.ingot.druid.publish.StoragePublisher;
 import io.ingot.job.operator.Books;
+import io.ingot.sink.commit.Outcome;
+import io.ingot.sink.commit.Publisher;
+import io.ingot.sink.commit.StagedFile;
 import io.ingot.sink.storage.Location;
-import io.ingot.sink.table.Landed;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.StringJoiner;
 
-/** What a finished job did: a table for a person, or one line of JSON for a script. */
-public record Report(
-    Books books,
-    List<Landed.File> segments,
-    Location folder,
-    Published published,
-    Map<String, List<Landed.File>> views,
-    Instant started) {
+/**
+ * What a finished job did: a table for a person, or one line of JSON for a script.
+ *
+ * @param published the base's commit, then each view's
+ */
+public record Report(Books books, Location folder, Published published, Instant started) {
 
   /** A shard this many times its target has a key too frequent to split. */
   private static final int OVERSIZED = 2;
 
   private static final int OVERSIZED_SHOWN = 5;
+
+  /** The base's files, unless an earlier run's have landed in their place. */
+  private List<StagedFile> segments() {
+    Outcome base = published.outcomes().get(0);
+    return base.earlier() ? List.of() : base.record().files();
+  }
+
+  private Map<String, List<StagedFile>> views() {
+    Map<String, List<StagedFile>> views = new LinkedHashMap<>();
+    published.outcomes().stream()
+        .skip(1)
+        .forEach(view -> views.put(view.record().table(), view.record().files()));
+    return views;
+  }
 
   public void print(Console console, Partitioning partitioning) {
     books.warnings().forEach(console::warn);
@@ -42,12 +56,12 @@ public record Report(
   }
 
   private void warnOfLargeShards(Console console, Partitioning partitioning) {
-    segments.stream()
+    segments().stream()
         .filter(
             file ->
                 file.rows() > (long) OVERSIZED * partitioning.targetRows()
                     && !partitioning.dimensions().isEmpty())
-        .sorted(Comparator.comparingLong(Landed.File::rows).reversed())
+        .sorted(Comparator.comparingLong(StagedFile::rows).reversed())
         .limit(OVERSIZED_SHOWN)
         .forEach(
             file ->
@@ -70,15 +84,15 @@ public record Report(
   }
 
   private long rows() {
-    return segments.stream().mapToLong(Landed.File::rows).sum();
+    return segments().stream().mapToLong(StagedFile::rows).sum();
   }
 
   private long intervals() {
-    return segments.stream().map(Landed.File::interval).distinct().count();
+    return segments().stream().map(StagedFile::interval).distinct().count();
   }
 
   private long bytes() {
-    return segments.stream().mapToLong(Landed.File::bytes).sum();
+    return segments().stream().mapToLong(StagedFile::bytes).sum();
   }
 
   public String json() {
@@ -86,26 +100,27 @@ public record Report(
         books
             .counters()
             .put("rowsAfterRollup", rows())
-            .put("segments", segments.size())
+            .put("segments", segments().size())
             .put("intervals", intervals())
             .put("bytes", bytes())
             .put("seconds", seconds())
             .put("output", folder.toString());
     books.rejects().forEach(json.putArray("rejects")::add);
-    views.forEach(
-        (name, files) ->
-            json.withObjectProperty("views")
-                .putObject(name)
-                .put("segments", files.size())
-                .put("rowsAfterRollup", files.stream().mapToLong(Landed.File::rows).sum()));
+    views()
+        .forEach(
+            (name, files) ->
+                json.withObjectProperty("views")
+                    .putObject(name)
+                    .put("segments", files.size())
+                    .put("rowsAfterRollup", files.stream().mapToLong(StagedFile::rows).sum()));
     return published.addTo(json).toString();
   }
 
   private String table() {
-    if (segments.isEmpty()) {
+    if (segments().isEmpty()) {
       return published.text();
     }
-    List<Long> sizes = segments.stream().map(Landed.File::bytes).sorted().toList();
+    List<Long> sizes = segments().stream().map(StagedFile::bytes).sorted().toList();
     StringJoiner table = new StringJoiner("\n");
     table.add(line("Rows read", Messages.number(books.read()), ""));
     table.add(
@@ -142,16 +157,17 @@ public record Report(
             sizes.size() == 1
                 ? ""
                 : size(sizes.get(0)) + " to " + size(sizes.get(sizes.size() - 1)) + " each"));
-    views.forEach(
-        (name, files) ->
-            table.add(
-                line(
-                    "View",
-                    Messages.number(files.stream().mapToLong(Landed.File::rows).sum()),
-                    "rows in " + Messages.count(files.size(), "segment") + " of " + name)));
+    views()
+        .forEach(
+            (name, files) ->
+                table.add(
+                    line(
+                        "View",
+                        Messages.number(files.stream().mapToLong(StagedFile::rows).sum()),
+                        "rows in " + Messages.count(files.size(), "segment") + " of " + name)));
     table.add(line("Time", String.format(Locale.ROOT, "%.1f s", seconds()), ""));
     table.add("Written to " + folder);
-    return published.target().equals(StoragePublisher.ADDRESS)
+    return published.target().equals(Publisher.STORAGE)
         ? table.toString()
         : table.add(published.text()).toString();
   }

@@ -4,13 +4,15 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.Messages;
 import io.ingot.job.operator.Books;
 import io.ingot.sink.storage.Location;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a stream that has ended did.
  *
- * @param books of the rows since the state last held none, if it holds none now
+ * @param books of the epochs that this command has finished
  * @param segments how many this command published
  * @param savepoint what the next start goes on from, or null if everything is published
  * @param offsets the next to read, if everything is published
@@ -21,6 +23,24 @@ public record StreamReport(
     Location folder,
     @Nullable Location savepoint,
     Map<String, Long> offsets) {
+
+  /** The row counters of several epochs together. */
+  public static Books sum(List<Books> epochs) {
+    return epochs.stream()
+        .reduce(
+            Books.EMPTY,
+            (left, right) ->
+                new Books(
+                    left.processed() + right.processed(),
+                    left.processedWithError() + right.processedWithError(),
+                    left.filtered() + right.filtered(),
+                    left.outsideIntervals() + right.outsideIntervals(),
+                    left.unparseable() + right.unparseable(),
+                    Stream.concat(left.warnings().stream(), right.warnings().stream())
+                        .distinct()
+                        .toList(),
+                    List.of()));
+  }
 
   public void print(Console console) {
     books.warnings().forEach(console::warn);

@@ -20,6 +20,12 @@ public final class StreamStatus implements AutoCloseable {
     this.console = console;
   }
 
+  /** Says that Flink restarts the job, and why. */
+  public void restarting(String reason) {
+    close();
+    console.warn("restarting from the last checkpoint, after: " + reason);
+  }
+
   public void show(Map<String, Object> counters) {
     if (counters.get(AuditOperator.WARNINGS) instanceof List<?> warnings) {
       for (Object warning : warnings) {

@@ -1,12 +1,9 @@
 package io.ingot.job.run;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.ingot.core.Messages;
-import io.ingot.druid.overlord.LoadWaiter;
-import io.ingot.druid.publish.Publisher;
-import io.ingot.druid.record.Intent;
-import io.ingot.job.BatchPlan;
-import io.ingot.job.DruidTables;
+import io.ingot.job.BatchTables;
 import io.ingot.job.IngotJob;
 import io.ingot.job.JobInput;
 import io.ingot.job.JobOutput;
@@ -16,127 +13,121 @@ import io.ingot.job.report.Progress;
 import io.ingot.job.report.Published;
 import io.ingot.job.report.Report;
 import io.ingot.job.spec.JobSpec;
-import io.ingot.sink.storage.Location;
-import io.ingot.sink.storage.RunFolder;
+import io.ingot.sink.commit.BatchCommitter;
+import io.ingot.sink.commit.Outcome;
+import io.ingot.sink.targets.Waiter;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** One run of a batch spec: checks first, then the job, then the report. */
-public record BatchRun(
-    Console console,
-    JobSpec spec,
-    Intent intent,
-    Publisher publisher,
-    Location folder,
-    Input input) {
+/**
+ * One run of a batch spec: checks first, then the job, then the report.
+ *
+ * @param inputIdentity the same for a rerun, which is how that finds the run before it
+ * @param inputSize see {@link Progress}
+ */
+public record BatchRun(JobSpec spec, JobInput input, String inputIdentity, long inputSize) {
+  private static final Logger LOG = LoggerFactory.getLogger(BatchRun.class);
+  private static final String REPORT = "report.json";
 
-  /**
-   * What a batch reads.
-   *
-   * @param identity the same for a rerun, which is how that finds the run before it
-   * @param size see {@link Progress}
-   */
-  public record Input(JobInput job, String identity, long size) {
-    public static Input of(Inputs found) {
-      return new Input(JobInput.files(found.parts()), found.identity(), found.bytes());
-    }
+  public static BatchRun of(JobSpec spec, Inputs found) {
+    return new BatchRun(
+        spec.with(spec.intent().restingOn(found.basis())),
+        JobInput.files(found.parts()),
+        found.identity(),
+        found.bytes());
   }
 
   /**
    * Returns once the segments are committed and the report is printed, or a detached job is
    * submitted.
    */
-  public void execute(
-      FlinkRunner flink, Configuration config, Instant started, @Nullable LoadWaiter waiter)
-      throws Exception {
-    if (spec.other() == null) {
-      executeForDruid(flink, config, started, waiter);
-      return;
-    }
-    RunFolder run = RunFolder.create(folder, spec.identity() + input.identity);
-    OtherEnding ending = new OtherEnding(run, started);
-    submit(flink, spec.other().batch(run, config, ending, console.onCluster()), List.of(run));
-    if (!flink.isDetached()) {
-      print(ending.report(), null);
-    }
-  }
-
-  private void executeForDruid(
-      FlinkRunner flink, Configuration config, Instant started, @Nullable LoadWaiter waiter)
-      throws Exception {
-    BatchPlan plan = BatchPlan.prepare(spec, intent, publisher, folder, input.identity);
-    if (plan.isDone()) {
+  public void execute(RunContext context) throws Exception {
+    Console console = context.console();
+    BatchTables tables =
+        BatchTables.of(
+            spec, context.folder(), inputIdentity, context.config(), console.deployment());
+    List<Outcome> earlier = tables.start();
+    Report report;
+    if (earlier.isEmpty()) {
+      submit(context, tables);
+      if (context.flink().isDetached()) {
+        context.printSubmitted("report", tables.base().file(REPORT));
+        return;
+      }
+      report = writeReport(tables, context.started());
+    } else {
       console.warn(
           "the run "
-              + plan.earlier().get(0).run().name()
+              + earlier.get(0).entry()
               + " has already appended these files, so nothing is done; to append them once more, give --again");
-      flink.executeNothing();
-      print(
+      context.flink().executeNothing();
+      report =
           new Report(
               Books.EMPTY,
-              List.of(),
-              folder,
-              Published.of(publisher.address(), plan.earlier()),
-              Map.of(),
-              started),
-          waiter);
-      return;
+              context.folder(),
+              new Published(tables.runner().target(), earlier),
+              context.started());
     }
-    BatchEnding ending =
-        new BatchEnding(
-            plan.runs(), publisher.address(), started, flink.isDetached() ? waiter : null);
-    try (DruidTables tables = DruidTables.batch(plan, config, ending, console.onCluster())) {
-      submit(flink, tables.output(), plan.runs());
-      if (flink.isDetached()) {
-        tables.handOver();
-      } else {
-        print(ending.report(), waiter);
-      }
-    }
-  }
-
-  private void submit(FlinkRunner flink, JobOutput output, List<? extends RunFolder> runs)
-      throws Exception {
-    try (Progress progress = new Progress(console, input.size)) {
-      StreamExecutionEnvironment env = flink.environment(new Configuration());
-      IngotJob.alone(env).add(spec.read(), input.job, output);
-      flink.execute(env, "ingot " + spec.druid().dataSource(), progress::show);
-    } finally {
-      // A client that has lost its cluster cannot tell whether the job goes on.
-      if (!console.onCluster()) {
-        runs.forEach(this::markEnded);
-      }
-    }
-    if (flink.isDetached()) {
-      console
-          .out()
-          .println(
-              JsonNodeFactory.instance
-                  .objectNode()
-                  .put("output", folder.toString())
-                  .put("report", runs.get(0).report().toString()));
-    }
-  }
-
-  private void print(Report report, @Nullable LoadWaiter waiter) throws IOException {
-    report.published().await(waiter);
+    report.published().await(context.waiter(), console::warn);
     report.print(console, spec.read().partitioning());
   }
 
-  private void markEnded(RunFolder run) {
-    try {
-      if (run.readStart() != null) {
-        run.markEnded();
+  private void submit(RunContext context, BatchTables tables) throws Exception {
+    FlinkRunner flink = context.flink();
+    JobOutput output = tables.output(spec);
+    if (context.console().onCluster()) {
+      // The job may outlive this client, so it writes its own report.
+      Instant started = context.started();
+      Waiter waiter = flink.isDetached() ? context.waiter() : Waiter.NONE;
+      output =
+          output.endingWith(
+              () -> writeReport(tables, started).published().await(waiter, LOG::warn));
+    }
+    boolean handedOver = false;
+    try (Progress progress = new Progress(context.console(), inputSize)) {
+      StreamExecutionEnvironment env = flink.environment(new Configuration());
+      IngotJob.alone(env).add(spec.read(), input, output);
+      flink.execute(env, "ingot " + spec.name(), progress::show);
+      handedOver = flink.isDetached();
+    } finally {
+      // A client that has lost its cluster cannot tell whether the job goes on.
+      if (!context.console().onCluster()) {
+        tables.committers().forEach(run -> end(run, context.console()));
       }
+      if (!handedOver) {
+        tables.dictionaries().release();
+      }
+    }
+  }
+
+  private static Report writeReport(BatchTables tables, Instant started) throws IOException {
+    List<Outcome> outcomes = new ArrayList<>();
+    for (BatchCommitter run : tables.committers()) {
+      outcomes.add(run.outcome());
+    }
+    Report report =
+        new Report(
+            Books.readFrom(tables.counters()),
+            tables.base().folder(),
+            new Published(tables.runner().target(), outcomes),
+            started);
+    tables.base().file(REPORT).replace((report.json() + "\n").getBytes(UTF_8));
+    return report;
+  }
+
+  private static void end(BatchCommitter run, Console console) {
+    try {
+      run.end();
     } catch (IOException e) {
       console.warn(
           "cannot mark the run "
-              + run.name()
+              + run.run().name()
               + " as ended, so ingot clean may need --older-than for it: "
               + Messages.cause(e));
     }

@@ -1,6 +1,7 @@
 package io.ingot.job.run;
 
 import io.ingot.job.IngotJob;
+import io.ingot.job.report.StreamStatus;
 import io.ingot.sink.storage.Location;
 import java.util.Map;
 import java.util.Set;
@@ -69,11 +70,11 @@ public record ClusterFlink(Configuration config) implements FlinkRunner {
   public void executeUntil(
       StreamExecutionEnvironment env,
       String name,
-      Consumer<Map<String, Object>> progress,
+      StreamStatus status,
       CompletableFuture<Void> stop,
       Location savepoints)
       throws Exception {
-    execute(env, name, progress);
+    execute(env, name, status::show);
   }
 
   /** Flink takes an application without a job for a failed one. */

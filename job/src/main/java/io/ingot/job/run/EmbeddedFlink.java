@@ -1,6 +1,7 @@
 package io.ingot.job.run;
 
 import io.ingot.job.IngotJob;
+import io.ingot.job.report.StreamStatus;
 import io.ingot.sink.storage.Location;
 import java.io.File;
 import java.io.IOException;
@@ -9,18 +10,23 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.api.common.accumulators.AccumulatorHelper;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ConfigurationUtils;
 import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.core.plugin.PluginUtils;
+import org.apache.flink.runtime.client.JobExecutionException;
+import org.apache.flink.runtime.executiongraph.AccessExecutionGraph;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.runtime.minicluster.MiniCluster;
@@ -157,23 +163,39 @@ final class EmbeddedFlink implements FlinkRunner {
   public void executeUntil(
       StreamExecutionEnvironment env,
       String name,
-      Consumer<Map<String, Object>> progress,
+      StreamStatus status,
       CompletableFuture<Void> stop,
       Location savepoints)
       throws Exception {
     JobID id = submit(env, name);
     CompletableFuture<JobResult> result = cluster.requestJobResult(id);
+    RestartWatcher restarts =
+        new RestartWatcher(
+            env.getConfiguration().get(StateRecoveryOptions.SAVEPOINT_PATH), status::restarting);
     CompletableFuture<String> stopping = null;
     while (!result.isDone()) {
-      // Flink refuses until every task runs. Without draining, as that would close the open
+      AccessExecutionGraph job = report(id, status::show, result);
+      Optional<Exception> lasting = restarts.check(job, stopping != null);
+      if (lasting.isPresent() || (stop.isDone() && job.getState() == JobStatus.RESTARTING)) {
+        // The last checkpoint is kept, and the next start goes on from it.
+        cluster.cancelJob(id).exceptionally(alreadyEnded -> null).thenCompose(done -> result).get();
+        if (lasting.isPresent()) {
+          throw lasting.get();
+        }
+        return;
+      }
+      // Flink refuses until every task runs. It does not drain, as that would close the open
       // windows.
       if (stop.isDone() && (stopping == null || stopping.isCompletedExceptionally())) {
         stopping =
             cluster.stopWithSavepoint(id, savepoints.uri(), false, SavepointFormatType.CANONICAL);
       }
-      report(id, progress, result);
     }
-    result.get().toJobExecutionResult(getClass().getClassLoader());
+    try {
+      result.get().toJobExecutionResult(getClass().getClassLoader());
+    } catch (JobExecutionException e) {
+      throw restarts.explain(e);
+    }
   }
 
   private JobID submit(StreamExecutionEnvironment env, String name) throws Exception {
@@ -183,14 +205,16 @@ final class EmbeddedFlink implements FlinkRunner {
   }
 
   /** Reports once, then waits a moment for the result. */
-  private void report(
+  private AccessExecutionGraph report(
       JobID id, Consumer<Map<String, Object>> progress, CompletableFuture<JobResult> result)
       throws Exception {
+
+    AccessExecutionGraph job = cluster.getExecutionGraph(id).get();
     progress.accept(
         AccumulatorHelper.deserializeAndUnwrapAccumulators(
-            cluster.getExecutionGraph(id).get().getAccumulatorsSerialized(),
-            getClass().getClassLoader()));
+            job.getAccumulatorsSerialized(), getClass().getClassLoader()));
     result.thenAccept(done -> {}).completeOnTimeout(null, POLL_MILLIS, TimeUnit.MILLISECONDS).get();
+    return job;
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.ingot.job.run;
 
 import io.ingot.job.report.Console;
+import io.ingot.job.report.StreamStatus;
 import io.ingot.sink.storage.Location;
 import java.io.IOException;
 import java.util.Map;
@@ -11,7 +12,7 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** The Flink that runs a command's jobs: one inside this process, or the cluster that called it. */
-public interface FlinkRunner extends AutoCloseable {
+public sealed interface FlinkRunner extends AutoCloseable permits EmbeddedFlink, ClusterFlink {
   static FlinkRunner start(Console console, Configuration config) throws IOException {
     Configuration shown = Storage.withoutCredentials(config);
     return console.onCluster()
@@ -29,11 +30,14 @@ public interface FlinkRunner extends AutoCloseable {
   void execute(StreamExecutionEnvironment env, String name, Consumer<Map<String, Object>> progress)
       throws Exception;
 
-  /** Likewise, but when asked to stop it ends the job with a savepoint. */
+  /**
+   * Runs a stream, and says when Flink restarts it. When asked to stop, it ends the job with a
+   * savepoint.
+   */
   void executeUntil(
       StreamExecutionEnvironment env,
       String name,
-      Consumer<Map<String, Object>> progress,
+      StreamStatus status,
       CompletableFuture<Void> stop,
       Location savepoints)
       throws Exception;

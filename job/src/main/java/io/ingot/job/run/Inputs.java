@@ -1,15 +1,8 @@
 package io.ingot.job.run;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.UsageException;
-import io.ingot.druid.publish.Descriptors;
-import io.ingot.druid.publish.LivePublisher;
-import io.ingot.druid.publish.Publisher;
-import io.ingot.druid.publish.StoragePublisher;
-import io.ingot.druid.publish.Timeline;
-import io.ingot.druid.record.Intent;
 import io.ingot.job.Dictionaries;
 import io.ingot.job.IngotOptions;
 import io.ingot.job.file.InputPart;
@@ -20,8 +13,16 @@ import io.ingot.job.source.InputFile;
 import io.ingot.job.source.InputLister;
 import io.ingot.job.spec.BatchInput;
 import io.ingot.job.spec.JobSpec;
+import io.ingot.sink.commit.CommitLog;
+import io.ingot.sink.commit.CommitProtocol;
+import io.ingot.sink.commit.Intent;
+import io.ingot.sink.commit.Publisher;
+import io.ingot.sink.commit.StoredSegment;
 import io.ingot.sink.storage.Location;
+import io.ingot.sink.targets.TargetContext;
+import io.ingot.sink.targets.TargetFactory;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -29,6 +30,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.flink.configuration.Configuration;
+import org.joda.time.Interval;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,12 +51,12 @@ public record Inputs(List<InputPart> parts, String identity, Intent.@Nullable Ba
       Configuration config,
       Storage storage,
       JobSpec spec,
-      @Nullable Location output,
-      @Nullable LivePublisher live)
+      BatchInput input,
+      @Nullable Location output)
       throws IOException {
     ReadSpec read = spec.read();
     List<InputPart> parts = new ArrayList<>();
-    storage.addInputBuckets(spec.input().buckets());
+    storage.addInputBuckets(input.buckets());
     if (output != null) {
       storage.checkNotInInputBucket(output);
     }
@@ -65,11 +67,11 @@ public record Inputs(List<InputPart> parts, String identity, Intent.@Nullable Ba
                 read.format() instanceof InputFormat.Text,
                 !storage.onCluster(),
                 warnings)
-            .list(spec.input().files());
-    if (!spec.input().files().isEmpty()) {
+            .list(input.files());
+    if (!input.files().isEmpty()) {
       parts.add(new InputPart(read, files.splits()));
     }
-    for (String data : spec.input().inline()) {
+    for (String data : input.inline()) {
       parts.add(
           new InputPart(
               read.reading(
@@ -79,17 +81,20 @@ public record Inputs(List<InputPart> parts, String identity, Intent.@Nullable Ba
                   new FileSplit(
                       new InputFile(INLINE), 0, FileSplit.WHOLE_FILE, true, data.length()))));
     }
-    List<String> names = new ArrayList<>(spec.input().inline());
+    List<String> names = new ArrayList<>(input.inline());
     files.identities().forEach(identity -> names.add("\n" + identity));
     Intent.Basis basis = new Intent.Basis(new ArrayList<>(), new ArrayList<>());
     String elsewhere = config.get(IngotOptions.REINDEX_FROM);
-    for (BatchInput.Stored stored : spec.input().stored()) {
+    for (BatchInput.Stored stored : input.stored()) {
       Location folder =
           elsewhere != null
               ? storage.locate(elsewhere).child(stored.dataSource())
               : output == null ? null : output.parent().child(stored.dataSource());
-      Publisher source = live == null || elsewhere != null ? new StoragePublisher() : live;
-      boolean fromDruid = source instanceof LivePublisher;
+      Publisher source =
+          elsewhere == null && spec.target().type().equals(TargetFactory.DEFAULT)
+              ? spec.target().publisher()
+              : TargetFactory.named(TargetFactory.DEFAULT).publisher(TargetContext.empty());
+      boolean fromDruid = source.isLive();
       if (folder == null && !fromDruid) {
         throw new UsageException(
             "say where the segments of "
@@ -103,9 +108,9 @@ public record Inputs(List<InputPart> parts, String identity, Intent.@Nullable Ba
       if (folder != null) {
         storage.checkNotInInputBucket(folder);
       }
-      List<JsonNode> used =
-          source.used(
-              folder == null ? storage.locate(stored.dataSource()) : folder, stored.intervals());
+      CommitLog log = new CommitLog(folder == null ? storage.locate(stored.dataSource()) : folder);
+      List<StoredSegment> used =
+          new CommitProtocol(log, source, Duration.ZERO).segments(stored.intervals());
       List<FileSplit> slices =
           slices(stored, used, storage, fromDruid ? source.address() : String.valueOf(folder));
       parts.add(
@@ -115,10 +120,10 @@ public record Inputs(List<InputPart> parts, String identity, Intent.@Nullable Ba
                   Objects.requireNonNullElse(stored.timeColumn(), read.timeColumn())),
               slices));
       slices.forEach(slice -> names.add("\n" + slice + " " + stored.format()));
-      if (stored.dataSource().equals(spec.druid().dataSource())
+      if (stored.dataSource().equals(spec.name())
           && (fromDruid || Objects.equals(folder, output))) {
         stored.intervals().forEach(interval -> basis.intervals().add(interval.toString()));
-        used.forEach(segment -> basis.files().add(Descriptors.file(segment)));
+        used.forEach(segment -> basis.files().add(segment.file()));
       }
     }
     return new Inputs(
@@ -128,13 +133,11 @@ public record Inputs(List<InputPart> parts, String identity, Intent.@Nullable Ba
   }
 
   private static List<FileSplit> slices(
-      BatchInput.Stored stored, List<JsonNode> used, Storage storage, String place)
+      BatchInput.Stored stored, List<StoredSegment> used, Storage storage, String place)
       throws IOException {
-    List<Timeline.Slice> visible = new Timeline(used).visible(stored.intervals());
-    Set<String> ids =
-        visible.stream()
-            .map(slice -> Descriptors.id(slice.descriptor()))
-            .collect(Collectors.toSet());
+    List<StoredSegment> visible =
+        used.stream().filter(segment -> !segment.visible().isEmpty()).toList();
+    Set<String> ids = visible.stream().map(StoredSegment::id).collect(Collectors.toSet());
     if (!stored.ids().isEmpty()
         && (!ids.containsAll(stored.ids())
             || (!stored.onlyListed() && !stored.ids().containsAll(ids)))) {
@@ -153,18 +156,22 @@ public record Inputs(List<InputPart> parts, String identity, Intent.@Nullable Ba
               + stored.intervals());
     }
     List<FileSplit> slices = new ArrayList<>();
-    for (Timeline.Slice slice : visible) {
-      if (stored.ids().isEmpty() || stored.ids().contains(Descriptors.id(slice.descriptor()))) {
-        Descriptors.checkReadable(slice.descriptor());
-        Location file = storage.locateInSpec(Descriptors.file(slice.descriptor()));
+    for (StoredSegment segment : visible) {
+      if (stored.ids().isEmpty() || stored.ids().contains(segment.id())) {
+        if (segment.unreadable() != null) {
+          throw new IngotException(segment.unreadable());
+        }
+        Location file = storage.locateInSpec(segment.file());
         storage.checkNotInInputBucket(file);
-        slices.add(
-            new FileSplit(
-                new InputFile(file),
-                slice.interval().getStartMillis(),
-                slice.interval().getEndMillis(),
-                true,
-                slice.descriptor().path("size").asLong()));
+        for (Interval part : segment.visible()) {
+          slices.add(
+              new FileSplit(
+                  new InputFile(file),
+                  part.getStartMillis(),
+                  part.getEndMillis(),
+                  true,
+                  segment.bytes()));
+        }
       }
     }
     return slices;

@@ -7,16 +7,13 @@ import io.ingot.core.UsageException;
 import io.ingot.core.time.BucketFinder;
 import io.ingot.core.time.Bucketing;
 import io.ingot.core.time.Window;
-import io.ingot.druid.publish.Publisher;
 import io.ingot.job.JobInput;
 import io.ingot.job.kafka.KafkaSource;
 import io.ingot.job.kafka.Position;
 import io.ingot.job.kafka.RetainedRecords;
 import io.ingot.job.kafka.Topics;
 import io.ingot.job.parse.ReadSpec;
-import io.ingot.job.report.Console;
 import io.ingot.job.spec.JobSpec;
-import io.ingot.sink.storage.Location;
 import java.util.Map;
 import org.apache.druid.java.util.common.Intervals;
 import org.apache.kafka.common.TopicPartition;
@@ -30,15 +27,10 @@ public final class Reprocessing {
   private Reprocessing() {}
 
   public static BatchRun of(
-      Console console,
-      JobSpec spec,
-      Publisher publisher,
-      Location folder,
-      String text,
-      Map<TopicPartition, Position> ends) {
+      JobSpec spec, Topics topics, String text, Map<TopicPartition, Position> ends) {
     ReadSpec read = spec.read();
     Interval interval = interval(text, read.bucketing());
-    Topics topics = requireNonNull(spec.stream()).topics();
+
     Map<TopicPartition, Position> start =
         RetainedRecords.since(interval.getStartMillis(), topics, ends);
     long records =
@@ -48,15 +40,8 @@ public final class Reprocessing {
                     requireNonNull(ends.get(first.getKey())).offset() - first.getValue().offset())
             .sum();
 
-    JobSpec batch = spec.replacing(interval);
     JobInput input = JobInput.kafka(new KafkaSource(topics, start, ends), null, null);
-    return new BatchRun(
-        console,
-        batch,
-        batch.intent(),
-        publisher,
-        folder,
-        new BatchRun.Input(input, interval.toString(), records));
+    return new BatchRun(spec.replacing(interval), input, interval.toString(), records);
   }
 
   /** Replacing part of a segment's interval would hide the rest of it. */

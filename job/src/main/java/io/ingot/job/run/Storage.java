@@ -2,13 +2,13 @@ package io.ingot.job.run;
 
 import io.ingot.core.Messages;
 import io.ingot.core.UsageException;
-import io.ingot.job.DruidServices;
 import io.ingot.job.IngotOptions;
 import io.ingot.job.report.Console;
 import io.ingot.job.spec.JobSpec;
 import io.ingot.job.spec.SpecContext;
 import io.ingot.job.spec.SpecReader;
 import io.ingot.sink.storage.Location;
+import io.ingot.sink.targets.TargetContext;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -186,6 +186,10 @@ public final class Storage {
     return copy;
   }
 
+  public TargetContext targetContext(Configuration config) {
+    return new TargetContext(config, this::locate, console::warn);
+  }
+
   public JobSpec readSpec(String file, Configuration config, Consumer<String> warnings) {
     return SpecReader.read(locate(file), SpecContext.of(config, this::locate, warnings));
   }
@@ -195,9 +199,7 @@ public final class Storage {
     String given = config.get(IngotOptions.OUTPUT);
     String inSpec = spec.destination().output();
     Location output = given != null ? locate(given) : inSpec == null ? null : locateInSpec(inSpec);
-    return output == null
-        ? null
-        : DruidServices.deepStorage(output).child(spec.druid().dataSource());
+    return output == null ? null : output.asDeepStorage().child(spec.name());
   }
 
   /** Finds a path or URI from the command line. */

@@ -2,18 +2,11 @@ package io.ingot.job.run;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
-import io.ingot.core.UsageException;
 import io.ingot.core.time.BucketFinder;
 import io.ingot.core.time.Window;
-import io.ingot.druid.overlord.LoadWaiter;
-import io.ingot.druid.overlord.Overlord;
-import io.ingot.druid.stream.StreamPublisher;
-import io.ingot.job.IngotOptions;
+import io.ingot.job.StreamTables;
 import io.ingot.job.kafka.Position;
 import io.ingot.job.operator.Books;
 import io.ingot.job.operator.StreamTime;
@@ -21,154 +14,311 @@ import io.ingot.job.report.Console;
 import io.ingot.job.report.StreamReport;
 import io.ingot.job.sample.Sample;
 import io.ingot.job.spec.JobSpec;
-import io.ingot.job.spec.KeptSpecs;
 import io.ingot.job.spec.SpecReader;
 import io.ingot.job.spec.StreamSpec;
-import io.ingot.job.spec.ViewSpec;
 import io.ingot.job.stream.Epoch;
 import io.ingot.job.stream.StartOffsets;
 import io.ingot.job.stream.StateFolder;
+import io.ingot.job.stream.StreamStart;
+import io.ingot.sink.Failures;
+import io.ingot.sink.commit.CommitLog;
+import io.ingot.sink.commit.Outcome;
+import io.ingot.sink.commit.StreamCommitter;
+import io.ingot.sink.commit.StreamLog;
 import io.ingot.sink.storage.Location;
-import io.ingot.sink.storage.StreamLog;
+import io.ingot.sink.targets.TargetContext;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Function;
-import java.util.stream.Stream;
-import org.apache.flink.configuration.Configuration;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.flink.util.TimeUtils;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Takes a stream from whatever its state holds to what the command asks for, or refuses before
- * anything is written.
- */
+/** Takes the steps that {@link StreamStart} plans for a stream, and reports what they did. */
 public final class StreamRun {
-  private static final String AFRESH = "start with an empty --state and --start-offsets FILE";
-
+  private final RunContext context;
   private final Console console;
-  private final Configuration config;
   private final JobSpec spec;
   private final StreamSpec stream;
   private final StateFolder state;
-  private final Function<String, Location> files;
-  private final StreamLog log;
-  private final @Nullable Overlord overlord;
+  private final TargetContext target;
   private final Set<String> deletedTopics = new HashSet<>();
 
+  /** The row counters of each epoch that this run has finished. */
+  private final List<Books> counters = new ArrayList<>();
+
   public StreamRun(
-      Console console,
-      Configuration config,
+      RunContext context,
       JobSpec spec,
+      StreamSpec stream,
       StateFolder state,
-      Location folder,
-      @Nullable Overlord overlord,
-      Function<String, Location> files) {
-    this.files = files;
-    this.console = console;
-    this.config = config;
+      TargetContext target) {
+    this.context = context;
+    this.console = context.console();
     this.spec = spec;
-    this.stream = requireNonNull(spec.stream());
+    this.stream = stream;
     this.state = state;
-    this.log = new StreamLog(folder);
-    this.overlord = overlord;
+    this.target = target;
   }
 
   /** Runs the stream, and prints what it did once it has ended. */
-  public void execute(FlinkRunner flink, Wishes wishes, @Nullable LoadWaiter waiter)
-      throws Exception {
-    if (waiter != null && flink.isDetached()) {
-      throw new UsageException("--wait needs a stream that is attached");
-    }
-    StreamJobs jobs =
-        new StreamJobs(
-            console, config, flink, state, log, stream.topics(), console.interrupts().get());
-    Map<TopicPartition, Position> beginnings =
-        wishes.untilNow ? Map.of() : stream.topics().positions(true);
-    Map<TopicPartition, Position> ends =
-        wishes.untilNow ? Map.of() : stream.topics().positions(false);
-    Epoch stored = state.epoch();
-    if (!wishes.untilNow
-        && (stored == null
-            || !stateShape(stored.spec()).equals(stateShape(stream.withoutConnection())))) {
+  public void execute(StreamStart.Until until, @Nullable Path offsetsFile) throws Exception {
+    StreamJob job = new StreamJob(context, state, stream.topics());
+    boolean reads = until != StreamStart.Until.NOW;
+    Map<TopicPartition, Position> beginnings = reads ? stream.topics().positions(true) : Map.of();
+    Map<TopicPartition, Position> ends = reads ? stream.topics().positions(false) : Map.of();
+    StreamStart.State before = readState();
+    Epoch stored = before.epoch();
+    if (reads && (stored == null || stored.hasOtherSchemaThan(stream.withoutConnection()))) {
       checkSample();
     }
-    Epoch epoch = open(wishes, beginnings, ends);
-    if (!wishes.untilNow) {
-      warnOfDeletedTopics(epoch, stream.topics().follow(epoch.startPositions()));
+    if (reads && (stored == null || offsetsFile != null)) {
+      stream.topics().checkExists(ends.keySet());
     }
-    long firstCommit = log.head();
-    Books books = Books.EMPTY;
-    boolean changed =
-        !Objects.equals(stateShape(epoch.spec()), stateShape(stream.withoutConnection()));
-    boolean drains = hasFlinkState() && (changed || state.isDraining() || wishes.untilNow);
-    if (drains && flink.isDetached() && !wishes.untilNow && (changed || !wishes.untilLatest)) {
-      throw new IngotException(
-          (changed ? "the dataSchema has changed" : "the last job was to end, and did not")
-              + ", so what "
-              + state
-              + " holds must be published first, by a job of its own. Run with --until-now, then start again without a savepoint");
+    Map<TopicPartition, Position> offsets =
+        offsetsFile == null ? null : readOffsets(offsetsFile, stored, ends);
+    List<StreamStart.Step> steps = StreamStart.plan(before, request(offsets, until));
+    Map<String, Long> firstHeads = heads();
+    boolean submitted = false;
+    for (StreamStart.Step step : steps) {
+      switch (step) {
+        case BEGIN_STREAM -> begin(stream.fromEarliest() ? beginnings : ends, false);
+        case BEGIN_AT_OFFSETS -> begin(requireNonNull(offsets), true);
+        case BEGIN_EPOCH ->
+            state.begin(
+                epoch()
+                    .next(
+                        epoch().base(),
+                        epoch().startPositions(),
+                        epoch().afterDrain(),
+                        stream.withoutConnection(),
+                        viewHeads()));
+        case DRAIN -> drain(job);
+        case READ -> read(job, beginnings, ends, until);
+      }
+      submitted |= step == StreamStart.Step.DRAIN || step == StreamStart.Step.READ;
     }
-    if (drains) {
-      if (changed) {
-        console.warn(
-            "the spec has changed, so the rows that were read under the old one are published first, with its columns");
-      }
-      jobs.run(
-          SpecReader.ofStream(epoch.spec(), spec, files),
-          epoch,
-          publisher(epoch),
-          Map.of(),
-          Map.of());
-      if (flink.isDetached()) {
-        printSubmitted();
-        return;
-      }
-      books = closeEpoch(epoch);
-    } else if (changed || state.isDraining()) {
-      state.begin(
-          epoch.next(
-              epoch.base(),
-              epoch.startPositions(),
-              epoch.afterDrain(),
-              stream.withoutConnection(),
-              viewHeads()));
+    if (!submitted) {
+      context.flink().executeNothing();
     }
-    if (!wishes.untilNow && !jobs.interrupted().isDone()) {
-      epoch = requireNonNull(state.epoch());
-      if (!wishes.untilLatest) {
-        console.err().println(freshness());
-      }
-      Map<TopicPartition, Position> known = new HashMap<>(beginnings);
-      ends.forEach((partition, end) -> known.putIfAbsent(partition, end.at(0, Optional.empty())));
-      jobs.run(spec, epoch, publisher(epoch), known, wishes.untilLatest ? ends : null);
-      if (flink.isDetached()) {
-        printSubmitted();
-        return;
-      }
-      books = closeEpoch(epoch);
-    } else if (!drains) {
-      flink.executeNothing();
+    if (submitted && context.flink().isDetached()) {
+      context.printSubmitted("state", state);
+    } else {
+      report(firstHeads);
     }
-    epoch = requireNonNull(state.epoch());
-    long segments = 0;
-    for (long number = log.head(); number > firstCommit; number--) {
-      JsonNode receipt = log.receipt(number, JsonNode.class);
-      segments += receipt == null ? 0 : receipt.path("segments").size();
-      if (waiter != null && receipt != null) {
-        waiter.await(receipt.path("segments").valueStream().map(ObjectNode.class::cast).toList());
-      }
+  }
+
+  /**
+   * {@code --reprocess}: replaces an interval with what the topic holds up to the stream's offsets.
+   */
+  public void reprocess(String interval) throws Exception {
+    Reprocessing.of(
+            spec,
+            stream.topics(),
+            interval,
+            StreamStart.drainedPositions(readState(), request(null, StreamStart.Until.LATEST)))
+        .execute(context);
+  }
+
+  private StreamStart.State readState() throws IOException {
+    // A process may have died between an epoch's last commit and the start of the next.
+    if (state.epoch() != null) {
+      closeEpoch();
     }
-    new StreamReport(books, segments, log.folder(), state.restorePoint(), epoch.nextOffsets())
+    Epoch epoch = state.epoch();
+    StreamStart.Restore restore =
+        epoch != null && state.restorePoint() != null
+            ? StreamStart.Restore.OWN
+            : StreamJob.isGivenSavepoint(context.config())
+                ? StreamStart.Restore.GIVEN
+                : StreamStart.Restore.NOTHING;
+    StreamLog log = log(spec.name());
+    return new StreamStart.State(
+        state.toString(),
+        epoch,
+        restore,
+        epoch != null && state.isDraining(),
+        context.folder(),
+        log.head(),
+        epoch != null && log.knows(epoch.key()));
+  }
+
+  private StreamStart.Request request(
+      @Nullable Map<TopicPartition, Position> offsets, StreamStart.Until until) {
+    return new StreamStart.Request(
+        stream.withoutConnection(),
+        spec.target().publisher().isLive(),
+        offsets,
+        until,
+        context.flink().isDetached());
+  }
+
+  private Map<TopicPartition, Position> readOffsets(
+      Path file, @Nullable Epoch stored, Map<TopicPartition, Position> ends) {
+    return StartOffsets.positions(
+        StartOffsets.read(console.directory().resolve(file), stream.topics(), ends.keySet()),
+        ends,
+        stored == null || !stored.isOfSameStreamAs(stream.withoutConnection())
+            ? Map.of()
+            : stored.startPositions(),
+        stream.topics());
+  }
+
+  private void begin(Map<TopicPartition, Position> positions, boolean takesOver)
+      throws IOException {
+    Epoch epoch =
+        Epoch.first(
+            spec.target().publisher().isLive(),
+            log(spec.name()).head(),
+            positions,
+            stream.withoutConnection(),
+            viewHeads());
+    StreamCommitter base = tables(spec, epoch, null).base();
+    if (!base.prepare()) {
+      if (!takesOver) {
+        throw StreamCommitter.foreignMarker(spec.name());
+      }
+      console.warn(
+          "Druid's commit marker holds another stream's offsets, and is left as it is. Make sure that stream stays stopped: this one cannot see it");
+      epoch = epoch.withoutMarker();
+    }
+    base.start(spec.target().type());
+    state.begin(epoch);
+  }
+
+  private void drain(StreamJob job) throws Exception {
+    Epoch epoch = epoch();
+    if (epoch.hasOtherSchemaThan(stream.withoutConnection())) {
+      console.warn(
+          "the spec has changed, so the rows that were read under the old one are published first, with its columns");
+    }
+    JobSpec old = SpecReader.ofStream(epoch.spec(), spec, target);
+    job.run(old, tables(old, epoch, state.finishedFile()), epoch.startPositions(), Map.of());
+    afterJob();
+  }
+
+  private void read(
+      StreamJob job,
+      Map<TopicPartition, Position> beginnings,
+      Map<TopicPartition, Position> ends,
+      StreamStart.Until until)
+      throws Exception {
+    if (job.isInterrupted()) {
+      return;
+    }
+    Epoch epoch = epoch();
+    warnOfDeletedTopics(epoch, stream.topics().follow(epoch.startPositions()));
+    if (until == StreamStart.Until.STOPPED) {
+      console.err().println(freshness());
+    }
+    // A partition that the epoch did not have at its start is read from its beginning.
+    Map<TopicPartition, Position> start = new HashMap<>(beginnings);
+    ends.forEach((partition, end) -> start.putIfAbsent(partition, end.at(0, Optional.empty())));
+    start.putAll(epoch.startPositions());
+    job.run(
+        spec,
+        tables(spec, epoch, state.finishedFile()),
+        start,
+        until == StreamStart.Until.LATEST ? ends : null);
+    afterJob();
+  }
+
+  private void afterJob() throws IOException {
+    if (!context.flink().isDetached()) {
+      closeEpoch().ifPresent(counters::add);
+    }
+  }
+
+  /**
+   * If the epoch has published everything, starts the next where it stopped, and returns its row
+   * counters.
+   */
+  private Optional<Books> closeEpoch() throws IOException {
+    Long lastCommit = state.finished();
+    if (lastCommit == null) {
+      return Optional.empty();
+    }
+    Epoch epoch = epoch();
+    Books books = Books.readFrom(state.books());
+    Map<TopicPartition, Position> offsets = new HashMap<>(epoch.startPositions());
+    offsets.putAll(state.positions().read());
+    warnOfDeletedTopics(epoch, offsets);
+    state.begin(
+        epoch.next(
+            lastCommit,
+            offsets,
+            true,
+            epoch.isOfSameStreamAs(stream.withoutConnection())
+                ? stream.withoutConnection()
+                : epoch.spec(),
+            viewHeads()));
+    return Optional.of(books);
+  }
+
+  private StreamTables tables(JobSpec of, Epoch epoch, @Nullable Location finished) {
+    Map<String, Long> bases = new HashMap<>(epoch.viewBases());
+    bases.put(of.name(), epoch.base());
+    return StreamTables.of(
+        of,
+        context.folder(),
+        new StreamTables.Origin(epoch.key(), bases, epoch.lineage(), epoch.usesMarker(), finished),
+        context.config(),
+        console.deployment());
+  }
+
+  private void report(Map<String, Long> firstHeads) throws IOException {
+    AtomicLong segments = new AtomicLong();
+    for (Map.Entry<String, Long> table : firstHeads.entrySet()) {
+      log(table.getKey())
+          .forEachAfter(
+              table.getValue(),
+              entry -> {
+                for (Outcome outcome : entry.outcomes()) {
+                  segments.addAndGet(
+                      table.getKey().equals(spec.name()) ? outcome.record().files().size() : 0);
+                  context.waiter().await(outcome.receipt(), console::warn);
+                }
+              });
+    }
+    new StreamReport(
+            StreamReport.sum(counters),
+            segments.get(),
+            context.folder(),
+            state.restorePoint(),
+            epoch().nextOffsets())
         .print(console);
+  }
+
+  private Epoch epoch() throws IOException {
+    return requireNonNull(state.epoch());
+  }
+
+  private StreamLog log(String table) {
+    return new StreamLog(new CommitLog(context.folder().parent().child(table)));
+  }
+
+  /** The number of each table's last commit. */
+  private Map<String, Long> heads() throws IOException {
+    Map<String, Long> heads = new TreeMap<>();
+    for (JobSpec.PlannedTable table : spec.tables()) {
+      heads.put(table.spec().name(), log(table.spec().name()).head());
+    }
+    return heads;
+  }
+
+  private Map<String, Long> viewHeads() throws IOException {
+    Map<String, Long> heads = heads();
+    heads.remove(spec.name());
+    return heads;
   }
 
   /**
@@ -179,67 +329,12 @@ public final class StreamRun {
     try {
       Sample.ofTopic(spec.read(), stream.topics()).checkBeforeStream();
     } catch (IngotException e) {
-      if (!(e.getCause() instanceof IOException)) {
+      if (!Failures.isTransient(e)) {
         throw e;
       }
       // The job waits for a service that is down, so an outage must not keep it from starting.
       console.warn("the spec was not checked against a sample: " + e.getMessage());
     }
-  }
-
-  private void printSubmitted() {
-    console
-        .out()
-        .println(
-            JsonNodeFactory.instance
-                .objectNode()
-                .put("output", log.folder().toString())
-                .put("state", state.toString()));
-  }
-
-  private boolean hasFlinkState() throws IOException {
-    return StreamJobs.isGivenSavepoint(config) || state.restorePoint() != null;
-  }
-
-  /** The offsets up to which everything, and no more, is published. */
-  public Map<TopicPartition, Position> drainedOffsets() throws IOException {
-    Epoch epoch = unfinishedEpoch();
-    if (epoch != null) {
-      checkContinues(epoch);
-    }
-    if (epoch == null || !epoch.afterDrain() || state.restorePoint() != null) {
-      throw new IngotException(
-          "--reprocess needs the state of a stream that was stopped with --until-latest, so that no row is hidden or counted twice; run that first");
-    }
-    return epoch.startPositions();
-  }
-
-  /** What the bytes in Flink's state depend on. */
-  private static JsonNode stateShape(JsonNode keptSpec) {
-    return KeptSpecs.upgraded(keptSpec).path("dataSchema");
-  }
-
-  /**
-   * If the epoch has published everything, starts the next where it stopped, and returns its books.
-   */
-  private Books closeEpoch(Epoch epoch) throws IOException {
-    Long lastCommit = state.finished();
-    if (lastCommit == null) {
-      return Books.EMPTY;
-    }
-    Books books = Books.readFrom(state.books());
-    Map<TopicPartition, Position> offsets = new HashMap<>(epoch.startPositions());
-    offsets.putAll(state.positions().read());
-    warnOfDeletedTopics(epoch, offsets);
-    boolean sameStream = sameStream(epoch);
-    state.begin(
-        epoch.next(
-            lastCommit,
-            offsets,
-            true,
-            sameStream ? stream.withoutConnection() : epoch.spec(),
-            viewHeads()));
-    return books;
   }
 
   /** Kafka keeps nothing of a deleted topic, so nobody can tell whether it had more records. */
@@ -259,170 +354,8 @@ public final class StreamRun {
         });
   }
 
-  /** A process may have died between an epoch's last commit and the start of the next. */
-  private @Nullable Epoch unfinishedEpoch() throws IOException {
-    Epoch epoch = state.epoch();
-    if (epoch != null) {
-      closeEpoch(epoch);
-    }
-    return state.epoch();
-  }
-
-  private Epoch open(
-      Wishes wishes, Map<TopicPartition, Position> beginnings, Map<TopicPartition, Position> ends)
-      throws IOException {
-    Epoch epoch = unfinishedEpoch();
-    Path file = wishes.startOffsets;
-    if (!wishes.untilNow && (epoch == null || file != null)) {
-      stream.topics().checkExists(ends.keySet());
-    }
-    if (file != null) {
-      Map<TopicPartition, Position> offsets =
-          StartOffsets.positions(
-              StartOffsets.read(console.directory().resolve(file), stream.topics(), ends.keySet()),
-              ends,
-              epoch == null || !sameStream(epoch) ? Map.of() : epoch.startPositions(),
-              stream.topics());
-      // A manifest's wishes are run again at each failover.
-      if (epoch == null || epoch.afterDrain() || !epoch.startsAt(offsets) || !hasFlinkState()) {
-        if (epoch != null) {
-          checkRestartsAhead(epoch, offsets);
-        }
-        return first(offsets, true);
-      }
-    }
-    if (epoch == null && (wishes.untilNow || StreamJobs.isGivenSavepoint(config))) {
-      throw new UsageException(state + " holds no stream's state");
-    } else if (epoch == null) {
-      return first(stream.fromEarliest() ? beginnings : ends, false);
-    }
-    checkContinues(epoch);
-    StreamPublisher publisher = publisher(epoch);
-    if (publisher != null
-        && !publisher.prepare(log, spec.druid().dataSource(), epoch.key(), spec.intent())) {
-      throw new IngotException(StreamPublisher.foreignMarker(spec.druid().dataSource()));
-    }
-    return epoch;
-  }
-
-  /**
-   * An option left in a start script must not throw state away, or read the same records at every
-   * restart.
-   */
-  private void checkRestartsAhead(Epoch epoch, Map<TopicPartition, Position> offsets)
-      throws IOException {
-    boolean goesBack =
-        epoch.afterDrain()
-            && epoch.startPositions().entrySet().stream()
-                .anyMatch(
-                    at -> {
-                      Position wanted = offsets.getOrDefault(at.getKey(), at.getValue());
-                      return at.getValue().isIn(wanted.topicId())
-                          && wanted.offset() < at.getValue().offset();
-                    });
-    if (state.restorePoint() != null || goesBack) {
-      throw new IngotException(
-          state
-              + (goesBack ? " is past these offsets" : " holds rows that are not published yet")
-              + ". To go on from it, leave --start-offsets out. To start afresh, "
-              + (goesBack ? "" : "publish them with --until-now, or ")
-              + "give an empty --state");
-    }
-  }
-
-  private Epoch first(Map<TopicPartition, Position> offsets, boolean onPurpose) throws IOException {
-    long head = log.head();
-    if (head > 0 && !onPurpose) {
-      throw new IngotException(
-          "an earlier job has published to "
-              + log.folder()
-              + ", and "
-              + state
-              + " does not hold its state, so rows would be lost or counted twice."
-              + " Give that job's --state, or start afresh on purpose with --start-offsets FILE");
-    }
-    Epoch epoch =
-        Epoch.first(overlord != null, true, head, offsets, stream.withoutConnection(), viewHeads());
-    StreamPublisher publisher = publisher(epoch);
-    if (publisher != null
-        && !publisher.prepare(log, spec.druid().dataSource(), epoch.key(), spec.intent())) {
-      if (!onPurpose) {
-        throw new IngotException(StreamPublisher.foreignMarker(spec.druid().dataSource()));
-      }
-      console.warn(
-          "Druid's commit marker holds another stream's offsets, and is left as it is. Make sure that stream stays stopped: this one cannot see it");
-      epoch = Epoch.first(true, false, head, offsets, stream.withoutConnection(), viewHeads());
-    }
-    try {
-      log.register(epoch.key());
-    } catch (IOException e) {
-      throw new IngotException("cannot write in " + log.folder() + ": " + Messages.cause(e), e);
-    }
-    state.begin(epoch);
-    return epoch;
-  }
-
-  private Map<String, Long> viewHeads() throws IOException {
-    Map<String, Long> heads = new TreeMap<>();
-    for (ViewSpec view : spec.views()) {
-      heads.put(
-          view.druid().dataSource(),
-          new StreamLog(log.folder().parent().child(view.druid().dataSource())).head());
-    }
-    return heads;
-  }
-
-  private boolean sameStream(Epoch epoch) {
-    return Stream.of(
-            "/dataSchema/dataSource",
-            "/ioConfig/topic",
-            "/ioConfig/topicPattern",
-            "/target/type",
-            "/target/publishes")
-        .allMatch(
-            place ->
-                epoch
-                    .spec()
-                    .at(place)
-                    .asText("")
-                    .equals(stream.withoutConnection().at(place).asText("")));
-  }
-
-  private void checkContinues(Epoch epoch) throws IOException {
-    if (!sameStream(epoch)) {
-      throw new IngotException(
-          state
-              + " belongs to a spec with another dataSource, topic or target. Finish that one with --until-latest, then "
-              + AFRESH);
-    } else if (!log.knows(epoch.key())) {
-      throw new IngotException(
-          state
-              + " belongs to a stream that does not write to "
-              + log.folder()
-              + "; give the --output that it had");
-    } else if (epoch.live() != (overlord != null)) {
-      throw new IngotException(
-          state
-              + " belongs to a stream that runs "
-              + (epoch.live() ? "with" : "without")
-              + " --overlord. To change that, finish it with --until-latest, then "
-              + AFRESH);
-    }
-    // With a checkpoint, the sink makes this check, as only it knows how far that has got.
-    if (!hasFlinkState()) {
-      log.checkNotPast(epoch.base());
-    }
-  }
-
-  private @Nullable StreamPublisher publisher(Epoch epoch) {
-    return overlord == null
-        ? null
-        : new StreamPublisher(
-            overlord, config.get(IngotOptions.COMMIT_TIMEOUT), epoch.usesMarker());
-  }
-
   private String freshness() {
-    StreamTime time = spec.streamTime(config);
+    StreamTime time = spec.streamTime(context.config());
     long now = System.currentTimeMillis();
     BucketFinder buckets = new BucketFinder(spec.read().bucketing());
     Window bucket = buckets.windowOf(now);
@@ -446,7 +379,4 @@ public final class StreamRun {
   private static String text(long millis) {
     return millis == 0 ? "0 s" : TimeUtils.formatWithHighestUnit(Duration.ofMillis(millis));
   }
-
-  /** Where the user wants this run to start and to stop. */
-  public record Wishes(@Nullable Path startOffsets, boolean untilLatest, boolean untilNow) {}
 }

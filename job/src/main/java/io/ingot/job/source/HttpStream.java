@@ -3,6 +3,7 @@ package io.ingot.job.source;
 import static java.util.Objects.requireNonNull;
 
 import io.ingot.core.Messages;
+import io.ingot.sink.retry.TransientException;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -100,7 +101,7 @@ final class HttpStream extends ForwardStream {
           if (tries == retry.maxTries) {
             String cause =
                 e instanceof ConnectException ? "no connection to the server" : Messages.cause(e);
-            throw new IOException(cause + ", after " + tries + " tries");
+            throw new TransientException(cause + ", after " + tries + " tries");
           }
           Thread.sleep(tries == 1 ? 0 : retry.firstDelay.toMillis() << (tries - 2));
         }

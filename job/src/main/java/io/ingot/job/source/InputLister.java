@@ -4,8 +4,8 @@ import com.google.common.base.Splitter;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.UsageException;
+import io.ingot.sink.commit.CommitLog;
 import io.ingot.sink.storage.Location;
-import io.ingot.sink.storage.SegmentPaths;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -224,10 +224,8 @@ public final class InputLister {
 
   /** Whether a folder is Ingot's output for another datasource, such as one of the job's views. */
   private boolean isBesideOutput(Location folder) throws IOException {
-    if (output == null || !output.parent().child(folder.name()).equals(folder)) {
-      return false;
-    }
-    return folder.child("_runs").entry() != null
-        || folder.child(SegmentPaths.STREAM).entry() != null;
+    return output != null
+        && output.parent().child(folder.name()).equals(folder)
+        && new CommitLog(folder).exists();
   }
 }

@@ -21,7 +21,8 @@ public record BatchInput(
     List<InputSpec> files,
     List<String> inline,
     List<Stored> stored,
-    Map<String, Map<String, String>> buckets) {
+    Map<String, Map<String, String>> buckets)
+    implements Mode {
   /**
    * Rows of a datasource.
    *

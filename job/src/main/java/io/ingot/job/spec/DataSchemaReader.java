@@ -11,20 +11,22 @@ import io.ingot.core.field.Field;
 import io.ingot.core.field.FieldRow;
 import io.ingot.core.field.Lookups;
 import io.ingot.core.partition.Partitioning;
+import io.ingot.core.schema.ColumnLimit;
 import io.ingot.core.schema.Schema;
 import io.ingot.core.spec.SpecNode;
 import io.ingot.core.time.Bucketing;
 import io.ingot.core.time.TimeColumn;
-import io.ingot.druid.DruidSettings;
-import io.ingot.druid.record.Intent;
-import io.ingot.job.OtherTable;
+import io.ingot.job.operator.View;
 import io.ingot.job.parse.InputFormat;
 import io.ingot.job.parse.KafkaColumns;
 import io.ingot.job.parse.ReadSpec;
-import io.ingot.sink.table.TableSpec;
-import io.ingot.sink.table.TargetKind;
+import io.ingot.sink.commit.Intent;
+import io.ingot.sink.targets.TableSpec;
+import io.ingot.sink.targets.Target;
+import io.ingot.sink.targets.TargetFactory;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,14 +41,14 @@ final class DataSchemaReader {
   final TimeColumn time;
   private final SpecNode data;
   private final SpecNode tuning;
-  private final SpecNode target;
+  private final SpecNode spec;
   private final SpecContext context;
 
   DataSchemaReader(SpecNode spec, SpecContext context) {
     this.context = context;
     data = spec.require("dataSchema");
     tuning = spec.get("tuningConfig");
-    target = spec.get("target");
+    this.spec = spec;
     SpecNode granularity = data.get("granularitySpec");
     bucketing = GranularityReader.read(granularity);
     time = FormatReader.timeColumn(either("timestampSpec"), bucketing);
@@ -102,35 +104,46 @@ final class DataSchemaReader {
         badRows);
   }
 
+  /** Rows of a dynamic partitioning are spread by size alone. */
   JobSpec jobSpec(
-      ReadSpec read,
-      boolean numbered,
-      BatchInput input,
-      @Nullable StreamSpec stream,
-      Intent intent,
-      Destination destination) {
-    DruidSettings druid =
-        new DruidSettings(
+      ReadSpec read, boolean dynamic, Mode mode, Intent intent, Destination destination) {
+    TargetFactory factory = factory();
+    TableSpec base =
+        new TableSpec(
+            factory.type(),
             dataSource(data.require("dataSource")),
+            data.get("views").list().isEmpty() ? TableSpec.Role.ALONE : TableSpec.Role.BASE,
             schema,
             bucketing,
             time,
             read.partitioning(),
-            IndexSpecReader.read(tuning.get("indexSpec")),
-            tuning.get("forceExtendableShardSpecs").flag(false) || numbered,
-            ProjectionsReader.read(data.get("projections"), schema, bucketing));
-    boolean streams =
-        stream != null || (intent.append() && read.format() instanceof InputFormat.Maps);
-    OtherTable other = other(druid, streams, intent);
+            dynamic,
+            ProjectionsReader.read(data.get("projections"), schema, bucketing),
+            mode.streams(),
+            intent);
+    List<JobSpec.PlannedTable> tables = new ArrayList<>(List.of(plan(factory, base)));
+    List<View> views = new ArrayList<>();
+    for (ViewSpec view : ViewsReader.read(data.get("views"), base)) {
+      JobSpec.PlannedTable table = plan(factory, view.table());
+      if (tables.stream().anyMatch(other -> other.target().name().equals(table.target().name()))) {
+        throw view.table()
+            .block(spec)
+            .error(
+                "writes the table "
+                    + Messages.quote(table.target().name())
+                    + ", and so does the base or another view");
+      }
+      if (mode.streams()) {
+        checkHoldsWhatTheBaseDoes(table, tables.get(0).target());
+      }
+      tables.add(table);
+      views.add(new View(view.rows(), view.table().bucketing(), table.target().partitioning()));
+    }
     return new JobSpec(
-        other == null
-            ? read
-            : read.placedBy(other.writer().partitioning(), other.writer().limits()),
-        druid,
-        ViewsReader.read(data.get("views"), druid, streams, !intent.append()),
-        other,
-        input,
-        stream,
+        read.placedBy(tables.get(0).target().partitioning(), tables.get(0).target().limits()),
+        tables,
+        views,
+        mode,
         intent,
         destination,
         canonical(data.json()) + " " + intent.append() + KeptSpecs.identitySuffix(data.json()));
@@ -179,34 +192,45 @@ final class DataSchemaReader {
     return name;
   }
 
-  private @Nullable OtherTable other(DruidSettings table, boolean streams, Intent intent) {
-    String type =
-        (target.exists() ? target.require("type") : target)
-            .choice("druid", List.of("druid", "pinot", "hive"));
-    if (type.equals("druid")) {
-      return null;
+  /**
+   * The parser holds rows to the base's columns. A value that a view cannot store would stop a
+   * stream for good.
+   */
+  private void checkHoldsWhatTheBaseDoes(JobSpec.PlannedTable view, Target base) {
+    Map<String, ColumnLimit> ofBase = base.limits();
+    view.target()
+        .limits()
+        .forEach(
+            (column, limit) -> {
+              ColumnLimit wanted = ofBase.get(column);
+              if (wanted == null
+                  || !wanted.storedAs().equals(limit.storedAs())
+                  || wanted.lists() != limit.lists()
+                  || wanted.nullable() != limit.nullable()) {
+                throw view.spec()
+                    .block(spec)
+                    .error(
+                        "must store " + Messages.quote(column) + " as the base does, in a stream");
+              }
+            });
+  }
+
+  private TargetFactory factory() {
+    SpecNode target = spec.get("target");
+    TargetFactory factory =
+        TargetFactory.named(
+            target.exists() ? target.require("type").text() : TargetFactory.DEFAULT);
+    if (!factory.type().equals(TargetFactory.DEFAULT)
+        && TargetFactory.named(TargetFactory.DEFAULT).publisher(spec, context.target()).isLive()) {
+      throw target.error(
+          "is " + factory.type() + ", so --overlord and metadataUpdateSpec do not apply");
     }
-    if (data.get("views").exists()
-        || !table.projections().isEmpty()
-        || (intent.append() && !streams)
-        || !intent.dropIntervals().isEmpty()) {
-      throw target.error(type + " takes no views, projections, appendToExisting or dropExisting");
-    }
+    return factory;
+  }
+
+  private JobSpec.PlannedTable plan(TargetFactory factory, TableSpec table) {
     try {
-      return new OtherTable(
-          type,
-          TargetKind.named(type)
-              .plan(
-                  new TableSpec(
-                      table.dataSource(),
-                      schema,
-                      bucketing,
-                      time,
-                      table.partitioning(),
-                      streams,
-                      context.files()),
-                  target),
-          target.json());
+      return new JobSpec.PlannedTable(table, factory.plan(table, spec, context.target()));
     } catch (IOException e) {
       throw new IngotException(Messages.cause(e), e);
     }

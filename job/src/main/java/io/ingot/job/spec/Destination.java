@@ -1,6 +1,7 @@
 package io.ingot.job.spec;
 
-import io.ingot.druid.jdbc.MetadataStore;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -8,13 +9,12 @@ import org.jspecify.annotations.Nullable;
  * What a spec says about storage and publishing.
  *
  * @param output its {@code segmentOutputPath}
+ * @param target its {@code target}, which may hold secrets
  * @param jobProperties Hadoop's settings, which may hold secrets
  */
 public record Destination(
-    @Nullable String output,
-    @Nullable MetadataStore metadataStore,
-    Map<String, String> jobProperties) {
-  public static final Destination NONE = new Destination(null, null, Map.of());
+    @Nullable String output, JsonNode target, Map<String, String> jobProperties) {
+  public static final Destination NONE = new Destination(null, MissingNode.getInstance(), Map.of());
 
   /** Leaves the secrets out. */
   @Override

@@ -1,13 +1,9 @@
 package io.ingot.job.spec;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.ingot.core.Secret;
 import io.ingot.core.spec.SpecNode;
 import io.ingot.core.time.Bucketing;
-import io.ingot.druid.jdbc.Database;
-import io.ingot.druid.jdbc.MetadataStore;
-import io.ingot.druid.record.Intent;
+import io.ingot.sink.commit.Intent;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +14,7 @@ import org.apache.druid.common.utils.IdUtils;
 import org.joda.time.Interval;
 
 /** Reads where a spec's segments go, and how they join what is there. */
-public final class DestinationReader {
+final class DestinationReader {
   private static final Pattern TIME_ZONE =
       Pattern.compile("-Duser\\.timezone=(?!(?:Etc/)?(?:UTC|GMT)(?:\\s|$))(\\S+)");
 
@@ -26,12 +22,11 @@ public final class DestinationReader {
 
   private DestinationReader() {}
 
-  static Destination read(SpecNode io, SpecNode tuning) {
-    SpecNode metadata = io.get("metadataUpdateSpec");
+  static Destination read(SpecNode spec) {
     return new Destination(
-        io.get("segmentOutputPath").textOrNull(),
-        metadata.exists() ? metadataStore(metadata) : null,
-        jobProperties(tuning.get("jobProperties")));
+        spec.get("ioConfig").get("segmentOutputPath").textOrNull(),
+        spec.get("target").json(),
+        jobProperties(spec.get("tuningConfig").get("jobProperties")));
   }
 
   static Intent intent(SpecNode io, SpecNode tuning, Bucketing bucketing) {
@@ -54,18 +49,6 @@ public final class DestinationReader {
         bucketing.segmentGranularity(),
         drop ? bucketing.intervals().stream().map(Interval::toString).toList() : List.of(),
         null);
-  }
-
-  /** Reads a password that is text, or one of Druid's password providers as JSON. */
-  public static Secret password(String name, String text) {
-    if (!text.strip().startsWith("{")) {
-      return Secret.of(text);
-    }
-    try {
-      return new SpecNode(new ObjectMapper().readTree(text), name, warning -> {}).secret();
-    } catch (JsonProcessingException e) {
-      return Secret.of(text); // as in Druid: a password may start with a brace
-    }
   }
 
   /**
@@ -101,27 +84,6 @@ public final class DestinationReader {
                         ? Secret.inVariable(entry.getValue().asText())
                         : Secret.of(entry.getValue().asText())));
     return properties;
-  }
-
-  private static MetadataStore metadataStore(SpecNode spec) {
-    boolean postgres =
-        spec.require("type").choice("", List.of("postgresql", "mysql")).equals("postgresql");
-    Database database =
-        new Database(
-            postgres,
-            Secret.of(spec.require("connectURI").text()),
-            spec.get("user").textOrNull(),
-            spec.get("password").secret());
-    String segments = spec.get("segmentTable").text("druid_segments");
-    // Druid names all of its tables from one base.
-    String locks =
-        spec.get("taskLockTable")
-            .text(
-                segments.endsWith("_segments")
-                    ? segments.replaceAll("_segments$", "_tasklocks")
-                    : "druid_tasklocks");
-    return spec.checked(
-        () -> new MetadataStore(database, segments, locks.isEmpty() ? null : locks));
   }
 
   private static Map<String, String> jobProperties(SpecNode node) {

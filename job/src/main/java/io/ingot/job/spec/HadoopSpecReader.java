@@ -46,7 +46,7 @@ final class HadoopSpecReader {
     InputReader inputs =
         new InputReader(data.bucketing, dataSchema.json().path("transformSpec"), context);
     BatchInput input = inputs.read(io.require("inputSpec"));
-    Destination destination = DestinationReader.read(io, tuning);
+    Destination destination = DestinationReader.read(spec);
     InputFormat format = ParserReader.NO_FILES;
     if (input.needsFormat()) {
       format =
@@ -63,11 +63,6 @@ final class HadoopSpecReader {
             PartitionsReader.read(tuning.get("partitionsSpec"), data.schema, data.time),
             data.badRowLimit(true));
     return data.jobSpec(
-        read,
-        false,
-        input,
-        null,
-        DestinationReader.intent(io, tuning, data.bucketing),
-        destination);
+        read, false, input, DestinationReader.intent(io, tuning, data.bucketing), destination);
   }
 }

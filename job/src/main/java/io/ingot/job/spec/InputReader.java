@@ -7,11 +7,11 @@ import io.ingot.core.schema.Schema;
 import io.ingot.core.spec.SpecNode;
 import io.ingot.core.time.Bucketing;
 import io.ingot.core.time.TimeColumn;
-import io.ingot.druid.publish.Descriptors;
 import io.ingot.job.parse.InputFormat;
 import io.ingot.job.source.Glob;
 import io.ingot.job.source.InputSpec;
 import io.ingot.sink.storage.Location;
+import io.ingot.sink.targets.TargetFactory;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -129,7 +129,10 @@ final class InputReader {
         DataSchemaReader.dataSource(wanted.require("dataSource")),
         intervals.stream().map(GranularityReader::interval).toList(),
         wanted.get("segments").list().stream()
-            .map(segment -> segment.checked(() -> Descriptors.id(segment.json())))
+            .map(
+                segment ->
+                    segment.checked(
+                        () -> TargetFactory.named(TargetFactory.DEFAULT).segmentId(segment.json())))
             .toList(),
         false,
         wanted.get("ignoreWhenNoSegments").flag(false),

@@ -2,8 +2,8 @@ package io.ingot.job.spec;
 
 import io.ingot.core.partition.Partitioning;
 import io.ingot.core.spec.SpecNode;
-import io.ingot.druid.record.Intent;
 import io.ingot.job.parse.InputFormat;
+import io.ingot.sink.commit.Intent;
 import java.util.List;
 
 /** Reads an {@code index_parallel} or {@code index} spec. */
@@ -54,7 +54,7 @@ final class NativeSpecReader {
     DataSchemaReader data = new DataSchemaReader(spec, context);
     BatchInput input = BatchInput.empty();
     InputSourceReader.read(io.require("inputSource"), context, input);
-    Destination destination = DestinationReader.read(io, tuning);
+    Destination destination = DestinationReader.read(spec);
     SpecNode parser = spec.get("dataSchema").get("parser");
     InputFormat format = ParserReader.NO_FILES;
     if (!input.needsFormat()) {
@@ -107,7 +107,6 @@ final class NativeSpecReader {
         data.readSpec(format, null, partitioning, data.badRowLimit(false)),
         dynamic,
         input,
-        null,
         intent,
         destination);
   }

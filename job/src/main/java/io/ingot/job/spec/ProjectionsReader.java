@@ -15,7 +15,7 @@ import io.ingot.core.schema.Metric;
 import io.ingot.core.schema.Schema;
 import io.ingot.core.spec.SpecNode;
 import io.ingot.core.time.Bucketing;
-import io.ingot.druid.Projection;
+import io.ingot.sink.targets.Projection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

@@ -3,19 +3,29 @@ package io.ingot.job.spec;
 import io.ingot.core.field.Lookups;
 import io.ingot.job.IngotOptions;
 import io.ingot.sink.storage.Location;
+import io.ingot.sink.targets.TargetContext;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.flink.configuration.Configuration;
 
-/**
- * What a spec is read against.
- *
- * @param files finds a file that the spec names
- */
-public record SpecContext(
-    Lookups lookups, Function<String, Location> files, Consumer<String> warnings) {
+/** What a spec is read against. */
+public record SpecContext(Lookups lookups, TargetContext target) {
+  /** With no settings. */
+  public SpecContext(Lookups lookups, Function<String, Location> files, Consumer<String> warnings) {
+    this(lookups, new TargetContext(new Configuration(), files, warnings));
+  }
+
+  /** Finds a file that the spec names. */
+  public Function<String, Location> files() {
+    return target.files();
+  }
+
+  public Consumer<String> warnings() {
+    return target.warnings();
+  }
+
   /** With the lookups that a configuration names. */
   public static SpecContext of(
       Configuration config, Function<String, Location> files, Consumer<String> warnings) {
@@ -30,6 +40,6 @@ public record SpecContext(
                     LookupFiles.read(files.apply(file)));
               }
             });
-    return new SpecContext(new Lookups(lookups), files, warnings);
+    return new SpecContext(new Lookups(lookups), new TargetContext(config, files, warnings));
   }
 }

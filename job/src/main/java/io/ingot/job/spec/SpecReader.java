@@ -15,14 +15,14 @@ import io.ingot.core.Messages;
 import io.ingot.core.UsageException;
 import io.ingot.core.field.Lookups;
 import io.ingot.core.spec.SpecNode;
-import io.ingot.druid.record.Intent;
 import io.ingot.job.parse.InputFormat;
+import io.ingot.sink.commit.Intent;
 import io.ingot.sink.storage.Location;
+import io.ingot.sink.targets.TargetContext;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
-import java.util.function.Function;
 import org.apache.flink.util.function.SupplierWithException;
 
 /**
@@ -30,8 +30,8 @@ import org.apache.flink.util.function.SupplierWithException;
  * never in silence.
  */
 public final class SpecReader {
-  private static final int MOST_BYTES = 16 << 20;
-  private static final int MOST_DEPTH = 200;
+  private static final int MAX_BYTES = 16 << 20;
+  private static final int MAX_DEPTH = 200;
 
   private SpecReader() {}
 
@@ -56,8 +56,8 @@ public final class SpecReader {
             .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS, JsonReadFeature.ALLOW_TRAILING_COMMA)
             .streamReadConstraints(
                 StreamReadConstraints.builder()
-                    .maxNestingDepth(MOST_DEPTH)
-                    .maxDocumentLength(MOST_BYTES)
+                    .maxNestingDepth(MAX_DEPTH)
+                    .maxDocumentLength(MAX_BYTES)
                     .build())
             .build();
     try (InputStream in = text.get();
@@ -88,14 +88,18 @@ public final class SpecReader {
    * Reads what {@link StreamSpec#withoutConnection} gave, to publish the rows that are in state.
    * The result can read no more.
    */
-  public static JobSpec ofStream(JsonNode kept, JobSpec current, Function<String, Location> files) {
+  public static JobSpec ofStream(JsonNode kept, JobSpec current, TargetContext target) {
     ObjectNode json = KeptSpecs.upgraded(kept);
-    json.set("target", current.other() == null ? null : current.other().block());
+    json.set(
+        "target",
+        current.destination().target().isObject() ? current.destination().target() : null);
     json.withObject("/ioConfig/consumerProperties").put("bootstrap.servers", "");
     json.withObject("/ioConfig").putObject("inputFormat").put("type", "json");
     json.withObject("/dataSchema").remove("transformSpec");
     return read(
-        new SpecNode(json, "", warning -> {}), new SpecContext(Lookups.NONE, files, warning -> {}));
+        new SpecNode(json, "", warning -> {}),
+        new SpecContext(
+            Lookups.NONE, new TargetContext(target.config(), target.files(), warning -> {})));
   }
 
   /** Reads a dataSchema and a tuningConfig, for rows that another job hands over as maps. */
@@ -115,8 +119,7 @@ public final class SpecReader {
                 data.readSpec(
                     format, null, PartitionsReader.dynamic(tuning), data.badRowLimit(false)),
                 true,
-                BatchInput.empty(),
-                null,
+                new Mode.LibraryStream(),
                 Intent.appending(data.bucketing.segmentGranularity()),
                 Destination.NONE)
             : NativeSpecReader.job(
@@ -124,8 +127,7 @@ public final class SpecReader {
                 tuning,
                 format,
                 BatchInput.empty(),
-                new Intent(
-                    false, false, null, data.bucketing.segmentGranularity(), List.of(), null),
+                Intent.replacing(data.bucketing.segmentGranularity()),
                 Destination.NONE);
     root.warnUnknownKeys();
     return spec;

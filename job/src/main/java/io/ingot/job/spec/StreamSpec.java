@@ -2,6 +2,7 @@ package io.ingot.job.spec;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.ingot.job.kafka.Topics;
+import io.ingot.job.operator.StreamTime;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,4 +19,5 @@ public record StreamSpec(
     long notBefore,
     long maxBehind,
     long maxAhead,
-    JsonNode withoutConnection) {}
+    JsonNode withoutConnection)
+    implements Mode {}

@@ -5,12 +5,13 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.Secret;
 import io.ingot.core.spec.SpecNode;
-import io.ingot.druid.record.Intent;
 import io.ingot.job.kafka.Topics;
 import io.ingot.job.operator.StreamTime;
 import io.ingot.job.parse.InputFormat;
 import io.ingot.job.parse.KafkaColumns;
 import io.ingot.job.parse.ReadSpec;
+import io.ingot.sink.commit.Intent;
+import io.ingot.sink.targets.TargetFactory;
 import java.nio.charset.Charset;
 import java.time.Duration;
 import java.util.List;
@@ -92,10 +93,9 @@ final class SupervisorReader {
     return data.jobSpec(
         read,
         true,
-        BatchInput.empty(),
         stream(spec),
         Intent.appending(data.bucketing.segmentGranularity()),
-        DestinationReader.read(io, tuning));
+        DestinationReader.read(spec));
   }
 
   private static StreamSpec stream(SpecNode spec) {
@@ -121,13 +121,18 @@ final class SupervisorReader {
     }
     ObjectNode kept = JsonNodeFactory.instance.objectNode().put("type", "kafka");
     kept.set("dataSchema", spec.get("dataSchema").json().deepCopy());
-    kept.set("ioConfig", io.json().<ObjectNode>deepCopy().without("consumerProperties"));
+    kept.set(
+        "ioConfig",
+        io.json()
+            .<ObjectNode>deepCopy()
+            .without(List.of("consumerProperties", "metadataUpdateSpec")));
     kept.set("tuningConfig", tuning.exists() ? tuning.json() : null);
     JsonNode target = spec.get("target").json();
-    if (!target.path("type").asText("druid").equalsIgnoreCase("druid")) {
-      kept.putObject("target")
-          .put("type", target.path("type").asText())
-          .put("publishes", target.has("controller"));
+    if (!target
+        .path("type")
+        .asText(TargetFactory.DEFAULT)
+        .equalsIgnoreCase(TargetFactory.DEFAULT)) {
+      kept.putObject("target").put("type", target.path("type").asText());
     }
     // A schema registry's login is part of the connection too.
     Stream.of("avroBytesDecoder", "protoBytesDecoder")

@@ -1,7 +1,7 @@
 package io.ingot.job.spec;
 
-import io.ingot.druid.DruidSettings;
-import io.ingot.job.operator.View;
+import io.ingot.core.schema.Derivation;
+import io.ingot.sink.targets.TableSpec;
 
 /** One of {@code dataSchema.views}. */
-public record ViewSpec(View view, DruidSettings druid) {}
+record ViewSpec(Derivation rows, TableSpec table) {}

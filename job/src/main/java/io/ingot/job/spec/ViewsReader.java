@@ -14,8 +14,7 @@ import io.ingot.core.schema.Metric;
 import io.ingot.core.schema.Schema;
 import io.ingot.core.spec.SpecNode;
 import io.ingot.core.time.Bucketing;
-import io.ingot.druid.DruidSettings;
-import io.ingot.job.operator.View;
+import io.ingot.sink.targets.TableSpec;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -34,16 +33,16 @@ final class ViewsReader {
   private static final int BOUNDARIES_COMPARED = 800;
 
   /** Each takes network buffers in the base's rollup. */
-  private static final int MOST_VIEWS = 10;
+  private static final int MAX_VIEWS = 10;
 
   private ViewsReader() {}
 
-  static List<ViewSpec> read(
-      SpecNode views, DruidSettings base, boolean streams, boolean replaces) {
-    if (views.list().size() > MOST_VIEWS) {
-      throw views.error("has more than the limit of " + MOST_VIEWS);
+  static List<ViewSpec> read(SpecNode views, TableSpec base) {
+    boolean streams = base.streams();
+    if (views.list().size() > MAX_VIEWS) {
+      throw views.error("has more than the limit of " + MAX_VIEWS);
     }
-    Set<String> names = new HashSet<>(Set.of(base.dataSource()));
+    Set<String> names = new HashSet<>(Set.of(base.name()));
     List<ViewSpec> all = new ArrayList<>();
     for (SpecNode view : views.list()) {
       String dataSource = DataSchemaReader.dataSource(view.require("dataSource"));
@@ -52,7 +51,7 @@ final class ViewsReader {
       }
       Derivation rows = columns(view, base.schema());
       Bucketing bucketing = bucketing(view.get("granularitySpec"), base.bucketing());
-      if (replaces) {
+      if (!base.intent().append()) {
         checkCovers(base.bucketing(), bucketing, dataSource);
       }
       SpecNode partitions = view.get("partitionsSpec");
@@ -63,19 +62,22 @@ final class ViewsReader {
       Partitioning partitioning =
           streams || dynamic
               ? PartitionsReader.dynamic(partitions)
-              : PartitionsReader.read(partitions, rows.schema(), base.timeColumn());
+              : PartitionsReader.read(partitions, rows.schema(), base.time());
       all.add(
           new ViewSpec(
-              new View(rows, bucketing, partitioning),
-              new DruidSettings(
+              rows,
+              new TableSpec(
+                  base.target(),
                   dataSource,
+                  TableSpec.Role.VIEW,
                   rows.schema(),
                   bucketing,
-                  base.timeColumn(),
+                  base.time(),
                   partitioning,
-                  base.indexSpec(),
                   streams || dynamic,
-                  List.of())));
+                  List.of(),
+                  streams,
+                  base.intent().forView(bucketing.segmentGranularity()))));
     }
     return all;
   }

@@ -9,10 +9,12 @@ import com.google.common.collect.Maps;
 import com.google.common.hash.Hashing;
 import io.ingot.job.kafka.Position;
 import io.ingot.job.kafka.Positions;
-import io.ingot.sink.storage.SegmentPaths;
+import io.ingot.job.spec.KeptSpecs;
+import io.ingot.sink.commit.SegmentPaths;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 
 /**
@@ -20,7 +22,7 @@ import org.apache.kafka.common.TopicPartition;
  * the next one needs nothing of it but offsets and a commit number, and may have another schema.
  *
  * @param key the stream's own, the same in all of its epochs
- * @param live whether it publishes through an Overlord
+ * @param live whether it publishes to a server
  * @param base the last commit before this epoch
  * @param offsets the positions that it starts at, by {@code TOPIC-PARTITION}
  * @param afterDrain whether exactly the records before these offsets are published
@@ -36,6 +38,30 @@ public record Epoch(
     boolean afterDrain,
     JsonNode spec,
     @JsonSetter(nulls = Nulls.AS_EMPTY) Map<String, Long> viewBases) {
+  public Epoch {
+    // An earlier release kept this in the spec for a target other than Druid.
+    live = live || spec.at("/target/publishes").asBoolean();
+  }
+
+  /** Whether a spec, without its connection, reads the same topic into the same table. */
+  public boolean isOfSameStreamAs(JsonNode other) {
+    return Stream.of(
+            "/dataSchema/dataSource", "/ioConfig/topic", "/ioConfig/topicPattern", "/target/type")
+        .allMatch(place -> spec.at(place).asText("").equals(other.at(place).asText("")));
+  }
+
+  /** Whether a spec differs in what the bytes of Flink's state depend on. */
+  public boolean hasOtherSchemaThan(JsonNode other) {
+    return !KeptSpecs.upgraded(spec)
+        .path("dataSchema")
+        .equals(KeptSpecs.upgraded(other).path("dataSchema"));
+  }
+
+  /** This epoch, for a stream that leaves another stream's marker as it is. */
+  public Epoch withoutMarker() {
+    return new Epoch(key, live, false, base, offsets, afterDrain, spec, viewBases);
+  }
+
   private static Map<String, Position> named(Map<TopicPartition, Position> positions) {
     Map<String, Position> named = new TreeMap<>();
     positions.forEach((partition, position) -> named.put(partition.toString(), position));
@@ -83,12 +109,11 @@ public record Epoch(
   /** A new stream's first. */
   public static Epoch first(
       boolean live,
-      boolean usesMarker,
       long lastCommit,
       Map<TopicPartition, Position> from,
       JsonNode spec,
       Map<String, Long> views) {
     return new Epoch(
-        SegmentPaths.random(16), live, usesMarker, lastCommit, named(from), false, spec, views);
+        SegmentPaths.random(16), live, true, lastCommit, named(from), false, spec, views);
   }
 }

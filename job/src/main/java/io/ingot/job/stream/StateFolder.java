@@ -16,6 +16,8 @@ import java.nio.file.StandardOpenOption;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A stream's {@code --state}.
@@ -30,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 public final class StateFolder implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(StateFolder.class);
   private static final String METADATA = "_metadata";
 
   private final Location root;
@@ -84,7 +87,7 @@ public final class StateFolder implements Closeable {
   /** Makes an epoch the current one, in one step, and deletes those before it. */
   public void begin(Epoch epoch) throws IOException {
     Location folder = next(root, "epoch");
-    StoredJson.write(folder.child("start.json"), "epoch", epoch);
+    StoredJson.create(folder.child("start.json"), "epoch", epoch);
     deleteOthers(root, "epoch", folder);
   }
 
@@ -129,7 +132,7 @@ public final class StateFolder implements Closeable {
   }
 
   public void markDraining() throws IOException {
-    current().child("draining").writeWhole(new byte[0]);
+    current().child("draining").createOnce(new byte[0]);
   }
 
   public boolean isDraining() throws IOException {
@@ -180,7 +183,11 @@ public final class StateFolder implements Closeable {
   private static void deleteOthers(Location parent, String kind, Location kept) throws IOException {
     for (Location folder : numbered(parent, kind)) {
       if (!folder.equals(kept)) {
-        folder.discard(new IOException());
+        try {
+          folder.delete();
+        } catch (IOException e) {
+          LOG.info("Cannot delete {} yet: {}", folder, e.getMessage());
+        }
       }
     }
   }

@@ -16,6 +16,7 @@ import io.ingot.job.parse.RowReader;
 import io.ingot.job.report.Console;
 import io.ingot.job.run.Inputs;
 import io.ingot.job.run.Storage;
+import io.ingot.job.spec.BatchInput;
 import io.ingot.job.spec.JobSpec;
 import io.ingot.sink.storage.Location;
 import io.ingot.state.Wire;
@@ -77,7 +78,12 @@ class InputSourcesTest implements RowReader.Output {
     Storage storage = new Storage(Console.ofProcess(), config, Map.of());
     JobSpec spec = storage.readSpec(file.toString(), config, warnings::add);
     return Inputs.find(
-        warnings::add, config, storage, spec, Location.of(folder.resolve("in/out/events")), null);
+        warnings::add,
+        config,
+        storage,
+        spec,
+        (BatchInput) spec.mode(),
+        Location.of(folder.resolve("in/out/events")));
   }
 
   private List<Object> read(Inputs inputs) throws IOException {

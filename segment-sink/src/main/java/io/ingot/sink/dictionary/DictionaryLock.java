@@ -1,10 +1,10 @@
 package io.ingot.sink.dictionary;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.ingot.sink.commit.RunStart;
 import io.ingot.sink.retry.TransientException;
 import io.ingot.sink.storage.Claims;
 import io.ingot.sink.storage.Location;
-import io.ingot.sink.storage.RunStart;
 import io.ingot.sink.storage.StoredJson;
 import java.io.FileNotFoundException;
 import java.io.IOException;

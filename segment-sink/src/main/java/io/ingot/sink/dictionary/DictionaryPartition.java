@@ -23,8 +23,8 @@ import org.apache.flink.core.fs.FSDataInputStream;
  * next ids.
  */
 public final class DictionaryPartition implements AutoCloseable {
-  private static final int MOST_VALUES = (int) ((1L << Integer.SIZE) / IdRequests.PARTITIONS);
-  private static final int LARGEST_SECTION = 16 << 20;
+  private static final int MAX_VALUES = (int) ((1L << Integer.SIZE) / IdRequests.PARTITIONS);
+  private static final int MAX_SECTION = 16 << 20;
 
   /**
    * Below this, sections are always worth merging. Above it, a write takes along at most a tenth of
@@ -84,7 +84,7 @@ public final class DictionaryPartition implements AutoCloseable {
   /** The id, as an unsigned int, of a range of an array that has slack. */
   public int idOf(byte[] bytes, int from, int length) {
     int index = table.idOf(bytes, from, length);
-    if (index >= MOST_VALUES) {
+    if (index >= MAX_VALUES) {
       throw new IngotException(
           "the dictionary " + store.folder() + " is full: it holds about 4.2 billion values");
     }
@@ -104,7 +104,7 @@ public final class DictionaryPartition implements AutoCloseable {
     List<Section> before = sections;
     List<Section> after = new ArrayList<>(before);
     int next = stored;
-    long most = Math.min(LARGEST_SECTION, Math.max(SMALL_SECTION, values.bytes().size() / 10));
+    long most = Math.min(MAX_SECTION, Math.max(SMALL_SECTION, values.bytes().size() / 10));
     while (!after.isEmpty()) {
       int earlier = next - after.get(after.size() - 1).count();
       long together = (long) values.bytes().size() - values.start(earlier);
@@ -117,7 +117,7 @@ public final class DictionaryPartition implements AutoCloseable {
     ByteSink cells = new ByteSink();
     while (next < values.count()) {
       int first = next;
-      for (cells.clear(); next < values.count() && cells.size() < LARGEST_SECTION; next++) {
+      for (cells.clear(); next < values.count() && cells.size() < MAX_SECTION; next++) {
         Cells.writeHeader(cells, values.length(next));
         values.copyTo(next, cells);
       }

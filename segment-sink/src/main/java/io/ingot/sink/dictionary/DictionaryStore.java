@@ -2,6 +2,8 @@ package io.ingot.sink.dictionary;
 
 import io.ingot.core.IngotException;
 import io.ingot.core.row.IdRequests;
+import io.ingot.sink.commit.Cleaner;
+import io.ingot.sink.retry.Backoff;
 import io.ingot.sink.retry.TransientException;
 import io.ingot.sink.storage.Claims;
 import io.ingot.sink.storage.Location;
@@ -36,8 +38,7 @@ public record DictionaryStore(Location folder) implements Serializable {
   /** A stream makes a version at each checkpoint, and each commit lists them. */
   private static final int VERSIONS_KEPT = 20;
 
-  /** For clocks that are set back, and for stores that date a file by the start of its upload. */
-  private static final long MARGIN_MILLIS = Duration.ofHours(24).toMillis();
+  private static final Duration CREATION_TIMEOUT = Duration.ofMinutes(3);
 
   /** The folder of all dictionaries under an output. */
   public static Location root(Location output) {
@@ -77,6 +78,22 @@ public record DictionaryStore(Location folder) implements Serializable {
               + "; delete the later of the two files");
     }
     return StoredJson.read(last(versions).location(), "dictionary", DictionaryVersion.class);
+  }
+
+  /**
+   * The latest version. A job that another program has built creates the dictionary only as it
+   * starts, so this waits for that.
+   */
+  public DictionaryVersion awaitLatest() throws IOException {
+    for (long start = System.nanoTime();
+        !exists() && System.nanoTime() - start < CREATION_TIMEOUT.toNanos(); ) {
+      try {
+        Thread.sleep(100);
+      } catch (InterruptedException e) {
+        throw Backoff.interrupted(e);
+      }
+    }
+    return latest();
   }
 
   /**
@@ -149,7 +166,7 @@ public record DictionaryStore(Location folder) implements Serializable {
   public List<Location.Entry> unneeded(boolean inUse) throws IOException {
     Set<String> needed = latest().sections().map(Section::file).collect(Collectors.toSet());
     List<Location.Entry> versions = versions();
-    long before = inUse ? last(versions).modified() - MARGIN_MILLIS : Long.MAX_VALUE;
+    long before = inUse ? last(versions).modified() - Cleaner.MARGIN.toMillis() : Long.MAX_VALUE;
     return Stream.concat(
             versions.subList(0, versions.size() - 1).stream(),
             values().list(name -> name.endsWith(".zst") && !needed.contains(name)).stream())

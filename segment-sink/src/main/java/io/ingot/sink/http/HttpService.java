@@ -10,6 +10,7 @@ import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.sink.retry.Backoff;
 import io.ingot.sink.retry.TransientException;
+import io.ingot.sink.storage.StorageCalls;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -21,7 +22,6 @@ import java.net.URI;
 import java.net.UnknownHostException;
 import java.security.cert.CertificateException;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLSocketFactory;
@@ -57,6 +57,11 @@ public final class HttpService implements Serializable {
   public HttpService(String url, HttpAccess access) {
     this.url = url;
     this.access = access;
+  }
+
+  /** Another service that takes the same login. */
+  public HttpService at(String otherUrl) {
+    return new HttpService(otherUrl, access);
   }
 
   public String url() {
@@ -104,6 +109,11 @@ public final class HttpService implements Serializable {
     } else if (reply.status >= 300) {
       throw new IngotException(describe(reply));
     }
+    return parse(reply);
+  }
+
+  /** The JSON of an answer of any status. */
+  public JsonNode parse(Reply reply) throws IOException {
     try {
       return JSON.readTree(reply.body);
     } catch (JsonProcessingException e) {
@@ -134,15 +144,7 @@ public final class HttpService implements Serializable {
     Thread thread = new Thread(task, "Ingot HTTP request");
     thread.setDaemon(true);
     thread.start();
-    try {
-      return task.get();
-    } catch (InterruptedException e) {
-      throw Backoff.interrupted(e);
-    } catch (ExecutionException e) {
-      Throwables.throwIfInstanceOf(e.getCause(), IOException.class);
-      Throwables.throwIfUnchecked(e.getCause());
-      throw new IllegalStateException(e);
-    }
+    return StorageCalls.await(task);
   }
 
   /** It does not use java.net.http, which in Java 17 fails on the trailers of Druid's Brokers. */

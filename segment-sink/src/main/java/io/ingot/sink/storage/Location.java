@@ -1,5 +1,6 @@
 package io.ingot.sink.storage;
 
+import io.ingot.core.UsageException;
 import io.ingot.sink.retry.TransientException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -16,6 +17,7 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -76,6 +78,14 @@ public record Location(String uri) implements Serializable, Comparable<Location>
 
   public boolean isLocal() {
     return uri.startsWith(LOCAL);
+  }
+
+  /** This place, if it is one that every target can read segments from. */
+  public Location asDeepStorage() {
+    if (!isLocal() && !Set.of("s3", "s3a", "hdfs", "viewfs").contains(scheme())) {
+      throw new UsageException("the output " + this + " is not on local disk, S3 or HDFS");
+    }
+    return this;
   }
 
   public String scheme() {
@@ -166,16 +176,20 @@ public record Location(String uri) implements Serializable, Comparable<Location>
    * The files at or below this place whose names pass a test. Links to folders are not followed.
    */
   public List<Location> find(Predicate<String> names) throws IOException {
-    List<Location> found = new ArrayList<>();
+    return files().stream().map(Entry::location).filter(file -> names.test(file.name())).toList();
+  }
+
+  /** All files at or below this place. */
+  public List<Entry> files() throws IOException {
+    List<Entry> found = new ArrayList<>();
     for (Deque<Entry> left = new ArrayDeque<>(Stream.ofNullable(entry()).toList());
         !left.isEmpty(); ) {
       Entry next = left.remove();
-      if (!next.isFolder && names.test(next.location.name())) {
-        found.add(next.location);
-      } else if (next.isFolder
-          && (next.location.equals(this)
-              || !isLocal()
-              || !Files.isSymbolicLink(next.location.local()))) {
+      if (!next.isFolder) {
+        found.add(next);
+      } else if (next.location.equals(this)
+          || !isLocal()
+          || !Files.isSymbolicLink(next.location.local())) {
         left.addAll(next.location.list());
       }
     }
@@ -249,11 +263,6 @@ public record Location(String uri) implements Serializable, Comparable<Location>
   /** Writes a small file, or writes it anew. Readers see all of the old bytes or all of the new. */
   public void replace(byte[] contents) throws IOException {
     writeAtomically(contents, true);
-  }
-
-  /** The same as {@link #replace}. */
-  public void writeWhole(byte[] contents) throws IOException {
-    replace(contents);
   }
 
   /** Returns false if the file system has kept a file that was already there. */

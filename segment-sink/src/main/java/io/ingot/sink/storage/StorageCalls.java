@@ -1,5 +1,6 @@
 package io.ingot.sink.storage;
 
+import com.google.common.base.Throwables;
 import io.ingot.core.Messages;
 import io.ingot.sink.retry.Backoff;
 import io.ingot.sink.retry.TransientException;
@@ -8,17 +9,27 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import org.apache.flink.core.fs.FSDataInputStream;
 import org.apache.flink.core.fs.FSDataInputStreamWrapper;
 import org.apache.flink.core.fs.FSDataOutputStream;
 import org.apache.flink.core.fs.FSDataOutputStreamWrapper;
 import org.apache.flink.core.fs.UnsupportedFileSystemSchemeException;
+import org.apache.flink.util.function.ThrowingConsumer;
 
 /**
  * Decides which failures of a file system are transient. It sits directly on Flink's calls and
  * streams, so a decoder's own IOException over a corrupt file never passes through it.
  */
 public final class StorageCalls {
+  private static final int MAX_CONCURRENT_CALLS = 16;
+
   private StorageCalls() {}
 
   /** Makes a call that needs a file to exist. */
@@ -46,6 +57,41 @@ public final class StorageCalls {
       action.run();
     } catch (IOException e) {
       throw classify(e);
+    }
+  }
+
+  /** Makes a small request for each of many files, several at a time. */
+  public static <T> void forEach(Collection<T> items, ThrowingConsumer<T, IOException> request)
+      throws IOException {
+    ExecutorService pool = Executors.newFixedThreadPool(MAX_CONCURRENT_CALLS);
+    try {
+      List<Future<T>> results = new ArrayList<>();
+      for (T item : items) {
+        results.add(
+            pool.submit(
+                () -> {
+                  request.accept(item);
+                  return item;
+                }));
+      }
+      for (Future<T> result : results) {
+        await(result);
+      }
+    } finally {
+      pool.shutdownNow();
+    }
+  }
+
+  /** Waits for a call on another thread, and throws its failure as it is, so its kind is kept. */
+  public static <T> T await(Future<T> call) throws IOException {
+    try {
+      return call.get();
+    } catch (InterruptedException e) {
+      throw Backoff.interrupted(e);
+    } catch (ExecutionException e) {
+      Throwables.throwIfInstanceOf(e.getCause(), IOException.class);
+      Throwables.throwIfUnchecked(e.getCause());
+      throw new IllegalStateException(e);
     }
   }
 

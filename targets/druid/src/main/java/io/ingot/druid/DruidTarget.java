@@ -1,26 +1,48 @@
 package io.ingot.druid;
 
-import io.ingot.core.IngotException;
-import io.ingot.core.Messages;
 import io.ingot.core.column.SortedShard;
 import io.ingot.core.commit.Commit;
 import io.ingot.core.commit.SegmentFile;
+import io.ingot.core.partition.Partitioning;
 import io.ingot.core.partition.Shard;
 import io.ingot.core.partition.ShardRouter;
+import io.ingot.druid.format.DruidSettings;
 import io.ingot.druid.format.SegmentFormat;
-import io.ingot.druid.publish.Ledger;
-import io.ingot.sink.Target;
+import io.ingot.druid.publish.Descriptors;
+import io.ingot.sink.commit.Publisher;
+import io.ingot.sink.commit.SegmentPaths;
+import io.ingot.sink.commit.StagedFile;
 import io.ingot.sink.storage.Location;
-import io.ingot.sink.storage.SegmentPaths;
+import io.ingot.sink.targets.Target;
 import java.io.IOException;
+import java.util.List;
 import org.apache.flink.core.fs.FSDataOutputStream;
 
-/** Druid, for one job: its shard hash, its segment format, and a ledger. */
-public record DruidTarget(DruidSettings settings, Ledger ledger) implements Target {
+/** One datasource: its shard hash, its segment format and its publisher. */
+record DruidTarget(DruidSettings settings, boolean streams, Publisher publisher) implements Target {
+  @Override
+  public String type() {
+    return DruidFactory.TYPE;
+  }
+
+  @Override
+  public String name() {
+    return settings.dataSource();
+  }
+
+  @Override
+  public Partitioning partitioning() {
+    return settings.partitioning();
+  }
+
+  @Override
+  public boolean dropsIntervals() {
+    return true;
+  }
 
   @Override
   public ShardRouter router() {
-    if (ledger.isStream()) {
+    if (streams) {
       // Appended segments are plain numbered ones, so any even spread will do.
       return ShardRouter.EVENLY;
     }
@@ -30,9 +52,10 @@ public record DruidTarget(DruidSettings settings, Ledger ledger) implements Targ
   }
 
   @Override
-  public SegmentFile write(Shard shard, SortedShard rows) {
+  public SegmentFile write(Location folder, String key, Shard shard, SortedShard rows)
+      throws IOException {
     Location zip =
-        ledger.folder().child(SegmentPaths.fresh(shard.window(), shard.index(), ledger.key()));
+        folder.child(SegmentPaths.fresh(shard.window(), shard.index(), key, Descriptors.ZIP));
     boolean prunable = Staging.isPrunable(settings.partitioning(), rows);
     try {
       long zipped;
@@ -48,37 +71,14 @@ public record DruidTarget(DruidSettings settings, Ledger ledger) implements Targ
           rows.rows(),
           rows.events(),
           Staging.details(rows, unzipped, prunable));
-    } catch (IOException e) {
-      zip.parent().discard(e);
-      throw new IngotException("cannot write " + zip + ": " + Messages.cause(e), e);
-    } catch (RuntimeException e) {
+    } catch (IOException | RuntimeException e) {
       zip.parent().discard(e);
       throw e;
     }
   }
 
   @Override
-  public void publish(Commit commit) {
-    try {
-      ledger.commit(commit.sequence(), new Staging(settings, ledger.folder()).segments(commit));
-    } catch (IOException e) {
-      throw new IngotException(
-          "cannot record the commit in " + ledger.folder() + ": " + Messages.cause(e), e);
-    }
-  }
-
-  @Override
-  public void resume(long sequence) throws IOException {
-    ledger.resume(sequence);
-  }
-
-  @Override
-  public String lineage() {
-    return ledger.lineage();
-  }
-
-  @Override
-  public void finish(long sequence) throws IOException {
-    ledger.finish(sequence);
+  public List<StagedFile> stage(Location folder, String key, Commit commit) {
+    return new Staging(settings).files(commit);
   }
 }

@@ -14,15 +14,15 @@ import io.ingot.core.partition.RangeKey;
 import io.ingot.core.partition.Shard;
 import io.ingot.core.schema.Metric;
 import io.ingot.core.schema.Schema;
-import io.ingot.druid.record.StagedSegment;
-import io.ingot.sink.storage.Location;
+import io.ingot.druid.format.DruidSettings;
+import io.ingot.sink.commit.StagedFile;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Describes finished files, for their commit record. */
-record Staging(DruidSettings settings, Location folder) {
+record Staging(DruidSettings settings) {
 
   /**
    * Whether Druid may skip a shard by its partition dimensions. It goes by the text of a filter's
@@ -52,15 +52,15 @@ record Staging(DruidSettings settings, Location folder) {
         .toString();
   }
 
-  private static JsonNode details(SegmentFile file) {
-    return DruidJson.read(file.details(), JsonNode.class);
+  private static ObjectNode details(SegmentFile file) {
+    return DruidJson.read(file.details(), ObjectNode.class);
   }
 
   /** Each interval's files are numbered without gaps, or Druid would hide them all. */
-  List<StagedSegment> segments(Commit commit) {
+  List<StagedFile> files(Commit commit) {
     String metrics =
         settings.schema().metrics().stream().map(Metric::name).collect(Collectors.joining(","));
-    List<StagedSegment> segments = new ArrayList<>();
+    List<StagedFile> segments = new ArrayList<>();
     commit
         .byWindow()
         .forEach(
@@ -72,19 +72,9 @@ record Staging(DruidSettings settings, Location folder) {
                           .allMatch(file -> details(file).path("prunable").asBoolean(true));
               for (int number = 0; number < files.size(); number++) {
                 SegmentFile file = files.get(number);
-                JsonNode details = details(file);
-                segments.add(
-                    new StagedSegment(
-                        new Location(file.uri()).pathBelow(folder),
-                        file.bytes(),
-                        details.path("size").asLong(),
-                        file.rows(),
-                        window.interval().toString(),
-                        details.path("firstTime").asLong(),
-                        details.path("lastTime").asLong(),
-                        details.path("dimensions").asText(),
-                        metrics,
-                        shardSpec(file.shard(), number, files.size(), numbered)));
+                ObjectNode details = details(file).put("metrics", metrics);
+                details.set("shardSpec", shardSpec(file.shard(), number, files.size(), numbered));
+                segments.add(StagedFile.of(file, number, details));
               }
             });
     return segments;

@@ -9,7 +9,7 @@ import io.ingot.core.partition.Partitioning;
 import io.ingot.core.schema.ColumnType;
 import io.ingot.core.schema.Schema;
 import io.ingot.core.spec.SpecNode;
-import io.ingot.sink.table.TableSpec;
+import io.ingot.sink.targets.TableSpec;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * but they must not disagree.
  */
 final class LayoutReader {
-  private static final int MOST_BUCKETS = Partitioning.MOST_SHARDS;
+  private static final int MAX_BUCKETS = Partitioning.MOST_SHARDS;
 
   private final TableSpec spec;
   private final SpecNode block;
@@ -99,12 +99,12 @@ final class LayoutReader {
     int buckets =
         agreed(
             "buckets",
-            node -> node.number(0, 1, MOST_BUCKETS),
+            node -> node.number(0, 1, MAX_BUCKETS),
             storage == null ? null : Math.max(0, storage.getNumBuckets()));
-    if ((buckets == 0) != bucketKeys.isEmpty() || buckets > MOST_BUCKETS) {
+    if ((buckets == 0) != bucketKeys.isEmpty() || buckets > MAX_BUCKETS) {
       throw block.error(
           "needs both clusteredBy and buckets, or neither, and at most "
-              + Messages.number(MOST_BUCKETS)
+              + Messages.number(MAX_BUCKETS)
               + " buckets");
     }
     String version =

@@ -12,7 +12,7 @@ import io.ingot.core.row.Rows;
 import io.ingot.core.schema.ColumnType;
 import io.ingot.core.schema.Schema;
 import io.ingot.core.spec.SpecNode;
-import io.ingot.sink.table.TableSpec;
+import io.ingot.sink.targets.TableSpec;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
-import io.ingot.sink.FileSummary;
+import io.ingot.sink.commit.StagedFile;
 import io.ingot.sink.storage.Location;
-import io.ingot.sink.table.Landed;
+import io.ingot.sink.targets.FileSummary;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -39,14 +39,14 @@ final class SegmentDescriber {
   private SegmentDescriber() {}
 
   static FileSummary describe(
-      String table, Location folder, Landed.File file, boolean hidden, int count, Path temporary)
+      Location folder, StagedFile file, boolean hidden, int count, Path temporary)
       throws IOException {
     Location stored = folder.child(file.path());
     Path copy = Files.createTempDirectory(temporary, "ingot-pinot-");
     try (TarArchiveInputStream tar =
         new TarArchiveInputStream(new GZIPInputStream(stored.open(), 64 << 10))) {
       new Expander().expand(tar, copy);
-      File segment = copy.resolve(stored.name().replace(".tar.gz", "")).toFile();
+      File segment = copy.resolve(stored.name().replace(SegmentNames.SUFFIX, "")).toFile();
       SegmentMetadataImpl metadata = new SegmentMetadataImpl(segment);
       List<FileSummary.Column> columns = new ArrayList<>();
       List<Map<String, @Nullable Object>> rows =
@@ -69,7 +69,7 @@ final class SegmentDescriber {
         }
       }
       return new FileSummary(
-          table,
+          folder.name(),
           file.interval(),
           "crc " + metadata.getCrc(),
           file.shard(),

@@ -1,7 +1,7 @@
 package io.ingot.pinot;
 
 import io.ingot.core.partition.Shard;
-import io.ingot.sink.storage.SegmentPaths;
+import io.ingot.sink.commit.SegmentPaths;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Set;
@@ -20,16 +20,17 @@ import org.jspecify.annotations.Nullable;
  * @param retired those that its lineage hides. Pinot would go on hiding one that came back
  */
 record SegmentNames(Set<String> live, Set<String> retired) implements Serializable {
+  static final String SUFFIX = ".tar.gz";
   static final SegmentNames NONE = new SegmentNames(Set.of(), Set.of());
 
   private static final Pattern OWN =
       Pattern.compile(".*_(\\d{8}T\\d{6}\\.\\d{3}Z_\\d{8}T\\d{6}\\.\\d{3}Z)_\\d+_[^/]+");
-  private static final int MOST_RETURNS = 1000;
+  private static final int MAX_RETURNS = 1000;
 
   String ofBatch(String table, Shard shard, String contentHash) {
     String first = start(table, shard) + contentHash;
     List<String> candidates =
-        IntStream.range(0, MOST_RETURNS)
+        IntStream.range(0, MAX_RETURNS)
             .mapToObj(again -> again == 0 ? first : first + "_" + again)
             .toList();
     return candidates.stream()

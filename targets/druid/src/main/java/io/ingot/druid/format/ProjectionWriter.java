@@ -11,7 +11,7 @@ import io.ingot.core.row.Rows;
 import io.ingot.core.schema.Schema;
 import io.ingot.core.scratch.Scratch;
 import io.ingot.core.time.Window;
-import io.ingot.druid.Projection;
+import io.ingot.sink.targets.Projection;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;

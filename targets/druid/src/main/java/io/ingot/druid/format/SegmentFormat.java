@@ -15,7 +15,6 @@ import io.ingot.core.schema.Schema;
 import io.ingot.core.scratch.Scratch;
 import io.ingot.core.time.TimeColumn;
 import io.ingot.core.time.Window;
-import io.ingot.druid.DruidSettings;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;

@@ -23,7 +23,7 @@ final class WriteBehind implements AutoCloseable {
   /** Small, because the deflater holds up the garbage collector for as long as a call lasts. */
   private static final int PIECE = 64 << 10;
 
-  private static final int MOST_WAITING = 64;
+  private static final int MAX_WAITING = 64;
 
   private final OutputStream out;
   private final ExecutorService thread =
@@ -38,7 +38,7 @@ final class WriteBehind implements AutoCloseable {
   /** Takes all of a buffer. It may throw what an earlier write failed with. */
   void write(ByteBuffer source) throws IOException {
     while (source.hasRemaining()) {
-      byte[] piece = waiting.size() < MOST_WAITING ? new byte[PIECE] : await();
+      byte[] piece = waiting.size() < MAX_WAITING ? new byte[PIECE] : await();
       int length = Math.min(source.remaining(), PIECE);
       source.get(piece, 0, length);
       waiting.add(

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public record Database(boolean postgres, Secret uri, @Nullable String user, Secret password)
     implements Serializable {
   /** A lost connection, a conflict with another transaction, a lack of resources, a restart. */
-  private static final Pattern PASSING_STATES = Pattern.compile("(08|40|53|57P).*");
+  private static final Pattern TRANSIENT_STATES = Pattern.compile("(08|40|53|57P).*");
 
   private static final Pattern PASSWORD_PARAMETER = Pattern.compile("(?i)password=([^&;]+)");
 
@@ -69,7 +69,7 @@ public record Database(boolean postgres, Secret uri, @Nullable String user, Secr
         PASSWORD_PARAMETER.matcher(uri.reveal()).results().map(found -> found.group(1)).toList()) {
       message = Secret.of(inUri).scrub(message);
     }
-    if (PASSING_STATES.matcher(String.valueOf(e.getSQLState())).matches()) {
+    if (TRANSIENT_STATES.matcher(String.valueOf(e.getSQLState())).matches()) {
       return new TransientException(message);
     }
     throw new IngotException("the metadata store " + address() + " refuses: " + message);

@@ -7,13 +7,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.DruidJson;
 import io.ingot.core.IngotException;
-import io.ingot.druid.publish.Catalog;
+import io.ingot.core.Secret;
+import io.ingot.core.UsageException;
+import io.ingot.core.spec.SpecNode;
 import io.ingot.druid.publish.Descriptors;
+import io.ingot.druid.publish.LivePublisher;
 import io.ingot.druid.publish.Replacement;
-import io.ingot.druid.record.CommitRecord;
-import io.ingot.druid.record.Intent;
-import io.ingot.sink.retry.Backoff;
-import io.ingot.sink.storage.Location;
+import io.ingot.sink.commit.CommitRecord;
+import io.ingot.sink.commit.Intent;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -27,7 +28,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.druid.java.util.common.DateTimes;
@@ -44,14 +44,11 @@ import org.jspecify.annotations.Nullable;
  * @param lockTable likewise, or null if the database has no tasks
  */
 public record MetadataStore(Database database, String segmentTable, @Nullable String lockTable)
-    implements Catalog {
+    implements LivePublisher {
   /** The names go into SQL unquoted, as they do in Druid, so they are held to this. */
   private static final Pattern TABLE_NAME = Pattern.compile("[A-Za-z_]\\w*(\\.[A-Za-z_]\\w*)?");
 
-  public static final String NO_APPEND =
-      "appending through the metadata store can lose rows without an error; publish with --overlord";
-
-  private static final int LONGEST_ID = 255;
+  private static final int MAX_ID_LENGTH = 255;
   private static final List<String> NEEDED_COLUMNS =
       List.of("id", "datasource", "start", "end", "version", "used", "payload");
 
@@ -61,6 +58,28 @@ public record MetadataStore(Database database, String segmentTable, @Nullable St
       throw new IllegalArgumentException(
           "a table's name may hold only letters, digits and _, after an optional schema");
     }
+  }
+
+  /** Reads a spec's {@code metadataUpdateSpec}. */
+  public static MetadataStore read(SpecNode spec) {
+    boolean postgres =
+        spec.require("type").choice("", List.of("postgresql", "mysql")).equals("postgresql");
+    Database database =
+        new Database(
+            postgres,
+            Secret.of(spec.require("connectURI").text()),
+            spec.get("user").textOrNull(),
+            spec.get("password").secret());
+    String segments = spec.get("segmentTable").text("druid_segments");
+    // Druid names all of its tables from one base.
+    String locks =
+        spec.get("taskLockTable")
+            .text(
+                segments.endsWith("_segments")
+                    ? segments.replaceAll("_segments$", "_tasklocks")
+                    : "druid_tasklocks");
+    return spec.checked(
+        () -> new MetadataStore(database, segments, locks.isEmpty() ? null : locks));
   }
 
   @FunctionalInterface
@@ -84,7 +103,8 @@ public record MetadataStore(Database database, String segmentTable, @Nullable St
   @Override
   public void check(String dataSource, Intent intent) throws IOException {
     if (intent.append()) {
-      throw new IngotException(NO_APPEND);
+      throw new UsageException(
+          "appending through the metadata store can lose rows without an error; publish with --overlord");
     }
     connected(
         connection -> {
@@ -93,12 +113,6 @@ public record MetadataStore(Database database, String segmentTable, @Nullable St
           return connection;
         });
   }
-
-  /**
-   * A transaction dies with its connection, and one that still lands only repeats a replacement.
-   */
-  @Override
-  public void fence(String dataSource, String job) {}
 
   @Override
   public List<JsonNode> used(String dataSource, List<Interval> intervals) throws IOException {
@@ -110,39 +124,37 @@ public record MetadataStore(Database database, String segmentTable, @Nullable St
     return connected(connection -> select(connection, dataSource, List.of(interval), false));
   }
 
+  /**
+   * No fence is needed: a transaction dies with its connection, and one that still lands only
+   * repeats a replacement.
+   */
   @Override
-  public Session open(String dataSource, String job) {
-    return new Session() {
-      @Override
-      public void commit(
-          Location folder, CommitRecord record, Backoff waiting, Consumer<List<String>> replaced)
-          throws IOException {
-        connected(connection -> replace(connection, folder, record, replaced));
-      }
-
-      @Override
-      public void close() {}
+  public Attempt begin(Request request) {
+    return () -> {
+      request.record().checkSizes(request.folder());
+      connected(connection -> replace(connection, request));
+      return confirm(request);
     };
   }
 
-  private Replacement replace(
-      Connection connection, Location folder, CommitRecord record, Consumer<List<String>> replaced)
+  private Replacement replace(Connection connection, Request request)
       throws SQLException, IOException {
+    CommitRecord record = request.record();
     connection.setAutoCommit(false);
     // So that the second look at the locks sees one that was taken after the first.
     connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
-    checkNoLock(connection, record.dataSource(), record.intervals());
+    checkNoLock(connection, record.table(), record.intervals());
     String now = DateTimes.nowUtc().toString();
     String version = Objects.requireNonNullElse(record.intent().version(), now);
     Replacement replacement =
         Replacement.of(
-            folder,
+            request.folder(),
             record,
-            select(connection, record.dataSource(), record.intervals(), true),
+            select(connection, record.table(), record.intervals(), true),
             interval -> version);
-    replaced.accept(replacement.replaced());
+    request.replaced().accept(replacement.replaced());
     insert(connection, replacement.descriptors(), now);
-    checkNoLock(connection, record.dataSource(), record.intervals());
+    checkNoLock(connection, record.table(), record.intervals());
     connection.commit();
     return replacement;
   }
@@ -176,12 +188,12 @@ public record MetadataStore(Database database, String segmentTable, @Nullable St
   /** Every column that some Druid release requires. Those that it has added since may be null. */
   private static Map<String, Object> row(ObjectNode descriptor, String now) {
     String id = Descriptors.id(descriptor);
-    if (id.length() > LONGEST_ID) {
+    if (id.length() > MAX_ID_LENGTH) {
       throw new IngotException(
           "the segment id "
               + id
               + " is longer than the "
-              + LONGEST_ID
+              + MAX_ID_LENGTH
               + " characters that Druid stores");
     }
     Interval interval = Descriptors.interval(descriptor);

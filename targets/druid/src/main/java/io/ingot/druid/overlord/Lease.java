@@ -5,14 +5,12 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.DruidJson;
 import io.ingot.core.IngotException;
-import io.ingot.druid.publish.Catalog;
 import io.ingot.druid.publish.Descriptors;
 import io.ingot.druid.publish.Replacement;
-import io.ingot.druid.record.CommitRecord;
-import io.ingot.druid.record.StagedSegment;
-import io.ingot.sink.retry.Backoff;
+import io.ingot.sink.commit.CommitRecord;
+import io.ingot.sink.commit.Publisher;
+import io.ingot.sink.commit.StagedFile;
 import io.ingot.sink.retry.TransientException;
-import io.ingot.sink.storage.Location;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -21,45 +19,57 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.UUID;
-import java.util.function.Consumer;
 import org.apache.druid.java.util.common.DateTimes;
 import org.joda.time.Interval;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A task that does nothing, in whose name the Overlord grants locks and ids and takes a commit.
  * When it ends, its locks and ids go with it. It lives for one try at one commit.
  */
-public final class Lease implements Catalog.Session {
+final class Lease implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Lease.class);
+
   /** That of Druid's batch tasks: above compaction, below streams. */
   static final int BATCH_PRIORITY = 50;
 
   /** That of Druid's streaming tasks. */
-  static final int STREAM_PRIORITY = 75;
+  private static final int STREAM_PRIORITY = 75;
 
-  private static final int TRIES_TO_END = 3;
+  private static final int MAX_ATTEMPTS_TO_END = 3;
 
   private final Overlord overlord;
+  private final Publisher.Request request;
+  private final CommitRecord record;
   private final String id;
   private final ObjectNode task;
   private final Thread onExit = new Thread(this::end, "end Druid lease");
   private boolean ended;
 
-  private Lease(Overlord overlord, String dataSource, String job, Duration time, int priority) {
+  private Lease(Overlord overlord, Publisher.Request request) {
     this.overlord = overlord;
-    id = prefix(job) + UUID.randomUUID();
-    task = task(id, dataSource, time, priority);
+    this.request = request;
+    record = request.record();
+    id = prefix(request.job()) + UUID.randomUUID();
+    task =
+        task(
+            id,
+            record.table(),
+            overlord.leaseTime(),
+            request.entry().ofStream() ? STREAM_PRIORITY : BATCH_PRIORITY);
   }
 
   /** Of two tries that start together, each ends the other's lease, so they cannot both commit. */
-  static Lease take(Overlord overlord, String dataSource, String job, Duration time, int priority)
-      throws IOException {
-    Lease lease = new Lease(overlord, dataSource, job, time, priority);
+  static Lease take(Overlord overlord, Publisher.Request request) throws IOException {
+    Lease lease = new Lease(overlord, request);
     // This throws once the process is exiting, so no new lease can follow Ctrl-C.
     Runtime.getRuntime().addShutdownHook(lease.onExit);
     try {
       lease.submit();
-      overlord.endLeases(dataSource, job, lease.id);
+      LOG.info("Took the lease {} on {}", lease.id, lease.record.table());
+      overlord.endLeases(lease.record.table(), request.job(), lease.id);
       return lease;
     } catch (IOException | RuntimeException e) {
       lease.close();
@@ -90,14 +100,8 @@ public final class Lease implements Catalog.Session {
     overlord.http().post(Overlord.API + "/task", task);
   }
 
-  @Override
-  public void commit(
-      Location folder, CommitRecord record, Backoff waiting, Consumer<List<String>> replaced)
-      throws IOException {
-    if (record.intent().append()) {
-      append(folder, record, waiting, null);
-      return;
-    }
+  /** Replaces the intervals of the commit. */
+  void replace() throws IOException {
     NavigableMap<Long, String> versions = new TreeMap<>();
     for (Interval interval : record.intervals()) {
       // Under this kind of lock, Druid carries over what others append in the meantime.
@@ -106,8 +110,7 @@ public final class Lease implements Catalog.Session {
               Overlord.action("lockTryAcquire")
                   .put("lockType", "REPLACE")
                   .put("interval", interval.toString()),
-              interval,
-              waiting);
+              interval);
       if (lock.path("revoked").asBoolean()) {
         throw new TransientException("a task of higher priority has taken the lock on " + interval);
       }
@@ -115,61 +118,54 @@ public final class Lease implements Catalog.Session {
     }
     Replacement replacement =
         Replacement.of(
-            folder,
+            request.folder(),
             record,
-            overlord.used(record.dataSource(), record.intervals()),
+            overlord.used(record.table(), record.intervals()),
             interval -> versions.floorEntry(interval.getStartMillis()).getValue());
-    replaced.accept(replacement.replaced());
-    send(
-        Overlord.action("segmentTransactionalReplace"),
-        replacement.descriptors(),
-        record.dataSource());
+    request.replaced().accept(replacement.replaced());
+    send(Overlord.action("segmentTransactionalReplace"), replacement.descriptors());
   }
 
   /** Appends, and in the same transaction moves the datasource's marker if asked to. */
-  public void append(
-      Location folder, CommitRecord record, Backoff waiting, Overlord.@Nullable MarkerMove marker)
-      throws IOException {
+  void append(Overlord.@Nullable MarkerMove marker) throws IOException {
     ObjectNode action = Overlord.action("segmentTransactionalAppend");
-    send(
-        marker == null ? action : marker.addTo(action, record.dataSource()),
-        allocate(folder, record, waiting),
-        record.dataSource());
+    send(marker == null ? action : marker.addTo(action, record.table()), allocate());
   }
 
-  private List<ObjectNode> allocate(Location folder, CommitRecord record, Backoff waiting)
-      throws IOException {
-    checkAppendable(record);
+  private List<ObjectNode> allocate() throws IOException {
+    checkAppendable();
     String granularity =
         Objects.requireNonNullElse(record.intent().segmentGranularity(), "\"DAY\"");
     List<ObjectNode> descriptors = new ArrayList<>();
-    for (StagedSegment segment : record.segments()) {
+    for (StagedFile segment : record.files()) {
+      long firstTime = segment.details().path("firstTime").asLong();
+      long lastTime = segment.details().path("lastTime").asLong();
       ObjectNode action =
           Overlord.action("segmentAllocate")
-              .put("dataSource", record.dataSource())
-              .put("timestamp", DateTimes.utc(segment.firstTime()).toString())
+              .put("dataSource", record.table())
+              .put("timestamp", DateTimes.utc(firstTime).toString())
               .put("queryGranularity", "none")
               .put("sequenceName", id + "_" + descriptors.size())
               .put("skipSegmentLineageCheck", true)
               .put("taskLockType", "APPEND")
               .set("preferredSegmentGranularity", DruidJson.read(granularity, JsonNode.class));
-      JsonNode given = await(action, segment.span(), waiting);
+      JsonNode given = await(action, segment.span());
       Interval interval = Descriptors.interval(given);
-      if (!interval.contains(segment.firstTime()) || !interval.contains(segment.lastTime())) {
+      if (!interval.contains(firstTime) || !interval.contains(lastTime)) {
         throw new IngotException(
             "Druid offers the interval "
                 + interval
                 + " for a segment whose rows run from "
-                + DateTimes.utc(segment.firstTime())
+                + DateTimes.utc(firstTime)
                 + " to "
-                + DateTimes.utc(segment.lastTime())
+                + DateTimes.utc(lastTime)
                 + ", and would hide the rows outside it; append with the segmentGranularity that the datasource has there");
       }
       Descriptors.checkPartition(given, 0);
       descriptors.add(
           Descriptors.of(
-              folder,
-              record.dataSource(),
+              request.folder(),
+              record.table(),
               segment,
               interval.toString(),
               Descriptors.version(given),
@@ -179,10 +175,10 @@ public final class Lease implements Catalog.Session {
   }
 
   /** The Overlord answers these two cases as it does a lock that is taken, or not at all. */
-  private void checkAppendable(CommitRecord record) throws IOException {
+  private void checkAppendable() throws IOException {
     for (JsonNode segment :
         Replacement.visible(
-            overlord.used(record.dataSource(), record.intervals()), record.intervals())) {
+            overlord.used(record.table(), record.intervals()), record.intervals())) {
       Descriptors.checkPartition(segment, 1);
       if (segment.path("shardSpec").path("numCorePartitions").asInt() < 0
           || segment.path("shardSpec").path("type").asText().equals("none")) {
@@ -195,28 +191,30 @@ public final class Lease implements Catalog.Session {
   }
 
   /** A null result means "not now", or that a rival has ended this lease. */
-  private JsonNode await(ObjectNode action, Interval interval, Backoff waiting) throws IOException {
+  private JsonNode await(ObjectNode action, Interval interval) throws IOException {
     JsonNode result = overlord.act(task, action);
     while (!result.isObject()) {
       if (!overlord.isRunning(id)) {
         throw new TransientException("its lease " + id + " was ended");
       }
-      waiting.pause(
-          "cannot publish to " + overlord.address(),
-          new TransientException(
-              "another Druid task, of the same or a higher priority, holds a lock on " + interval));
+      request
+          .backoff()
+          .pause(
+              "cannot publish to " + overlord.http().url(),
+              new TransientException(
+                  "another Druid task, of the same or a higher priority, holds a lock on "
+                      + interval));
       result = overlord.act(task, action);
     }
     return result;
   }
 
-  private void send(ObjectNode action, List<ObjectNode> descriptors, String dataSource)
-      throws IOException {
+  private void send(ObjectNode action, List<ObjectNode> descriptors) throws IOException {
     action.putArray("segments").addAll(descriptors);
     JsonNode result = overlord.act(task, action);
     if (!result.path("success").asBoolean()) {
       throw new TransientException(
-          "the commit to " + dataSource + " was refused: " + result.path("errorMsg").asText());
+          "the commit to " + record.table() + " was refused: " + result.path("errorMsg").asText());
     }
   }
 
@@ -233,11 +231,13 @@ public final class Lease implements Catalog.Session {
   /** If the Overlord cannot be reached, the job's next try ends the lease, or it runs out. */
   private synchronized void end() {
     boolean interrupted = Thread.interrupted();
-    for (int tries = 0; tries < TRIES_TO_END && !ended; tries++) {
+    for (int tries = 0; tries < MAX_ATTEMPTS_TO_END && !ended; tries++) {
       try {
         overlord.shutDown(id);
         ended = true;
+        LOG.info("Ended the lease {}", id);
       } catch (IOException | IngotException e) {
+        LOG.warn("Cannot end the lease {}: {}", id, e.getMessage());
         ended = e instanceof IngotException;
       }
     }

@@ -6,12 +6,12 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.IngotException;
 import io.ingot.core.Urls;
 import io.ingot.druid.publish.Descriptors;
-import io.ingot.sink.http.HttpAccess;
+import io.ingot.sink.commit.Receipt;
 import io.ingot.sink.http.HttpService;
 import io.ingot.sink.retry.Backoff;
 import io.ingot.sink.retry.TransientException;
+import io.ingot.sink.targets.Waiter;
 import java.io.IOException;
-import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -24,47 +24,45 @@ import org.joda.time.Interval;
  * Waits until Druid serves some segments: the Coordinator has them loaded, and each Broker that it
  * names answers queries from them.
  */
-public record LoadWaiter(
-    String coordinatorUrl, HttpAccess access, Duration patience, Warnings warnings)
-    implements Serializable {
-  /** Hears what could not be checked. */
-  public interface Warnings extends Consumer<String>, Serializable {}
+public record LoadWaiter(HttpService coordinator, Duration timeout) implements Waiter {
 
-  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(2);
+  private static final Duration MAX_PAUSE = Duration.ofSeconds(2);
 
   /** Fails unless the address is a Coordinator's. */
   public void check() throws IOException {
-    HttpService coordinator = new HttpService(coordinatorUrl, access);
-    new Backoff(Duration.ofSeconds(3), LONGEST_PAUSE)
+
+    new Backoff(Duration.ofSeconds(3), MAX_PAUSE)
         .retry(
-            "cannot use " + coordinatorUrl,
+            "cannot use " + coordinator.url(),
             () -> {
               HttpService.Reply reply =
                   coordinator.send("GET", "/druid/coordinator/v1/leader", null);
               if (reply.status() == 404) {
                 throw new IngotException(
-                    coordinatorUrl
+                    coordinator.url()
                         + " is not a Coordinator, which --wait needs; name one with --coordinator");
               }
               return reply.status() == 200 ? reply : coordinator.json(reply);
             });
   }
 
-  public void await(List<ObjectNode> segments) throws IOException {
+  @Override
+  public void await(Receipt receipt, Consumer<String> warnings) throws IOException {
+    List<ObjectNode> segments = receipt.segments();
     if (segments.isEmpty()) {
       return;
     }
     String dataSource = segments.get(0).path("dataSource").asText();
     List<Interval> intervals =
         JodaUtils.condenseIntervals(segments.stream().map(Descriptors::interval).toList());
-    Backoff backoff = new Backoff(patience, LONGEST_PAUSE);
+    Backoff backoff = new Backoff(timeout, MAX_PAUSE);
     String what = "the segments are published, but Druid does not serve them yet";
-    HttpService coordinator = new HttpService(coordinatorUrl, access);
+
     for (Interval interval : intervals) {
-      backoff.retry(what, () -> checkLoaded(coordinator, dataSource, interval));
+      backoff.retry(what, () -> checkLoaded(dataSource, interval));
     }
-    for (String url : backoff.retry(what, () -> brokers(coordinator))) {
-      HttpService broker = new HttpService(url, access);
+    for (String url : backoff.retry(what, this::brokers)) {
+      HttpService broker = coordinator.at(url);
       try {
         broker.send("GET", "/status/health", null);
       } catch (IOException | IngotException e) {
@@ -82,8 +80,7 @@ public record LoadWaiter(
     }
   }
 
-  private static Interval checkLoaded(HttpService coordinator, String dataSource, Interval interval)
-      throws IOException {
+  private Interval checkLoaded(String dataSource, Interval interval) throws IOException {
     JsonNode status =
         coordinator.get(
             "/druid/coordinator/v1/datasources/"
@@ -100,8 +97,8 @@ public record LoadWaiter(
     return interval;
   }
 
-  private List<String> brokers(HttpService coordinator) throws IOException {
-    boolean tls = coordinatorUrl.startsWith("https:");
+  private List<String> brokers() throws IOException {
+    boolean tls = coordinator.url().startsWith("https:");
     String port = tls ? "tlsPort" : "plaintextPort";
     return coordinator
         .get("/druid/coordinator/v1/cluster")

@@ -7,42 +7,37 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.Urls;
-import io.ingot.druid.publish.Catalog;
-import io.ingot.druid.record.Intent;
-import io.ingot.sink.http.HttpAccess;
 import io.ingot.sink.http.HttpService;
 import java.io.IOException;
+import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.druid.java.util.common.Intervals;
 import org.apache.druid.java.util.common.JodaUtils;
 import org.joda.time.Interval;
-import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Druid's Overlord, through the task actions that its own tasks commit with. They are an internal
  * API: each request here agrees with the source of Druid 33 and 37.
+ *
+ * @param leaseTime how long a lease lasts if nobody ends it
  */
-public final class Overlord implements Catalog {
+record Overlord(HttpService http, boolean allowUntested, Duration leaseTime)
+    implements Serializable {
   /** In place of a marker, where the datasource has none. */
-  public static final String NO_MARKER = "";
+  static final String NO_MARKER = "";
 
   static final String API = "/druid/indexer/v1";
 
-  private static final long serialVersionUID = 1L;
+  private static final Logger LOG = LoggerFactory.getLogger(Overlord.class);
   private static final int OLDEST = 33;
   private static final int NEWEST = 37;
 
-  private final String url;
-  private final HttpAccess access;
-  private final boolean allowUntested;
-  private final Duration leaseTime;
-  private transient @Nullable HttpService http;
-
   /** A compare-and-set of the text that Druid keeps for a datasource's stream. */
-  public record MarkerMove(String from, String to) {
+  record MarkerMove(String from, String to) {
     ObjectNode addTo(ObjectNode action, String dataSource) {
       action
           .putObject("startMetadata")
@@ -57,22 +52,8 @@ public final class Overlord implements Catalog {
     }
   }
 
-  /** A lease that nobody ends runs out after {@code leaseTime}. */
-  public Overlord(String url, HttpAccess access, boolean allowUntested, Duration leaseTime) {
-    this.url = url;
-    this.access = access;
-    this.allowUntested = allowUntested;
-    this.leaseTime = leaseTime;
-  }
-
-  @Override
-  public String address() {
-    return url;
-  }
-
-  @Override
-  public void check(String dataSource, Intent intent) throws IOException {
-    String version = http().get("/status").path("version").asText();
+  void checkVersion() throws IOException {
+    String version = http.get("/status").path("version").asText();
     Matcher major = Pattern.compile("(\\d{1,4})\\.").matcher(version);
     boolean tested =
         major.lookingAt()
@@ -80,7 +61,7 @@ public final class Overlord implements Catalog {
             && Integer.parseInt(major.group(1)) <= NEWEST;
     if (!tested && !allowUntested) {
       throw new IngotException(
-          url
+          http.url()
               + " is Druid "
               + Messages.quote(version)
               + ", and Ingot knows the internal API of Druid "
@@ -89,13 +70,6 @@ public final class Overlord implements Catalog {
               + NEWEST
               + "; to try it all the same, give --allow-untested-druid");
     }
-    // This read needs the same permission as a commit.
-    used(dataSource, List.of(Intervals.utc(0, 1)));
-  }
-
-  @Override
-  public void fence(String dataSource, String job) throws IOException {
-    endLeases(dataSource, job, "");
   }
 
   /**
@@ -104,33 +78,30 @@ public final class Overlord implements Catalog {
    */
   void endLeases(String dataSource, String job, String except) throws IOException {
     for (JsonNode task :
-        http().get(API + "/tasks?type=noop&max=1&datasource=" + Urls.encode(dataSource))) {
+        http.get(API + "/tasks?type=noop&max=1&datasource=" + Urls.encode(dataSource))) {
       String id = task.path("id").asText();
       if (id.startsWith(Lease.prefix(job))
           && !id.equals(except)
           && task.path("statusCode").asText().equals("RUNNING")) {
+        LOG.info("Fencing the earlier attempt {} on {}", id, dataSource);
         shutDown(id);
       }
     }
   }
 
   boolean isRunning(String task) throws IOException {
-    return http()
-        .get(API + "/task/" + Urls.encode(task) + "/status")
+    return http.get(API + "/task/" + Urls.encode(task) + "/status")
         .at("/status/statusCode")
         .asText()
         .equals("RUNNING");
   }
 
   void shutDown(String task) throws IOException {
-    http()
-        .post(
-            API + "/task/" + Urls.encode(task) + "/shutdown",
-            JsonNodeFactory.instance.objectNode());
+    http.post(
+        API + "/task/" + Urls.encode(task) + "/shutdown", JsonNodeFactory.instance.objectNode());
   }
 
-  @Override
-  public List<JsonNode> used(String dataSource, List<Interval> intervals) throws IOException {
+  List<JsonNode> used(String dataSource, List<Interval> intervals) throws IOException {
     ObjectNode action =
         action("segmentListUsed")
             .put("dataSource", dataSource)
@@ -140,8 +111,7 @@ public final class Overlord implements Catalog {
     return read(dataSource, action);
   }
 
-  @Override
-  public List<JsonNode> unused(String dataSource, Interval interval) throws IOException {
+  List<JsonNode> unused(String dataSource, Interval interval) throws IOException {
     return read(
         dataSource,
         action("segmentListUnused")
@@ -154,22 +124,16 @@ public final class Overlord implements Catalog {
     JsonNode result = act(reader(dataSource), action);
     if (!result.isArray()) {
       throw new IngotException(
-          url + " does not answer " + action.path("type").asText() + " with a list of segments");
+          http.url()
+              + " does not answer "
+              + action.path("type").asText()
+              + " with a list of segments");
     }
     return result.valueStream().toList();
   }
 
-  @Override
-  public Session open(String dataSource, String job) throws IOException {
-    return Lease.take(this, dataSource, job, leaseTime, Lease.BATCH_PRIORITY);
-  }
-
-  public Lease streamLease(String dataSource, String job) throws IOException {
-    return Lease.take(this, dataSource, job, leaseTime, Lease.STREAM_PRIORITY);
-  }
-
   /** Druid has no request that reads a marker, so this moves it from a value to the same. */
-  public boolean markerIs(String dataSource, String marker) throws IOException {
+  boolean markerIs(String dataSource, String marker) throws IOException {
     ObjectNode action =
         new MarkerMove(marker, marker)
             .addTo(action("segmentTransactionalInsert").put("dataSource", dataSource), dataSource);
@@ -189,13 +153,6 @@ public final class Overlord implements Catalog {
     ObjectNode request = JsonNodeFactory.instance.objectNode();
     request.set("task", task);
     request.set("action", action);
-    return http().post(API + "/action", request).path("result");
-  }
-
-  synchronized HttpService http() {
-    if (http == null) {
-      http = new HttpService(url, access);
-    }
-    return http;
+    return http.post(API + "/action", request).path("result");
   }
 }

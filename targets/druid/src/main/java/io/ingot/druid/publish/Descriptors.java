@@ -1,50 +1,47 @@
 package io.ingot.druid.publish;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.base.Splitter;
 import io.ingot.core.DruidJson;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.partition.Partitioning;
 import io.ingot.druid.format.SegmentFormat;
-import io.ingot.druid.record.StagedSegment;
+import io.ingot.sink.commit.Receipt;
+import io.ingot.sink.commit.SegmentPaths;
+import io.ingot.sink.commit.StagedFile;
 import io.ingot.sink.storage.Location;
-import io.ingot.sink.storage.SegmentPaths;
+import io.ingot.sink.storage.StorageCalls;
 import java.io.IOException;
 import java.net.URI;
-import java.util.List;
 import java.util.Set;
 import org.apache.druid.java.util.common.Intervals;
 import org.joda.time.Interval;
+import org.jspecify.annotations.Nullable;
 
 /** Describes segments to Druid, in the JSON of its {@code DataSegment}. */
 public final class Descriptors {
+  public static final String ZIP = "index.zip";
+  public static final String DESCRIPTOR = "descriptor.json";
+
   private static final Set<String> S3 = Set.of("s3", "s3a");
-  private static final Set<String> HDFS = Set.of("hdfs", "viewfs");
 
   private Descriptors() {}
-
-  /** Whether Druid can load segments from such a place. */
-  public static boolean isDeepStorage(Location folder) {
-    return folder.isLocal() || S3.contains(folder.scheme()) || HDFS.contains(folder.scheme());
-  }
 
   public static ObjectNode of(
       Location folder,
       String dataSource,
-      StagedSegment segment,
+      StagedFile segment,
       String interval,
       String version,
       JsonNode shardSpec) {
     ObjectNode descriptor = identify(dataSource, interval, version, shardSpec);
     descriptor.set("loadSpec", loadSpec(folder.child(segment.path())));
-    return descriptor
-        .put("dimensions", segment.dimensions())
-        .put("metrics", segment.metrics())
-        .put("size", segment.size());
+    return descriptor.setAll(segment.details().deepCopy().retain("dimensions", "metrics", "size"));
   }
 
   /** A segment with no file and no rows, which hides what its interval held. */
@@ -110,14 +107,12 @@ public final class Descriptors {
   }
 
   /**
-   * The last three parts of a segment's path. For Ingot's files this is {@link StagedSegment#path},
+   * The last three parts of a segment's path. For Ingot's files this is {@link StagedFile#path},
    * which is unique, and stays the same whatever id, scheme or mount point the file gets.
    */
   static String path(JsonNode descriptor) {
     JsonNode loadSpec = descriptor.path("loadSpec");
-    List<String> parts =
-        Splitter.on('/').splitToList(loadSpec.path(loadSpec.has("key") ? "key" : "path").asText());
-    return String.join("/", parts.subList(Math.max(0, parts.size() - 3), parts.size()));
+    return SegmentPaths.relative(loadSpec.path(loadSpec.has("key") ? "key" : "path").asText());
   }
 
   /** The path or URI of a segment's zip or folder. */
@@ -128,17 +123,31 @@ public final class Descriptors {
         : loadSpec.path("path").asText(loadSpec.toString());
   }
 
-  /** Fails unless Ingot can fetch the segment. */
-  public static void checkReadable(JsonNode descriptor) {
+  /** Why Ingot cannot fetch the segment, or null if it can. */
+  static @Nullable String unreadable(JsonNode descriptor) {
     String type = descriptor.at("/loadSpec/type").asText();
-    if (!Set.of("local", "s3_zip", "hdfs").contains(type)) {
-      throw new IngotException(
-          "the segment "
-              + id(descriptor)
-              + " is in a deep storage of the type "
-              + Messages.quote(type)
-              + ", which is not supported");
-    }
+    return Set.of("local", "s3_zip", "hdfs").contains(type)
+        ? null
+        : "the segment "
+            + id(descriptor)
+            + " is in a deep storage of the type "
+            + Messages.quote(type)
+            + ", which is not supported";
+  }
+
+  /**
+   * Puts a descriptor beside each file of a commit that has landed. The first one written stays.
+   */
+  static void writeAll(Location folder, Receipt receipt) throws IOException {
+    StorageCalls.forEach(
+        receipt.segments().stream().filter(segment -> !isTombstone(segment)).toList(),
+        segment -> {
+          Location zip = folder.child(path(segment));
+          Location descriptor = zip.parent().child(DESCRIPTOR);
+          if (descriptor.entry() == null && zip.entry() != null) {
+            descriptor.createOnce(segment.toString().getBytes(UTF_8));
+          }
+        });
   }
 
   /** Reads a descriptor file. Its zip is the one beside it, wherever the folder has been moved. */
@@ -146,7 +155,7 @@ public final class Descriptors {
     try {
       return DruidJson.mapper()
           .readValue(file.read(), ObjectNode.class)
-          .set("loadSpec", loadSpec(file.parent().child(SegmentPaths.ZIP)));
+          .set("loadSpec", loadSpec(file.parent().child(ZIP)));
     } catch (JsonProcessingException e) {
       throw new IngotException(file + " is damaged: " + Messages.cause(e));
     }

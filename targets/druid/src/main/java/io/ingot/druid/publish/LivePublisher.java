@@ -3,269 +3,158 @@ package io.ingot.druid.publish;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.IngotException;
-import io.ingot.core.Messages;
-import io.ingot.druid.record.CommitRecord;
-import io.ingot.druid.record.Intent;
-import io.ingot.druid.record.Receipt;
-import io.ingot.druid.record.Run;
-import io.ingot.druid.record.StagedSegment;
-import io.ingot.sink.retry.Backoff;
+import io.ingot.sink.commit.CommitLog;
+import io.ingot.sink.commit.CommitRecord;
+import io.ingot.sink.commit.LogEntry;
+import io.ingot.sink.commit.Outcome;
+import io.ingot.sink.commit.Publisher;
+import io.ingot.sink.commit.Receipt;
+import io.ingot.sink.commit.SegmentPaths;
+import io.ingot.sink.commit.StoredSegment;
 import io.ingot.sink.retry.TransientException;
 import io.ingot.sink.storage.Location;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.druid.java.util.common.DateTimes;
+import org.apache.druid.java.util.common.Intervals;
 import org.joda.time.Interval;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Commits to a live Druid exactly once. It rests on three rules:
- *
- * <ol>
- *   <li>A commit's files are recorded in deep storage before Druid hears of them.
- *   <li>Each try first fences all others of its job, so that none is still in flight.
- *   <li>It then looks for the recorded files among Druid's segments, and commits only if none is
- *       there.
- * </ol>
- *
- * So a lost reply, a failover and a rerun after {@code kill -9} all take the same path.
- *
- * @param patience how long to wait for locks and to try again
+ * Publishes to a live Druid. A commit has landed if Druid lists its files, under any id, used or
+ * not.
  */
-public record LivePublisher(Catalog catalog, Duration patience) implements Publisher {
-  private static final Duration PATIENCE_AT_START = Duration.ofSeconds(3);
-  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(15);
+public interface LivePublisher extends Publisher {
+  /** The descriptors of the used segments that overlap some intervals, hidden ones included. */
+  List<JsonNode> used(String dataSource, List<Interval> intervals) throws IOException;
+
+  /** The descriptors of the unused segments inside an interval. */
+  List<JsonNode> unused(String dataSource, Interval interval) throws IOException;
 
   @Override
-  public String address() {
-    return catalog.address();
-  }
-
-  @Override
-  public @Nullable Outcome prepare(Run run, String dataSource, Intent intent) throws IOException {
-    List<Recorded> rivals = rivals(run, intent);
-    Optional<Outcome> landed =
-        ask(
-            () -> {
-              catalog.check(dataSource, intent);
-              catalog.fence(dataSource, run.job());
-              return findLanded(rivals);
-            });
-    if (landed.isPresent()) {
-      settle(landed.get());
-    }
-    return landed.orElse(null);
+  default List<StoredSegment> segments(CommitLog log, List<Interval> intervals) throws IOException {
+    return Timeline.segments(used(log.folder().name(), intervals), intervals);
   }
 
   @Override
-  public Outcome publish(Run run, CommitRecord record) throws IOException {
-    run.checkNotAbandoned();
-    Tries tries = new Tries(run, record, run.add(record));
-    Outcome outcome;
-    try {
-      outcome = tries.backoff.retry("cannot publish to " + address(), tries::next);
-    } catch (IngotException e) {
-      throw new IngotException(
-          e.getMessage()
-              + "\n  The segments are kept. To publish them without building them again: ingot publish "
-              + run.folder(),
-          e);
-    }
-    settle(outcome);
-    return outcome;
+  default void afterCommit(CommitLog log, Outcome outcome) throws IOException {
+    Descriptors.writeAll(log.folder(), outcome.receipt());
   }
 
   @Override
-  public List<JsonNode> used(Location folder, List<Interval> intervals) throws IOException {
-    return ask(() -> catalog.used(folder.name(), intervals));
+  default Set<String> known(String table, Set<String> paths) throws IOException {
+    return lookUp(table, paths, paths.stream().map(SegmentPaths::intervalOf).distinct().toList())
+        .keySet();
   }
 
-  /**
-   * The commit of a run that has landed here, if any. Only after a fence is an empty answer final.
-   */
-  Optional<Outcome> landed(Run run) throws IOException {
-    List<Recorded> own = recorded(List.of(run));
-    return ask(() -> findLanded(own));
+  /** The descriptors of those of a commit's files that Druid lists. */
+  default List<ObjectNode> listed(CommitRecord record) throws IOException {
+    return List.copyOf(
+        lookUp(record.table(), Set.copyOf(record.paths()), record.intervals()).values());
   }
 
-  /** Puts a question to the catalog, with retries. */
-  public <T> T ask(Backoff.Call<T> question) throws IOException {
-    return new Backoff(PATIENCE_AT_START, LONGEST_PAUSE).retry("cannot use " + address(), question);
-  }
-
-  private record Recorded(Run run, CommitRecord record, List<Receipt> receipts) {}
-
-  /** The tries at one commit. */
-  private final class Tries {
-    final Backoff backoff = new Backoff(patience, LONGEST_PAUSE);
-    private final Run run;
-    private final CommitRecord record;
-    private final boolean justRecorded;
-    private boolean sent;
-    private List<String> replaced = List.of();
-
-    Tries(Run run, CommitRecord record, boolean justRecorded) {
-      this.run = run;
-      this.record = record;
-      this.justRecorded = justRecorded;
-    }
-
-    Outcome next() throws IOException {
-      try (Catalog.Session session = catalog.open(record.dataSource(), run.job())) {
-        // Read after the fence: a rival records its files before it takes its lease.
-        List<Recorded> rivals = inStorage(() -> rivals(run, record.intent()));
-        Optional<Outcome> landed =
-            findLanded(
-                rivals.stream()
-                    .filter(
-                        rival -> sent || !justRecorded || !rival.record.id().equals(record.id()))
-                    .toList());
-        if (landed.isPresent()) {
-          return asOwn(landed.get());
-        }
-        inStorage(
-            () -> {
-              run.checkNotAbandoned();
-              CommitFiles.checkSizes(run.folder(), record);
-              return run;
-            });
-        sent = true;
-        session.commit(run.folder(), record, backoff, ids -> replaced = ids);
-        // Druid reports success also when it has skipped a segment whose id was taken.
-        return asOwn(
-            findLanded(List.of(new Recorded(run, record, List.of())))
-                .orElseThrow(
-                    () ->
-                        new TransientException(
-                            "it accepted the commit, but does not list its segments")));
-      }
-    }
-
-    private Outcome asOwn(Outcome outcome) {
-      Receipt receipt = outcome.receipt();
-      return sent && receipt.commit().equals(record.id())
-          ? new Outcome(
-              run,
-              new Receipt(receipt.target(), receipt.commit(), receipt.segments(), replaced),
-              false)
-          : outcome;
-    }
-  }
-
-  /** Trouble in deep storage is not waited out: its file system has had its own retries. */
-  private static <T> T inStorage(Backoff.Call<T> work) {
-    try {
-      return work.make();
-    } catch (IOException e) {
-      throw new IngotException("cannot publish: " + Messages.cause(e), e);
-    }
-  }
-
-  /** The commits of which at most one may land. Replacing twice is harmless, and may be meant. */
-  private static List<Recorded> rivals(Run run, Intent intent) throws IOException {
-    return recorded(intent.append() && !intent.again() ? run.siblings() : List.of(run));
-  }
-
-  private static List<Recorded> recorded(List<Run> runs) throws IOException {
-    List<Recorded> all = new ArrayList<>();
-    for (Run run : runs) {
-      for (CommitRecord record : run.records()) {
-        all.add(
-            new Recorded(
-                run,
-                record,
-                run.receipts().stream()
-                    .filter(receipt -> receipt.commit().equals(record.id()))
-                    .toList()));
-      }
-    }
-    return all;
-  }
-
-  private static boolean hasLostFiles(Run run, CommitRecord record) throws IOException {
-    for (StagedSegment segment : record.segments()) {
-      if (run.folder().child(segment.path()).entry() == null) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  private Optional<Outcome> findLanded(List<Recorded> candidates) throws IOException {
-    // A run may have published only some of its files, under a record of their own: that comes
-    // first.
-    for (Recorded candidate :
-        candidates.stream()
-            .sorted(Comparator.comparingInt(found -> found.record.segments().size()))
-            .toList()) {
-      Optional<Receipt> receipt =
-          candidate.receipts.stream().filter(found -> found.target().equals(address())).findFirst();
-      if (receipt.isEmpty()) {
-        receipt = askDruid(candidate);
-      }
-      if (receipt.isPresent()) {
-        return Optional.of(new Outcome(candidate.run, receipt.get(), true));
-      }
-    }
-    return Optional.empty();
-  }
-
-  private Optional<Receipt> askDruid(Recorded candidate) throws IOException {
-    CommitRecord record = candidate.record;
-    List<String> paths = record.paths();
-    Map<String, ObjectNode> known =
-        KnownFiles.find(catalog, record.dataSource(), paths, record.intervals());
-    if (known.size() == paths.size()) {
-      return Optional.of(
-          new Receipt(address(), record.id(), List.copyOf(known.values()), List.of()));
+  @Override
+  default Optional<Receipt> find(CommitLog log, LogEntry entry, CommitRecord record)
+      throws IOException {
+    List<ObjectNode> listed = listed(record);
+    Receipt receipt = Receipt.of(address(), record, listed, 0);
+    if (listed.size() == record.files().size()) {
+      return Optional.of(receipt);
     }
     // Druid deletes the files of segments that it has compacted and killed, and forgets them.
-    boolean lostFiles = inStorage(() -> hasLostFiles(candidate.run, record));
+    boolean lostFiles = hasLostFiles(log.folder(), record);
+    List<Receipt> receipts = entry.receiptsOf(record);
     Optional<Receipt> elsewhere =
-        candidate.receipts.stream()
-            .filter(receipt -> !receipt.target().equals(StoragePublisher.ADDRESS))
-            .findFirst();
-    if (lostFiles && (elsewhere.isPresent() || !known.isEmpty())) {
-      return Optional.of(
-          elsewhere.orElseGet(
-              () -> new Receipt(address(), record.id(), List.copyOf(known.values()), List.of())));
-    }
-    if (!known.isEmpty()) {
-      throw new IngotException(
-          "Druid lists only "
-              + known.size()
-              + " of the "
-              + paths.size()
-              + " segments of the run "
-              + candidate.run.name()
-              + ", which happens when another program inserts segments by SQL; replace these intervals to repair them");
-    }
-    if (lostFiles && record.intent().append() && candidate.receipts.isEmpty()) {
+        receipts.stream().filter(other -> !other.target().equals(STORAGE)).findFirst();
+    if (lostFiles && (elsewhere.isPresent() || !listed.isEmpty())) {
+      return Optional.of(elsewhere.orElse(receipt));
+    } else if (!listed.isEmpty()) {
+      throw partlyListed(
+          listed, record, "the run " + entry.name(), "replace these intervals to repair them");
+    } else if (lostFiles && record.intent().append() && receipts.isEmpty()) {
       throw new IngotException(
           "cannot tell whether the run "
-              + candidate.run.name()
+              + entry.name()
               + " has appended these rows: its files are gone, and Druid does not list them."
               + " If the rows are not in Druid, run the job with --again");
     }
     return Optional.empty();
   }
 
-  private void settle(Outcome outcome) {
-    try {
-      CommitFiles.settle(outcome.run(), outcome.receipt());
-    } catch (IOException e) {
-      throw new IngotException(
-          "the segments are published, but their descriptors cannot be written in "
-              + outcome.run().folder()
-              + ": "
-              + Messages.cause(e)
-              + "\n  To finish: ingot publish "
-              + outcome.run().folder(),
-          e);
+  /**
+   * The receipt of a batch's commit. Druid reports success also when it has skipped a segment whose
+   * id was taken.
+   */
+  default Receipt confirm(Request request) throws IOException {
+    return find(request.log(), request.entry(), request.record())
+        .orElseThrow(
+            () -> new TransientException("it accepted the commit, but does not list its segments"));
+  }
+
+  static IngotException partlyListed(
+      List<ObjectNode> listed, CommitRecord record, String commit, String repair) {
+    return new IngotException(
+        "Druid lists only "
+            + listed.size()
+            + " of the "
+            + record.files().size()
+            + " segments of "
+            + commit
+            + ", which happens when another program inserts segments by SQL; "
+            + repair);
+  }
+
+  private static boolean hasLostFiles(Location folder, CommitRecord record) throws IOException {
+    for (String path : record.paths()) {
+      if (folder.child(path).entry() == null) {
+        return true;
+      }
     }
+    return false;
+  }
+
+  private Map<String, ObjectNode> lookUp(
+      String dataSource, Set<String> paths, List<Interval> intervals) throws IOException {
+    Map<String, ObjectNode> found = new TreeMap<>();
+    List<JsonNode> used = used(dataSource, intervals);
+    add(used, paths, found);
+    if (found.size() < paths.size()) {
+      add(
+          unused(
+              dataSource,
+              widen(
+                  Stream.concat(intervals.stream(), used.stream().map(Descriptors::interval))
+                      .toList())),
+          paths,
+          found);
+    }
+    return found;
+  }
+
+  /** Compaction can copy a descriptor to a later version. The first is the one that Ingot made. */
+  private static void add(
+      List<JsonNode> segments, Set<String> wanted, Map<String, ObjectNode> found) {
+    segments.stream()
+        .filter(segment -> wanted.contains(Descriptors.path(segment)))
+        .sorted(Comparator.comparing(Descriptors::version))
+        .forEach(segment -> found.putIfAbsent(Descriptors.path(segment), (ObjectNode) segment));
+  }
+
+  /** An appended file may have got the interval of a month or a year. */
+  private static Interval widen(List<Interval> intervals) {
+    long year = Duration.ofDays(367).toMillis();
+    long start = intervals.stream().mapToLong(Interval::getStartMillis).min().orElseThrow() - year;
+    long end = intervals.stream().mapToLong(Interval::getEndMillis).max().orElseThrow() + year;
+    Interval wide =
+        Intervals.utc(
+            Math.max(start, DateTimes.MIN.getMillis()), Math.min(end, DateTimes.MAX.getMillis()));
+    // The metadata store compares times as text, which works for years of four digits.
+    return Intervals.canCompareEndpointsAsStrings(wide) ? wide : Intervals.ETERNITY;
   }
 }

@@ -6,8 +6,9 @@ import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
 import io.ingot.core.DruidJson;
 import io.ingot.core.IngotException;
-import io.ingot.druid.record.CommitRecord;
-import io.ingot.druid.record.StagedSegment;
+import io.ingot.sink.commit.CommitRecord;
+import io.ingot.sink.commit.Spans;
+import io.ingot.sink.commit.StagedFile;
 import io.ingot.sink.storage.Location;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -42,19 +43,18 @@ public record Replacement(List<ObjectNode> descriptors, List<String> replaced) {
       Function<Interval, String> versionOf) {
     Timeline.checkNothingArrived(record, used);
     List<ObjectNode> descriptors = new ArrayList<>();
-    for (StagedSegment segment : record.segments()) {
+    for (StagedFile segment : record.files()) {
       descriptors.add(
           Descriptors.of(
               folder,
-              record.dataSource(),
+              record.table(),
               segment,
               segment.interval(),
               versionOf.apply(segment.span()),
-              segment.shardSpec()));
+              segment.details().path("shardSpec")));
     }
     for (Interval interval : emptied(record, used)) {
-      descriptors.add(
-          Descriptors.tombstone(record.dataSource(), interval, versionOf.apply(interval)));
+      descriptors.add(Descriptors.tombstone(record.table(), interval, versionOf.apply(interval)));
     }
     List<Interval> intervals = descriptors.stream().map(Descriptors::interval).toList();
     RangeSet<Long> covered = Spans.of(intervals);
@@ -91,7 +91,7 @@ public record Replacement(List<ObjectNode> descriptors, List<String> replaced) {
                 .map(Descriptors::interval)
                 .toList());
     left.removeAll(Spans.of(listed).complement());
-    left.removeAll(Spans.of(record.segments().stream().map(StagedSegment::span).toList()));
+    left.removeAll(Spans.of(record.files().stream().map(StagedFile::span).toList()));
     String json = record.intent().segmentGranularity();
     Granularity granularity = json == null ? null : DruidJson.read(json, Granularity.class);
     NavigableSet<Interval> buckets =

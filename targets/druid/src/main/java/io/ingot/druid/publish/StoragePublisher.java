@@ -1,109 +1,176 @@
 package io.ingot.druid.publish;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.IngotException;
-import io.ingot.druid.record.CommitRecord;
-import io.ingot.druid.record.Intent;
-import io.ingot.druid.record.Receipt;
-import io.ingot.druid.record.Run;
-import io.ingot.druid.record.StagedSegment;
+import io.ingot.sink.commit.CommitLog;
+import io.ingot.sink.commit.CommitRecord;
+import io.ingot.sink.commit.Intent;
+import io.ingot.sink.commit.LogEntry;
+import io.ingot.sink.commit.Outcome;
+import io.ingot.sink.commit.Publisher;
+import io.ingot.sink.commit.Receipt;
+import io.ingot.sink.commit.RunId;
+import io.ingot.sink.commit.RunIndex;
+import io.ingot.sink.commit.SegmentPaths;
+import io.ingot.sink.commit.Spans;
+import io.ingot.sink.commit.StagedFile;
+import io.ingot.sink.commit.StoredSegment;
 import io.ingot.sink.storage.Location;
-import io.ingot.sink.storage.RunStart;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.apache.druid.java.util.common.DateTimes;
 import org.joda.time.Interval;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Commits in deep storage alone. The run's first record is the point of commit, and descriptors
- * follow from it.
+ * Commits in deep storage alone. Writing the record is the commit, and descriptors follow from it.
  */
 public record StoragePublisher() implements Publisher {
-  public static final String ADDRESS = "deep storage";
+  /** The version that Druid too gives to an interval's first append. */
+  private static final String FIRST_VERSION = "1970-01-01T00:00:00.000Z";
 
   @Override
   public String address() {
-    return ADDRESS;
-  }
-
-  /** Finishes the descriptors of a run that died just after its commit. */
-  @Override
-  public @Nullable Outcome prepare(Run run, String dataSource, Intent intent) throws IOException {
-    for (Run earlier : run.siblings()) {
-      RunStart start = earlier.readStart();
-      if (start != null
-          && start.target().equals(ADDRESS)
-          && !earlier.isAbandoned()
-          && earlier.receipts().isEmpty()) {
-        for (CommitRecord record : earlier.records()) {
-          settle(earlier, record);
-        }
-      }
-    }
-    return null;
+    return STORAGE;
   }
 
   @Override
-  public Outcome publish(Run run, CommitRecord record) throws IOException {
-    List<CommitRecord> committed = run.records();
-    if (!committed.isEmpty()) {
-      return new Outcome(run, settle(run, committed.get(0)), true);
-    }
-    checkVersionIsNew(run, record);
-    if (record.intent().basis() != null) {
-      Timeline.checkNothingArrived(record, used(run.folder(), record.intervals()));
-    }
-    CommitFiles.checkSizes(run.folder(), record);
-    run.checkNotAbandoned();
-    run.add(record);
-    run.checkNotAbandoned();
-    return new Outcome(run, settle(run, record), false);
+  public Optional<String> caveat(Intent intent) {
+    return intent.append() || !intent.dropIntervals().isEmpty()
+        ? Optional.of(
+            (intent.append() ? "appendToExisting" : "dropExisting")
+                + " takes effect with --overlord or ingot publish; until then the descriptors show a plain new version")
+        : Optional.empty();
   }
 
   @Override
-  public List<JsonNode> used(Location folder, List<Interval> intervals) throws IOException {
-    return Timeline.inStorage(folder, intervals);
-  }
-
-  private static Receipt settle(Run run, CommitRecord record) throws IOException {
-    String version =
-        Objects.requireNonNullElse(
-            record.intent().version(), DateTimes.utc(run.started().toEpochMilli()).toString());
-    List<ObjectNode> descriptors = new ArrayList<>();
-    for (StagedSegment segment : record.segments()) {
-      ObjectNode shardSpec = segment.shardSpec().deepCopy();
-      if (shardSpec.has("numCorePartitions")) {
-        shardSpec.put("numCorePartitions", -1); // as index_hadoop describes ranges
-      }
-      descriptors.add(
-          Descriptors.of(
-              run.folder(), record.dataSource(), segment, segment.interval(), version, shardSpec));
+  public void validate(CommitLog log, LogEntry entry, CommitRecord record) throws IOException {
+    if (record.intent().version() != null || record.intent().basis() != null) {
+      List<JsonNode> stored = Timeline.inStorage(log.folder(), record.intervals());
+      checkVersionIsNew(log, entry, record, stored);
+      Timeline.checkNothingArrived(record, stored);
     }
-    Receipt receipt = new Receipt(ADDRESS, record.id(), descriptors, List.of());
-    CommitFiles.settle(run, receipt);
-    return receipt;
+    record.checkSizes(log.folder());
   }
 
   /**
    * Two runs under one fixed version would give two files one id, and Druid would mix their shards.
    */
-  private static void checkVersionIsNew(Run run, CommitRecord record) throws IOException {
+  private static void checkVersionIsNew(
+      CommitLog log, LogEntry own, CommitRecord record, List<JsonNode> stored) throws IOException {
     String version = record.intent().version();
-    for (Run other : version == null ? List.<Run>of() : Run.list(run.folder())) {
-      for (CommitRecord earlier : other.records()) {
-        if (Objects.equals(version, earlier.intent().version())
-            && Spans.overlap(earlier.intervals(), record.intervals())) {
-          throw new IngotException(
-              run.folder()
-                  + " already holds version "
-                  + version
-                  + " of these intervals; raise or remove tuningConfig.version");
-        }
-      }
+    if (version != null
+        && (stored.stream().map(Descriptors::version).anyMatch(version::equals)
+            || new RunIndex(log)
+                .unfinished().stream()
+                    .filter(other -> !other.name().equals(own.name()) && !other.abandoned())
+                    .flatMap(other -> other.records().stream())
+                    .anyMatch(
+                        other ->
+                            version.equals(other.intent().version())
+                                && Spans.overlap(other.intervals(), record.intervals())))) {
+      throw new IngotException(
+          log.folder()
+              + " already holds version "
+              + version
+              + " of these intervals; raise or remove tuningConfig.version");
     }
+  }
+
+  @Override
+  public Optional<Receipt> find(CommitLog log, LogEntry entry, CommitRecord record)
+      throws IOException {
+    return entry.commitsInStorage() && !entry.abandoned()
+        ? Optional.of(describe(log.folder(), entry, record))
+        : Optional.empty();
+  }
+
+  @Override
+  public Attempt begin(Request request) {
+    return () -> describe(request.folder(), request.entry(), request.record());
+  }
+
+  @Override
+  public void afterCommit(CommitLog log, Outcome outcome) throws IOException {
+    Descriptors.writeAll(log.folder(), outcome.receipt());
+  }
+
+  @Override
+  public List<StoredSegment> segments(CommitLog log, List<Interval> intervals) throws IOException {
+    return Timeline.segments(Timeline.inStorage(log.folder(), intervals), intervals);
+  }
+
+  private static Receipt describe(Location folder, LogEntry entry, CommitRecord record)
+      throws IOException {
+    return Receipt.of(
+        STORAGE,
+        record,
+        entry.ofStream() ? appended(folder, record) : newVersion(folder, entry.run(), record),
+        0);
+  }
+
+  private static List<ObjectNode> newVersion(Location folder, RunId run, CommitRecord record) {
+    String version =
+        Objects.requireNonNullElse(
+            record.intent().version(), DateTimes.utc(run.started().toEpochMilli()).toString());
+    List<ObjectNode> descriptors = new ArrayList<>();
+    for (StagedFile file : record.files()) {
+      ObjectNode shardSpec = file.details().path("shardSpec").deepCopy();
+      if (shardSpec.has("numCorePartitions")) {
+        shardSpec.put("numCorePartitions", -1); // as index_hadoop describes ranges
+      }
+      descriptors.add(
+          Descriptors.of(folder, record.table(), file, file.interval(), version, shardSpec));
+    }
+    return descriptors;
+  }
+
+  /** Each file takes the next partition of its interval's latest version, as it would in Druid. */
+  private static List<ObjectNode> appended(Location folder, CommitRecord record)
+      throws IOException {
+    Map<String, JsonNode> last = new HashMap<>();
+    List<ObjectNode> descriptors = new ArrayList<>();
+    for (StagedFile file : record.files()) {
+      JsonNode before =
+          last.containsKey(file.interval())
+              ? last.get(file.interval())
+              : lastInStorage(folder, file.span());
+      ObjectNode shardSpec =
+          JsonNodeFactory.instance
+              .objectNode()
+              .put("type", "numbered")
+              .put("partitionNum", before == null ? 0 : Descriptors.partition(before) + 1)
+              .put(
+                  "partitions",
+                  before == null ? 0 : before.path("shardSpec").path("partitions").asInt());
+      ObjectNode descriptor =
+          Descriptors.of(
+              folder,
+              record.table(),
+              file,
+              file.interval(),
+              before == null ? FIRST_VERSION : Descriptors.version(before),
+              shardSpec);
+      Descriptors.checkPartition(descriptor, 0);
+      descriptors.add(descriptor);
+      last.put(file.interval(), descriptor);
+    }
+    return descriptors;
+  }
+
+  private static @Nullable JsonNode lastInStorage(Location folder, Interval interval)
+      throws IOException {
+    return Timeline.inFolder(folder.child(SegmentPaths.folderOf(interval))).stream()
+        .filter(segment -> Descriptors.interval(segment).equals(interval))
+        .max(Comparator.comparing(Descriptors::version).thenComparingInt(Descriptors::partition))
+        .orElse(null);
   }
 }

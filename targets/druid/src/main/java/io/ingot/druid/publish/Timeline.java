@@ -1,21 +1,21 @@
 package io.ingot.druid.publish;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Streams;
 import io.ingot.core.DruidJson;
 import io.ingot.core.IngotException;
-import io.ingot.druid.record.CommitRecord;
-import io.ingot.druid.record.Intent;
+import io.ingot.sink.commit.CommitRecord;
+import io.ingot.sink.commit.Intent;
+import io.ingot.sink.commit.SegmentPaths;
+import io.ingot.sink.commit.Spans;
+import io.ingot.sink.commit.StoredSegment;
 import io.ingot.sink.storage.Location;
-import io.ingot.sink.storage.SegmentPaths;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.apache.druid.java.util.common.Intervals;
 import org.apache.druid.java.util.common.JodaUtils;
@@ -23,55 +23,69 @@ import org.apache.druid.timeline.DataSegment;
 import org.apache.druid.timeline.SegmentTimeline;
 import org.joda.time.Interval;
 
-/**
- * What Druid answers queries from, given a datasource's used segments. It is Druid's own timeline.
- */
-public final class Timeline {
-  private final Map<DataSegment, JsonNode> descriptors = new HashMap<>();
-
-  /** A segment, and a part of its interval that no later version hides. */
-  public record Slice(JsonNode descriptor, Interval interval) {}
-
-  public Timeline(Collection<JsonNode> used) throws IOException {
-    for (JsonNode descriptor : used) {
-      descriptors.put(DruidJson.mapper().treeToValue(descriptor, DataSegment.class), descriptor);
-    }
-  }
+/** What Druid answers queries from, given a datasource's used segments. */
+final class Timeline {
+  private Timeline() {}
 
   /** The descriptors that runs have left in a datasource's folder, for some intervals. */
-  public static List<JsonNode> inStorage(Location folder, List<Interval> intervals)
-      throws IOException {
+  static List<JsonNode> inStorage(Location folder, List<Interval> intervals) throws IOException {
     List<JsonNode> found = new ArrayList<>();
-    for (Location.Entry interval : folder.list(SegmentPaths::isIntervalFolder)) {
-      if (Spans.overlap(intervals, List.of(SegmentPaths.intervalOf(interval.location().name())))) {
-        for (Location.Entry own : interval.location().list()) {
-          Location descriptor = own.location().child(SegmentPaths.DESCRIPTOR);
-          if (own.isFolder() && descriptor.entry() != null) {
-            found.add(Descriptors.readBesideZip(descriptor));
-          }
-        }
+    for (Location interval : SegmentPaths.intervalFolders(folder, intervals)) {
+      found.addAll(inFolder(interval));
+    }
+    return found;
+  }
+
+  /** The descriptors in one interval's folder. */
+  static List<JsonNode> inFolder(Location interval) throws IOException {
+    List<JsonNode> found = new ArrayList<>();
+    for (Location.Entry own : interval.list()) {
+      Location descriptor = own.location().child(Descriptors.DESCRIPTOR);
+      if (own.isFolder() && descriptor.entry() != null) {
+        found.add(Descriptors.readBesideZip(descriptor));
       }
     }
     return found;
   }
 
-  /** The rows that some intervals show. */
-  public List<Slice> visible(List<Interval> intervals) {
-    SegmentTimeline timeline = SegmentTimeline.forSegments(descriptors.keySet());
-    return JodaUtils.condenseIntervals(intervals).stream()
+  /** Each segment with the parts of some intervals that it shows, by Druid's own timeline. */
+  static List<StoredSegment> segments(List<JsonNode> used, List<Interval> intervals)
+      throws IOException {
+    Map<DataSegment, List<Interval>> visible = new HashMap<>();
+    List<DataSegment> parsed = new ArrayList<>();
+    for (JsonNode descriptor : used) {
+      parsed.add(DruidJson.mapper().treeToValue(descriptor, DataSegment.class));
+    }
+    SegmentTimeline timeline = SegmentTimeline.forSegments(parsed);
+    JodaUtils.condenseIntervals(intervals).stream()
         .flatMap(interval -> timeline.lookup(interval).stream())
-        .flatMap(
+        .forEach(
             holder ->
                 Streams.stream(holder.getObject().payloads())
                     .filter(segment -> !segment.isTombstone())
-                    .map(
+                    .forEach(
                         segment ->
-                            new Slice(
-                                requireNonNull(descriptors.get(segment)),
-                                Intervals.utc(
-                                    holder.getInterval().getStartMillis(),
-                                    holder.getInterval().getEndMillis()))))
-        .toList();
+                            visible
+                                .computeIfAbsent(segment, first -> new ArrayList<>())
+                                .add(
+                                    Intervals.utc(
+                                        holder.getInterval().getStartMillis(),
+                                        holder.getInterval().getEndMillis()))));
+    List<StoredSegment> segments = new ArrayList<>();
+    for (DataSegment segment : parsed) {
+      JsonNode descriptor = used.get(segments.size());
+      // Of two descriptors with one id, Druid shows one.
+      List<Interval> parts = Objects.requireNonNullElse(visible.remove(segment), List.of());
+      segments.add(
+          new StoredSegment(
+              Descriptors.id(descriptor),
+              Descriptors.file(descriptor),
+              segment.getSize(),
+              parts,
+              segment.getMetrics(),
+              Descriptors.unreadable(descriptor)));
+    }
+    return segments;
   }
 
   /** Fails if a commit that replaces what its job has read would also hide something newer. */

@@ -11,7 +11,7 @@ import io.ingot.core.field.StoredSketch;
 import io.ingot.core.schema.Schema;
 import io.ingot.core.scratch.Scratch;
 import io.ingot.sink.storage.Location;
-import java.io.Closeable;
+import io.ingot.sink.targets.StoredRows;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -23,7 +23,6 @@ import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.druid.guice.BuiltInTypesModule;
@@ -51,7 +50,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A segment in deep storage, whoever wrote it, copied to local disk and opened with Druid's reader.
  */
-public final class OpenSegment implements Closeable {
+public final class OpenSegment implements StoredRows {
   static {
     BuiltInTypesModule.registerHandlersAndSerde();
   }
@@ -61,15 +60,6 @@ public final class OpenSegment implements Closeable {
 
   private final Path copy;
   private final QueryableIndex index;
-
-  /**
-   * Takes each row, and says whether it wants another. Its columns come from the readers given
-   * before.
-   */
-  @FunctionalInterface
-  public interface Visitor {
-    BooleanSupplier begin(Function<String, Supplier<@Nullable Object>> columns);
-  }
 
   private OpenSegment(Path copy, QueryableIndex index) {
     this.copy = copy;
@@ -103,6 +93,7 @@ public final class OpenSegment implements Closeable {
     }
   }
 
+  @Override
   public int rows() {
     return index.getNumRows();
   }
@@ -111,17 +102,19 @@ public final class OpenSegment implements Closeable {
     return index.getDataInterval();
   }
 
+  @Override
   public List<String> dimensions() {
     return ImmutableList.copyOf(index.getAvailableDimensions());
   }
 
-  /** The dimensions, then the metrics. */
+  @Override
   public List<String> columns() {
     return Stream.concat(dimensions().stream(), index.getColumnNames().stream())
         .distinct()
         .toList();
   }
 
+  @Override
   public String typeOf(String column) {
     return requireNonNull(index.getColumnHolder(column)).getCapabilities().asTypeString();
   }
@@ -170,6 +163,7 @@ public final class OpenSegment implements Closeable {
   /**
    * Goes through the rows of an interval that pass a filter. A sketch is a {@link StoredSketch}.
    */
+  @Override
   public void scan(Interval interval, @Nullable DimFilter filter, Visitor visitor) {
     CursorBuildSpec spec =
         CursorBuildSpec.builder()

@@ -7,9 +7,9 @@ import io.ingot.core.field.StoredSketch;
 import io.ingot.core.schema.Schema;
 import io.ingot.druid.publish.Descriptors;
 import io.ingot.druid.publish.Replacement;
-import io.ingot.sink.FileSummary;
+import io.ingot.sink.commit.SegmentPaths;
 import io.ingot.sink.storage.Location;
-import io.ingot.sink.storage.SegmentPaths;
+import io.ingot.sink.targets.FileSummary;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -35,12 +35,12 @@ public final class SegmentInspector {
 
   public static List<FileSummary> inspect(Location root, int rows, Path temporary)
       throws IOException {
-    List<Location> zips = root.find(SegmentPaths.ZIP::equals);
+    List<Location> zips = root.find(Descriptors.ZIP::equals);
     Map<String, List<JsonNode>> byDataSource = new TreeMap<>();
     List<FileSummary> summaries = new ArrayList<>();
     // Ingot's own files count only once they have a descriptor. Druid writes none.
     for (Location zip : zips) {
-      Location file = zip.parent().child(SegmentPaths.DESCRIPTOR);
+      Location file = zip.parent().child(Descriptors.DESCRIPTOR);
       if (file.entry() != null) {
         JsonNode descriptor = Descriptors.readBesideZip(file);
         byDataSource

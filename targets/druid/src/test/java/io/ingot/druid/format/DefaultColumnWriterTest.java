@@ -16,7 +16,6 @@ import io.ingot.core.scratch.Scratch;
 import io.ingot.core.time.Bucketing;
 import io.ingot.core.time.TimeColumn;
 import io.ingot.core.time.Window;
-import io.ingot.druid.DruidSettings;
 import io.ingot.druid.TestRows;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;

@@ -1,0 +1,2 @@
+/** The sink for other Flink jobs. */
+package io.ingot.job.library;

@@ -1,0 +1,57 @@
+package io.ingot.sink.commit;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import java.io.Serializable;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a run means to do with its files.
+ *
+ * @param append whether they add to their intervals; else they replace them
+ * @param again whether they are appended although the same job has been before
+ * @param version the version that the spec fixes, if any
+ * @param segmentGranularity Druid's JSON, or null if the intervals are arbitrary
+ * @param dropIntervals what is emptied where the files do not replace it
+ * @param basis null unless the run reindexes the datasource that it writes
+ */
+public record Intent(
+    boolean append,
+    boolean again,
+    @Nullable String version,
+    @Nullable String segmentGranularity,
+    List<String> dropIntervals,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Basis basis)
+    implements Serializable {
+  /** The files that some intervals of the datasource held when the run read it. */
+  public record Basis(List<String> intervals, List<String> files) implements Serializable {}
+
+  public static Intent appending(@Nullable String segmentGranularity) {
+    return new Intent(true, false, null, segmentGranularity, List.of(), null);
+  }
+
+  public static Intent replacing(@Nullable String segmentGranularity) {
+    return new Intent(false, false, null, segmentGranularity, List.of(), null);
+  }
+
+  /** Whether a rerun of the job must find this commit, because a second one would double rows. */
+  boolean landsOncePerJob() {
+    return append && !again;
+  }
+
+  public Intent withAgain(boolean wanted) {
+    return new Intent(append, wanted, version, segmentGranularity, dropIntervals, basis);
+  }
+
+  public Intent dropping(List<String> intervals) {
+    return new Intent(append, again, version, segmentGranularity, intervals, basis);
+  }
+
+  public Intent forView(@Nullable String granularity) {
+    return new Intent(append, again, version, granularity, dropIntervals, null);
+  }
+
+  public Intent restingOn(@Nullable Basis read) {
+    return new Intent(append, again, version, segmentGranularity, dropIntervals, read);
+  }
+}

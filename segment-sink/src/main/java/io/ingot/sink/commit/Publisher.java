@@ -1,0 +1,115 @@
+package io.ingot.sink.commit;
+
+import io.ingot.sink.retry.Backoff;
+import io.ingot.sink.retry.TransientException;
+import io.ingot.sink.storage.Location;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.joda.time.Interval;
+
+/**
+ * Makes a commit's files visible at one target. {@link CommitProtocol} does the recording, the
+ * retries and the receipt. A publisher whose commit is harmless to repeat needs only {@link
+ * #address} and {@link #begin}; any other must also {@link #fence} and {@link #find}. Every call is
+ * safe to repeat, and throws a {@link TransientException} for a failure that may pass.
+ */
+public interface Publisher extends Serializable {
+  /** The address of a publisher that tells no server. */
+  String STORAGE = "deep storage";
+
+  /** Names where commits go, with no secret in it. */
+  String address();
+
+  default boolean isLive() {
+    return !address().equals(STORAGE);
+  }
+
+  /** Whether it can publish the files of a table with this name. */
+  default boolean serves(String table) {
+    return true;
+  }
+
+  /** Starts one attempt at a commit, and fences every other attempt of the same job. */
+  Attempt begin(Request request) throws IOException;
+
+  /** Fails unless the target can be reached, lets Ingot in, and can make such a commit. */
+  default void check(String table, Intent intent) throws IOException {}
+
+  /** What a user should know about the part of an intent that does not apply here. */
+  default Optional<String> caveat(Intent intent) {
+    return Optional.empty();
+  }
+
+  /** Refuses a commit before it is recorded. */
+  default void validate(CommitLog log, LogEntry entry, CommitRecord record) throws IOException {}
+
+  /** Once this returns, no earlier attempt of the job can still commit. */
+  default void fence(String table, String job) throws IOException {}
+
+  /** Asks whether a recorded commit has landed. An empty answer is final only after a fence. */
+  default Optional<Receipt> find(CommitLog log, LogEntry entry, CommitRecord record)
+      throws IOException {
+    return Optional.empty();
+  }
+
+  /** Does what follows from a receipt, such as writing a descriptor beside each file. */
+  default void afterCommit(CommitLog log, Outcome outcome) throws IOException {}
+
+  /**
+   * False if the target's own marker of the last commit shows that another stream has published.
+   */
+  default boolean markerAgrees(CommitLog log) throws IOException {
+    return true;
+  }
+
+  /** This publisher, for a stream that leaves another stream's marker as it is. */
+  default Publisher withoutMarker() {
+    return this;
+  }
+
+  /** Those of some files that the target may refer to. One that cannot tell names them all. */
+  default Set<String> known(String table, Set<String> paths) throws IOException {
+    return paths;
+  }
+
+  /** The table's segments that overlap some intervals, hidden ones included. */
+  default List<StoredSegment> segments(CommitLog log, List<Interval> intervals) throws IOException {
+    return CommittedFile.all(log).stream()
+        .filter(file -> intervals.stream().anyMatch(file.file().span()::overlaps))
+        .map(file -> file.toSegment(log.folder()))
+        .toList();
+  }
+
+  /**
+   * A commit to make.
+   *
+   * @param job the same for all attempts of which at most one may land
+   * @param backoff paces a wait for a lock, within the commit's timeout
+   * @param replaced hears, before the commit is sent, the names of what it will hide
+   */
+  record Request(
+      CommitLog log,
+      LogEntry entry,
+      CommitRecord record,
+      String job,
+      Backoff backoff,
+      Consumer<List<String>> replaced) {
+    public Location folder() {
+      return log.folder();
+    }
+  }
+
+  /** One attempt at a commit. Closing it gives up its locks. */
+  @FunctionalInterface
+  interface Attempt extends AutoCloseable {
+    /** Makes the files visible, all or none. */
+    Receipt publish() throws IOException;
+
+    @Override
+    default void close() {}
+  }
+}

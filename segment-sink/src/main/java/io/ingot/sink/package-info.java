@@ -1,0 +1,2 @@
+/** The two-phase-commit sink: it gathers shards, builds their files, and commits them. */
+package io.ingot.sink;

@@ -1,0 +1,52 @@
+package io.ingot.sink.targets;
+
+import io.ingot.core.column.SortedShard;
+import io.ingot.core.commit.Commit;
+import io.ingot.core.commit.SegmentFile;
+import io.ingot.core.partition.Partitioning;
+import io.ingot.core.partition.Shard;
+import io.ingot.core.partition.ShardRouter;
+import io.ingot.core.schema.ColumnLimit;
+import io.ingot.sink.commit.Publisher;
+import io.ingot.sink.commit.StagedFile;
+import io.ingot.sink.storage.Location;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+
+/** One table at a target: how its rows are placed, written and described for their commit. */
+public interface Target extends Serializable {
+  /** The type of its {@link TargetFactory}. */
+  String type();
+
+  /** The table's name at the target. No two tables of a job may share it. */
+  String name();
+
+  /** How many shards each window gets. */
+  Partitioning partitioning();
+
+  /** Places rows as the target's own readers expect them. Each task makes one. */
+  ShardRouter router();
+
+  /** What the columns can hold, by their names in the spec. The parser turns the rest away. */
+  default Map<String, ColumnLimit> limits() {
+    return Map.of();
+  }
+
+  /** Whether a commit can empty an interval that it has no file for. */
+  default boolean dropsIntervals() {
+    return false;
+  }
+
+  /**
+   * Writes a shard below the table's folder. The file stays invisible until it is published, and is
+   * never written again. The key belongs to the run or stream, and must be part of the path.
+   */
+  SegmentFile write(Location folder, String key, Shard shard, SortedShard rows) throws IOException;
+
+  /** Describes a commit's files for its record. The same files must give the same paths. */
+  List<StagedFile> stage(Location folder, String key, Commit commit) throws IOException;
+
+  Publisher publisher();
+}

@@ -1,0 +1,2 @@
+/** Writes Druid's segment format. */
+package io.ingot.druid.format;

@@ -1,0 +1,2 @@
+/** Publishing straight into Druid's metadata database. */
+package io.ingot.druid.jdbc;

@@ -1,0 +1,191 @@
+package io.ingot.druid.overlord;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.ingot.druid.publish.LivePublisher;
+import io.ingot.sink.commit.CommitLog;
+import io.ingot.sink.commit.CommitRecord;
+import io.ingot.sink.commit.Intent;
+import io.ingot.sink.commit.LogEntry;
+import io.ingot.sink.commit.Publisher;
+import io.ingot.sink.commit.Receipt;
+import io.ingot.sink.commit.StreamCommitter;
+import io.ingot.sink.commit.StreamLog;
+import io.ingot.sink.http.HttpService;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.apache.druid.java.util.common.Intervals;
+import org.joda.time.Interval;
+
+/**
+ * Publishes through the Overlord, under a {@link Lease} for each attempt.
+ *
+ * <p>A stream's commit also moves Druid's marker for the datasource from the commit before to its
+ * own, in the same transaction, so that a second job is found out even if it writes to another
+ * folder. Druid deletes the marker after 90 days. A missing one proves nothing, and is set again.
+ */
+public final class OverlordPublisher implements LivePublisher {
+  private static final long serialVersionUID = 1L;
+
+  /** A lease outlasts the longest commit by this much. */
+  private static final Duration LEASE_MARGIN = Duration.ofMinutes(5);
+
+  private final Overlord overlord;
+
+  /** False where Druid's own supervisor has left its offsets in the marker. */
+  private final boolean usesMarker;
+
+  private OverlordPublisher(Overlord overlord, boolean usesMarker) {
+    this.overlord = overlord;
+    this.usesMarker = usesMarker;
+  }
+
+  public static OverlordPublisher of(
+      HttpService http, boolean allowUntested, Duration commitTimeout) {
+    return new OverlordPublisher(
+        new Overlord(http, allowUntested, commitTimeout.plus(LEASE_MARGIN)), true);
+  }
+
+  @Override
+  public String address() {
+    return overlord.http().url();
+  }
+
+  @Override
+  public void check(String table, Intent intent) throws IOException {
+    overlord.checkVersion();
+    // This read needs the same permission as a commit.
+    used(table, List.of(Intervals.utc(0, 1)));
+  }
+
+  @Override
+  public Optional<String> caveat(Intent intent) {
+    return Optional.ofNullable(intent.version())
+        .map(version -> "tuningConfig.version is not used, as the Overlord chooses versions");
+  }
+
+  @Override
+  public void validate(CommitLog log, LogEntry entry, CommitRecord record) throws IOException {
+    if (entry.ofStream()) {
+      record.checkSizes(log.folder()); // a record takes its number for good
+    }
+  }
+
+  @Override
+  public void fence(String table, String job) throws IOException {
+    overlord.endLeases(table, job, "");
+  }
+
+  @Override
+  public List<JsonNode> used(String dataSource, List<Interval> intervals) throws IOException {
+    return overlord.used(dataSource, intervals);
+  }
+
+  @Override
+  public List<JsonNode> unused(String dataSource, Interval interval) throws IOException {
+    return overlord.unused(dataSource, interval);
+  }
+
+  @Override
+  public Optional<Receipt> find(CommitLog log, LogEntry entry, CommitRecord record)
+      throws IOException {
+    if (!entry.ofStream()) {
+      return LivePublisher.super.find(log, entry, record);
+    }
+    // The files of a commit can be compacted and killed before its receipt is written.
+    List<ObjectNode> listed = listed(record);
+    return !listed.isEmpty()
+            || (usesMarker && overlord.markerIs(record.table(), marker(entry, record)))
+        ? Optional.of(Receipt.of(address(), record, listed, 0))
+        : Optional.empty();
+  }
+
+  @Override
+  public Attempt begin(Request request) throws IOException {
+    Lease lease = Lease.take(overlord, request);
+    return new Attempt() {
+      @Override
+      public Receipt publish() throws IOException {
+        request.record().checkSizes(request.folder());
+        if (request.entry().ofStream()) {
+          return appendToStream(lease, request);
+        } else if (request.record().intent().append()) {
+          lease.append(null);
+        } else {
+          lease.replace();
+        }
+        return confirm(request);
+      }
+
+      @Override
+      public void close() {
+        lease.close();
+      }
+    };
+  }
+
+  private Receipt appendToStream(Lease lease, Request request) throws IOException {
+    CommitRecord record = request.record();
+    long sequence = request.entry().sequence();
+    lease.append(
+        usesMarker
+            ? new Overlord.MarkerMove(
+                findMarker(request.log(), sequence - 1)
+                    .orElseThrow(() -> StreamCommitter.foreignMarker(record.table())),
+                marker(request.entry(), record))
+            : null);
+    List<ObjectNode> listed = listed(record);
+    if (listed.size() < record.files().size()) {
+      throw LivePublisher.partlyListed(
+          listed,
+          record,
+          "commit " + sequence,
+          "repair " + record.intervals() + " with --reprocess");
+    }
+    return Receipt.of(address(), record, listed, 0);
+  }
+
+  @Override
+  public boolean markerAgrees(CommitLog log) throws IOException {
+    // A commit that the committer is replaying may move the marker between two comparisons.
+    for (int look = 0; usesMarker && look < 2; look++) {
+      if (findMarker(log, new StreamLog(log).head()).isPresent()) {
+        return true;
+      }
+    }
+    return !usesMarker;
+  }
+
+  @Override
+  public Publisher withoutMarker() {
+    return new OverlordPublisher(overlord, false);
+  }
+
+  /**
+   * The marker, if it is missing or that of the last commit up to a number that landed. Druid can
+   * only be asked to compare it.
+   */
+  private Optional<String> findMarker(CommitLog log, long last) throws IOException {
+    String dataSource = log.folder().name();
+    for (long sequence = last; sequence > 0; sequence--) {
+      LogEntry entry = new StreamLog(log).read(sequence);
+      for (CommitRecord record : entry.records()) {
+        if (overlord.markerIs(dataSource, marker(entry, record))) {
+          return Optional.of(marker(entry, record));
+        }
+      }
+      if (!entry.receipts().isEmpty()) {
+        break;
+      }
+    }
+    return overlord.markerIs(dataSource, Overlord.NO_MARKER)
+        ? Optional.of(Overlord.NO_MARKER)
+        : Optional.empty();
+  }
+
+  private static String marker(LogEntry entry, CommitRecord record) {
+    return "ingot-" + entry.sequence() + "-" + record.id();
+  }
+}

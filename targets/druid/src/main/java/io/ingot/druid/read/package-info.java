@@ -1,0 +1,2 @@
+/** Reads stored segments, for reindexing and for {@code ingot inspect}. */
+package io.ingot.druid.read;

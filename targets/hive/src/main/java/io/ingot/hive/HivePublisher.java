@@ -1,0 +1,99 @@
+package io.ingot.hive;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.ingot.core.IngotException;
+import io.ingot.sink.commit.Publisher;
+import io.ingot.sink.commit.Receipt;
+import io.ingot.sink.commit.SegmentPaths;
+import io.ingot.sink.commit.StagedFile;
+import io.ingot.sink.storage.Location;
+import io.ingot.sink.storage.StorageCalls;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Commits by pointing a table's partitions at their new folders, which is harmless to repeat.
+ *
+ * @param dataSource the name of the table's folder
+ * @param metastore null to leave the statements that commit in the run's {@code table.sql}
+ */
+record HivePublisher(
+    String dataSource,
+    String database,
+    String table,
+    HiveLayout layout,
+    @Nullable Metastore metastore)
+    implements Publisher {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  @Override
+  public String address() {
+    return metastore == null ? STORAGE : metastore.uri();
+  }
+
+  @Override
+  public boolean serves(String name) {
+    return name.equals(dataSource);
+  }
+
+  /**
+   * What a file's record holds, so that {@code ingot publish} can show it under the same layout.
+   */
+  ObjectNode details(BucketFiles.Staged file) {
+    return JSON.createObjectNode().put("layout", layoutHash()).set("file", JSON.valueToTree(file));
+  }
+
+  private String layoutHash() {
+    return SegmentPaths.hash(new HiveSql("", "", layout).commit("", Map.of()), 16);
+  }
+
+  @Override
+  public Attempt begin(Request request) {
+    return () -> publish(request);
+  }
+
+  private Receipt publish(Request request) throws IOException {
+    String expected = layoutHash();
+    Map<List<String>, String> locations = new LinkedHashMap<>();
+    for (StagedFile staged : request.record().files()) {
+      if (!staged.details().path("layout").asText().equals(expected)) {
+        throw new IngotException(
+            "the run "
+                + request.entry().name()
+                + " is not known to have the columns and buckets that "
+                + table
+                + " has now; run its job again");
+      }
+      BucketFiles.Staged bucket =
+          JSON.treeToValue(staged.details().path("file"), BucketFiles.Staged.class);
+      Location file = request.folder().child(staged.path());
+      StorageCalls.reading(
+          () -> {
+            bucket.show(file);
+            return file;
+          });
+      locations.put(bucket.partition(), forHive(file.parent()));
+    }
+    String tableLocation = forHive(request.folder());
+    request
+        .log()
+        .folderOf(request.entry().name())
+        .child("table.sql")
+        .replace(
+            new HiveSql(database, table, layout).commit(tableLocation, locations).getBytes(UTF_8));
+    if (metastore != null) {
+      request.replaced().accept(metastore.swap(database, table, layout, tableLocation, locations));
+    }
+    return Receipt.of(address(), request.record(), List.of(), 0);
+  }
+
+  private static String forHive(Location folder) {
+    return folder.uri().replaceFirst("^s3:", "s3a:");
+  }
+}
