@@ -17,13 +17,20 @@
   <modules>
     <module>druid-extension</module>
     <module>core</module>
+    <module>io</module>
     <module>state-serializers</module>
     <module>segment-sink</module>
     <module>orc</module>
     <module>targets/druid</module>
     <module>targets/pinot</module>
     <module>targets/hive</module>
+    <module>input</module>
+    <module>formats</module>
     <module>job</module>
+    <module>spec</module>
+    <module>kafka</module>
+    <module>connector</module>
+    <module>cli</module>
     <module>dist/embedded</module>
     <module>dist/job-jar</module>
     <module>dist/archive</module>

@@ -12,7 +12,7 @@
   <dependencies>
     <dependency>
       <groupId>io.ingot</groupId>
-      <artifactId>ingot-segment-sink</artifactId>
+      <artifactId>ingot-io</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -12,6 +12,11 @@
   <dependencies>
     <dependency>
       <groupId>io.ingot</groupId>
+      <artifactId>ingot-io</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.ingot</groupId>
       <artifactId>ingot-state-serializers</artifactId>
       <version>${project.version}</version>
     </dependency>

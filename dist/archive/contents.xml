@@ -58,7 +58,8 @@
       <useProjectArtifact>false</useProjectArtifact>
       <useTransitiveFiltering>true</useTransitiveFiltering>
       <excludes>
-        <exclude>io.ingot:ingot-job</exclude>
+        <exclude>io.ingot:ingot-cli</exclude>
+        <exclude>io.ingot:ingot-connector</exclude>
         <exclude>io.ingot:ingot-target-*</exclude>
       </excludes>
     </dependencySet>

@@ -13,7 +13,12 @@
   <dependencies>
     <dependency>
       <groupId>io.ingot</groupId>
-      <artifactId>ingot-job</artifactId>
+      <artifactId>ingot-cli</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.ingot</groupId>
+      <artifactId>ingot-connector</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -14,6 +14,12 @@
     <!-- Provided by ingot.jar. -->
     <dependency>
       <groupId>io.ingot</groupId>
+      <artifactId>ingot-segment-sink</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.ingot</groupId>
       <artifactId>ingot-orc</artifactId>
       <version>${project.version}</version>
       <scope>provided</scope>

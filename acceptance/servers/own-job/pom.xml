@@ -11,7 +11,7 @@
   <dependencies>
     <dependency>
       <groupId>io.ingot</groupId>
-      <artifactId>ingot-job</artifactId>
+      <artifactId>ingot-connector</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -8,11 +8,13 @@ import io.ingot.acceptance.harness.BareReader;
 import io.ingot.acceptance.harness.Job;
 import io.ingot.acceptance.harness.Json;
 import io.ingot.acceptance.harness.TableFiles;
-import io.ingot.job.file.InputPart;
-import io.ingot.job.parse.ReadSpec;
-import io.ingot.job.sample.Sample;
-import io.ingot.job.source.FileSplit;
-import io.ingot.sink.storage.Location;
+import io.ingot.cli.sample.Sample;
+import io.ingot.input.file.FileSplit;
+import io.ingot.input.format.InputPart;
+import io.ingot.input.row.RowSpec;
+import io.ingot.io.storage.Location;
+import io.ingot.job.plan.BatchInput;
+import io.ingot.job.plan.IngestPlan;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -48,9 +50,13 @@ class BinaryTypesTest {
   }
 
   private Sample sample() throws IOException {
-    ReadSpec spec = BareReader.spec(folder.resolve("spec.json")).read();
+    IngestPlan plan = BareReader.spec(folder.resolve("spec.json"));
+    RowSpec spec = plan.rows();
     FileSplit file = FileSplit.of(Location.of(folder.resolve("row")).entry(), false);
-    return Sample.ofFiles(spec, List.of(new InputPart(spec, List.of(file))), folder);
+    return Sample.ofFiles(
+        spec,
+        List.of(new InputPart(((BatchInput) plan.mode()).format(), spec, List.of(file))),
+        folder);
   }
 
   private static void assertRow(Sample sample, String expected) {

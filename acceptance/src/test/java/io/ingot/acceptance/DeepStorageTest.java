@@ -9,7 +9,7 @@ import io.ingot.acceptance.harness.Json;
 import io.ingot.acceptance.harness.Segment;
 import io.ingot.acceptance.servers.HdfsServer;
 import io.ingot.acceptance.servers.S3Server;
-import io.ingot.sink.storage.Location;
+import io.ingot.io.storage.Location;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;

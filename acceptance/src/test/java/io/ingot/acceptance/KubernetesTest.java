@@ -16,7 +16,7 @@ import io.ingot.acceptance.servers.FlinkCluster;
 import io.ingot.acceptance.servers.KafkaServer;
 import io.ingot.acceptance.servers.S3Server;
 import io.ingot.acceptance.servers.Servers;
-import io.ingot.sink.storage.Location;
+import io.ingot.io.storage.Location;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;

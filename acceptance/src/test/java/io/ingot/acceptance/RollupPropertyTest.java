@@ -9,7 +9,7 @@ import io.ingot.acceptance.harness.FaultyFileSystem;
 import io.ingot.acceptance.harness.Job;
 import io.ingot.acceptance.harness.Json;
 import io.ingot.acceptance.harness.Segment;
-import io.ingot.sink.storage.Location;
+import io.ingot.io.storage.Location;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ingot.acceptance.harness.Job;
 import io.ingot.acceptance.servers.S3Server;
-import io.ingot.sink.storage.Location;
+import io.ingot.io.storage.Location;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;

@@ -13,7 +13,7 @@ import io.ingot.acceptance.servers.Feed;
 import io.ingot.acceptance.servers.FlinkCluster;
 import io.ingot.acceptance.servers.S3Server;
 import io.ingot.acceptance.servers.Servers;
-import io.ingot.sink.storage.Location;
+import io.ingot.io.storage.Location;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

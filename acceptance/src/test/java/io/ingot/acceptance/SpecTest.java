@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ingot.acceptance.harness.Job;
 import io.ingot.acceptance.harness.Segment;
+import io.ingot.cli.Main;
+import io.ingot.cli.report.Console;
 import io.ingot.job.Deployment;
-import io.ingot.job.cli.Main;
-import io.ingot.job.report.Console;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;

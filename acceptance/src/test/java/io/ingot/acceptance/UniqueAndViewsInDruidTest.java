@@ -11,7 +11,7 @@ import io.ingot.acceptance.servers.DruidCluster;
 import io.ingot.acceptance.servers.Feed;
 import io.ingot.acceptance.servers.IngotProcess;
 import io.ingot.acceptance.servers.Servers;
-import io.ingot.sink.storage.Location;
+import io.ingot.io.storage.Location;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;

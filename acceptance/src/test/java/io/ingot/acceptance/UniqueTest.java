@@ -9,7 +9,7 @@ import io.ingot.acceptance.harness.Segment;
 import io.ingot.acceptance.harness.SegmentReader;
 import io.ingot.acceptance.servers.IngotProcess;
 import io.ingot.acceptance.servers.Servers;
-import io.ingot.sink.storage.Location;
+import io.ingot.io.storage.Location;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -7,34 +7,32 @@ import java.io.Serializable;
  * stages share a slot, so the parts add up to one.
  *
  * @param configured bytes per slot, or 0 to derive them from the heap of the JVM that runs the task
+ * @param slots how many slots share that heap
  * @param branches how many branches of the job, such as views, divide the parts that each has of
  *     its own
  */
-public record MemoryBudget(long configured, int branches) implements Serializable {
+public record MemoryBudget(long configured, int slots, int branches) implements Serializable {
   private static final double SHARE_OF_HEAP = 0.5;
 
   /** A combiner that outgrows the processor's cache costs more than the rows that it saves. */
-  private static final long MOST_FOR_COMBINER = 16 << 20;
+  private static final long MAX_FOR_COMBINER = 16 << 20;
 
-  private static final long MOST_FOR_ONE_ARRAY = 512 << 20;
-
-  private static volatile int slots = 1;
+  private static final long MAX_FOR_ONE_ARRAY = 512 << 20;
 
   public MemoryBudget(long configured) {
-    this(configured, 1);
+    this(configured, 1, 1);
+  }
+
+  public MemoryBudget amongSlots(int count) {
+    return new MemoryBudget(configured, count, branches);
   }
 
   public MemoryBudget amongBranches(int count) {
-    return new MemoryBudget(configured, count);
-  }
-
-  /** Says how many slots this JVM has. */
-  public static void shareHeapAmong(int slotsOfThisJvm) {
-    slots = slotsOfThisJvm;
+    return new MemoryBudget(configured, slots, count);
   }
 
   public long combiner() {
-    return Math.min(total() / 16 / branches, MOST_FOR_COMBINER);
+    return Math.min(total() / 16 / branches, MAX_FOR_COMBINER);
   }
 
   /**
@@ -50,7 +48,7 @@ public record MemoryBudget(long configured, int branches) implements Serializabl
   }
 
   public long rollup() {
-    return Math.min(total() / 8 / branches, MOST_FOR_ONE_ARRAY);
+    return Math.min(total() / 8 / branches, MAX_FOR_ONE_ARRAY);
   }
 
   public long builder() {

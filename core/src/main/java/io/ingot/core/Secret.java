@@ -36,15 +36,6 @@ public final class Secret implements Serializable {
     return password;
   }
 
-  /** For a codec. The text holds the password itself, unless a variable does. */
-  public String encode() {
-    return (isVariable ? "$" : "=") + text;
-  }
-
-  public static Secret decode(String encoded) {
-    return new Secret(encoded.substring(1), encoded.startsWith("$"));
-  }
-
   /** Takes the password out of a message that another program wrote. */
   public String scrub(String message) {
     String password = reveal();

@@ -2,16 +2,16 @@ package io.ingot.job;
 
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
+import io.ingot.io.storage.Location;
 import io.ingot.job.operator.AuditFiles;
-import io.ingot.job.operator.View;
-import io.ingot.job.spec.JobSpec;
+import io.ingot.job.plan.IngestPlan;
+import io.ingot.job.plan.View;
 import io.ingot.sink.commit.BatchCommitter;
 import io.ingot.sink.commit.Outcome;
 import io.ingot.sink.commit.RunId;
 import io.ingot.sink.commit.RunStart;
 import io.ingot.sink.commit.SegmentPaths;
 import io.ingot.sink.dictionary.DictionaryLock;
-import io.ingot.sink.storage.Location;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -29,13 +29,13 @@ public record BatchTables(
 
   /** The input's identity is the same for a rerun. */
   public static BatchTables of(
-      JobSpec spec,
+      IngestPlan spec,
       Location folder,
       String inputIdentity,
       Configuration config,
       Deployment deployment) {
     List<BatchCommitter> committers = new ArrayList<>();
-    for (JobSpec.PlannedTable table : spec.tables()) {
+    for (IngestPlan.PlannedTable table : spec.tables()) {
       committers.add(
           new BatchCommitter(
               table.protocol(folder.parent(), config),
@@ -69,7 +69,7 @@ public record BatchTables(
     return base().file("books.json");
   }
 
-  public JobOutput output(JobSpec spec) {
+  public JobOutput output(IngestPlan spec) {
     return JobOutput.of(
         spec,
         committers,

@@ -7,12 +7,13 @@ import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.schema.Metric;
 import io.ingot.core.schema.Schema;
-import io.ingot.job.spec.JobSpec;
+import io.ingot.io.storage.Location;
+import io.ingot.io.storage.StoredJson;
+import io.ingot.job.plan.IngestPlan;
+import io.ingot.job.plan.IngotOptions;
 import io.ingot.sink.commit.CommitProtocol;
 import io.ingot.sink.dictionary.DictionaryLock;
 import io.ingot.sink.dictionary.DictionaryStore;
-import io.ingot.sink.storage.Location;
-import io.ingot.sink.storage.StoredJson;
 import java.io.IOException;
 import java.io.Serializable;
 import java.net.URLEncoder;
@@ -52,9 +53,13 @@ public record Dictionaries(List<DictionaryLock> locks, List<Column> columns, boo
   record Binding(String dictionary, String id) {}
 
   static Dictionaries of(
-      JobSpec spec, Location output, Configuration config, String key, DictionaryLock.Claim claim) {
+      IngestPlan spec,
+      Location output,
+      Configuration config,
+      String key,
+      DictionaryLock.Claim claim) {
     List<Column> columns = new ArrayList<>();
-    for (JobSpec.PlannedTable table : spec.tables()) {
+    for (IngestPlan.PlannedTable table : spec.tables()) {
       for (Metric metric : table.spec().schema().metrics()) {
         if (metric.dictionary() != null) {
           columns.add(
@@ -63,7 +68,7 @@ public record Dictionaries(List<DictionaryLock> locks, List<Column> columns, boo
       }
     }
     return new Dictionaries(
-        spec.read().schema().dictionaries().stream()
+        spec.rows().schema().dictionaries().stream()
             .map(name -> new DictionaryLock(store(output, name), key, claim))
             .toList(),
         columns,

@@ -9,6 +9,7 @@ import io.ingot.core.partition.WindowSummary;
 import io.ingot.core.row.IdRequests;
 import io.ingot.core.schema.Schema;
 import io.ingot.core.time.Window;
+import io.ingot.input.row.RowSpec;
 import io.ingot.job.operator.AuditOperator;
 import io.ingot.job.operator.DictionaryCommitter;
 import io.ingot.job.operator.DictionaryOperator;
@@ -16,9 +17,9 @@ import io.ingot.job.operator.ParseOperator;
 import io.ingot.job.operator.PlanOperator;
 import io.ingot.job.operator.RollupFunction;
 import io.ingot.job.operator.Tuning;
-import io.ingot.job.operator.View;
 import io.ingot.job.operator.ViewOperator;
-import io.ingot.job.parse.ReadSpec;
+import io.ingot.job.plan.IngotOptions;
+import io.ingot.job.plan.View;
 import io.ingot.sink.KeySpread;
 import io.ingot.sink.SegmentSink;
 import io.ingot.sink.SinkSettings;
@@ -79,7 +80,7 @@ public final class IngotJob {
     return new IngotJob(env, config, "");
   }
 
-  public void add(ReadSpec spec, JobInput input, JobOutput output) {
+  public void add(RowSpec spec, JobInput input, JobOutput output) {
     // A batch runs its stages one after another, but its views all at once.
     int views = output.views().size();
     boolean staged = whole.sink().sortedInput();
@@ -135,12 +136,7 @@ public final class IngotJob {
                   derived,
                   derived.getSideOutput(ViewOperator.SUMMARIES)));
     }
-    shards
-        .sinkTo(new SegmentSink(tables, tuning.sink(), output.atEnd()))
-        .name(prefix + "segments")
-        .uid(prefix + "segments")
-        .setParallelism(env.getParallelism())
-        .setMaxParallelism(KeySpread.KEY_GROUPS);
+    new SegmentSink(tables, tuning.sink(), output.atEnd()).attachTo(shards, prefix + "segments");
   }
 
   private DataStream<SlotBlock> giveIds(
@@ -164,7 +160,7 @@ public final class IngotJob {
         single(
             "commit-dictionary",
             answers
-                .getSideOutput(DictionaryOperator.GROWTH)
+                .getSideOutput(DictionaryOperator.DELTAS)
                 .transform("", new SlotBlockCodec().typeInfo(), new DictionaryCommitter(locks))));
   }
 
@@ -186,7 +182,7 @@ public final class IngotJob {
     KeySpread spread = new KeySpread();
     int slots = tuning.slots();
     RollupFunction rollup =
-        new RollupFunction(tables.size() - 1, table.schema(), table.target(), tuning);
+        new RollupFunction(tables.size() - 1, table.schema(), table.target()::router, tuning);
     return parallel(
         "rollup" + suffix(tables),
         blocks

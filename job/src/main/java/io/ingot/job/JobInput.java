@@ -1,18 +1,14 @@
 package io.ingot.job;
 
 import io.ingot.core.partition.SlotBlock;
-import io.ingot.job.file.InputPart;
-import io.ingot.job.kafka.KafkaSource;
-import io.ingot.job.kafka.PolledCodec;
-import io.ingot.job.kafka.Positions;
+import io.ingot.input.file.FileSplitCodec;
+import io.ingot.input.format.InputPart;
+import io.ingot.input.row.RowSpec;
 import io.ingot.job.operator.FileParseOperator;
-import io.ingot.job.operator.KafkaParseOperator;
 import io.ingot.job.operator.ParseOperator;
-import io.ingot.job.operator.StreamTime;
 import io.ingot.job.operator.Tuning;
-import io.ingot.job.parse.ReadSpec;
-import io.ingot.job.source.FileSplitCodec;
-import io.ingot.job.source.SplitSource;
+import io.ingot.job.plan.IngotOptions;
+import io.ingot.job.source.FileSplitSource;
 import io.ingot.state.Codec;
 import io.ingot.state.SlotBlockCodec;
 import java.util.List;
@@ -22,13 +18,12 @@ import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.jspecify.annotations.Nullable;
 
 /** The head of the job graph: sources and their parsers. */
 @FunctionalInterface
 public interface JobInput {
   List<SingleOutputStreamOperator<SlotBlock>> parse(
-      StreamExecutionEnvironment env, ReadSpec spec, Tuning tuning);
+      StreamExecutionEnvironment env, RowSpec spec, Tuning tuning);
 
   static JobInput files(List<InputPart> parts) {
     return (env, spec, tuning) -> {
@@ -45,27 +40,15 @@ public interface JobInput {
                   chain(
                       env,
                       i == 0 ? "" : "-" + (i + 1),
-                      new SplitSource(parts.get(i).splits(splitBytes), splitBytes),
+                      new FileSplitSource(parts.get(i).splits(splitBytes), splitBytes),
                       new FileSplitCodec(),
-                      new FileParseOperator(parts.get(i).spec(), tuning)))
+                      new FileParseOperator(parts.get(i).format(), parts.get(i).spec(), tuning)))
           .toList();
     };
   }
 
-  /** With no rules of time, the topic is read as files are. */
-  static JobInput kafka(
-      KafkaSource source, @Nullable StreamTime time, @Nullable Positions stoppedAt) {
-    return (env, spec, tuning) ->
-        List.of(
-            chain(
-                env,
-                "",
-                source,
-                new PolledCodec(),
-                new KafkaParseOperator(spec, tuning, time, stoppedAt)));
-  }
-
-  private static <T> SingleOutputStreamOperator<SlotBlock> chain(
+  /** Chains a parser to a source. The suffix tells several such chains apart. */
+  static <T> SingleOutputStreamOperator<SlotBlock> chain(
       StreamExecutionEnvironment env,
       String suffix,
       Source<T, ?, ?> source,

@@ -1,8 +1,8 @@
 package io.ingot.job;
 
 import io.ingot.job.operator.AuditFiles;
-import io.ingot.job.operator.View;
-import io.ingot.job.spec.JobSpec;
+import io.ingot.job.plan.IngestPlan;
+import io.ingot.job.plan.View;
 import io.ingot.sink.JobStep;
 import io.ingot.sink.Table;
 import io.ingot.sink.commit.TableCommitter;
@@ -36,12 +36,12 @@ public record JobOutput(
   }
 
   static JobOutput of(
-      JobSpec spec,
+      IngestPlan spec,
       List<? extends TableCommitter> committers,
       Dictionaries dictionaries,
       AuditFiles audit) {
     List<Table> tables = new ArrayList<>();
-    for (JobSpec.PlannedTable table : spec.tables()) {
+    for (IngestPlan.PlannedTable table : spec.tables()) {
       tables.add(new Table(table.spec().schema(), table.target(), committers.get(tables.size())));
     }
     return new JobOutput(tables, spec.views(), dictionaries.locks(), audit, null, JobStep.NONE);

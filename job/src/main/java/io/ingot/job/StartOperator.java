@@ -1,6 +1,6 @@
 package io.ingot.job;
 
-import io.ingot.sink.Failures;
+import io.ingot.io.retry.Failures;
 import io.ingot.sink.JobStep;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;

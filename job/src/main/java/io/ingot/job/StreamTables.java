@@ -1,13 +1,13 @@
 package io.ingot.job;
 
+import io.ingot.io.storage.Location;
 import io.ingot.job.operator.AuditFiles;
-import io.ingot.job.spec.JobSpec;
+import io.ingot.job.plan.IngestPlan;
 import io.ingot.sink.commit.CommitProtocol;
 import io.ingot.sink.commit.SegmentPaths;
 import io.ingot.sink.commit.StreamCommitter;
 import io.ingot.sink.commit.TableCommitter;
 import io.ingot.sink.dictionary.DictionaryLock;
-import io.ingot.sink.storage.Location;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -37,9 +37,13 @@ public record StreamTables(
       @Nullable Location finished) {}
 
   public static StreamTables of(
-      JobSpec spec, Location folder, Origin origin, Configuration config, Deployment deployment) {
+      IngestPlan spec,
+      Location folder,
+      Origin origin,
+      Configuration config,
+      Deployment deployment) {
     List<StreamCommitter> committers = new ArrayList<>();
-    for (JobSpec.PlannedTable table : spec.tables()) {
+    for (IngestPlan.PlannedTable table : spec.tables()) {
       CommitProtocol protocol = table.protocol(folder.parent(), config);
       committers.add(
           new StreamCommitter(
@@ -65,7 +69,7 @@ public record StreamTables(
   /**
    * The row counters are written, where a place is given, when a stream that was to end has ended.
    */
-  public JobOutput output(JobSpec spec, @Nullable Location counters) {
+  public JobOutput output(IngestPlan spec, @Nullable Location counters) {
     return JobOutput.of(
         spec,
         committers,

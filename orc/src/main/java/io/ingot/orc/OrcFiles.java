@@ -1,6 +1,6 @@
 package io.ingot.orc;
 
-import io.ingot.sink.storage.Location;
+import io.ingot.io.storage.Location;
 import java.io.IOException;
 import java.io.OutputStream;
 import org.apache.flink.core.fs.FSDataInputStream;

@@ -4,6 +4,7 @@ import io.ingot.core.IngotException;
 import io.ingot.core.commit.Commit;
 import io.ingot.core.commit.SegmentFile;
 import io.ingot.core.partition.CommitGroup;
+import io.ingot.io.retry.Failures;
 import io.ingot.state.SegmentFileCodec;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -48,6 +48,6 @@ public final class KeySpread implements Serializable {
     WindowKey key =
         key(shard.window(), (shard.index() + shard.table()) % shard.count(), shard.count());
     return new WindowKey(
-        shard.window(), shard.index() + shard.table() * Partitioning.MOST_SHARDS, key.placement());
+        shard.window(), shard.index() + shard.table() * Partitioning.MAX_SHARDS, key.placement());
   }
 }

@@ -1,6 +1,7 @@
 package io.ingot.sink;
 
 import io.ingot.core.commit.Commit;
+import io.ingot.io.retry.Failures;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;

@@ -5,7 +5,6 @@ import io.ingot.core.commit.SegmentFile;
 import io.ingot.core.partition.ShardBlock;
 import io.ingot.state.CommitCodec;
 import io.ingot.state.SegmentFileCodec;
-import io.ingot.state.ShardBlockCodec;
 import io.ingot.state.WindowKeyCodec;
 import java.util.List;
 import org.apache.flink.api.connector.sink2.Committer;
@@ -18,24 +17,22 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
 import org.apache.flink.streaming.api.connector.sink2.CommittableMessageTypeInfo;
 import org.apache.flink.streaming.api.connector.sink2.SupportsPreCommitTopology;
-import org.apache.flink.streaming.api.connector.sink2.SupportsPreWriteTopology;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
 /**
  * Turns blocks of rows into segments and publishes them exactly once.
  *
  * <pre>
- * keyBy(window, shard) -> ShardGatherer -> SegmentWriter -> CommitAssembler -> SegmentCommitter
- *                                                           (parallelism 1)
+ * keyBy(window, shard) -> SegmentBuildFunction -> SegmentWriter -> CommitAssembler -> SegmentCommitter
+ *                                                                  (parallelism 1)
  * </pre>
  *
  * The first phase uploads files that nothing refers to yet. The second, after the checkpoint or at
  * the end of a batch, writes only metadata. Every block must arrive before the watermark passes its
- * window's firing time, and the sink must be given a uid.
+ * window's firing time.
  */
 public final class SegmentSink
-    implements Sink<ShardBlock>,
-        SupportsPreWriteTopology<ShardBlock>,
+    implements Sink<SegmentFile>,
         SupportsPreCommitTopology<SegmentFile, Commit>,
         SupportsCommitter<Commit> {
 
@@ -62,20 +59,27 @@ public final class SegmentSink
     this.settings = settings;
   }
 
-  @Override
-  public DataStream<ShardBlock> addPreWriteTopology(DataStream<ShardBlock> blocks) {
+  /** Ends a stream of blocks in this sink. Its operators' names and uids start with the name. */
+  public void attachTo(DataStream<ShardBlock> blocks, String name) {
     KeySpread spread = new KeySpread();
-    return blocks
+    int parallelism = blocks.getExecutionEnvironment().getParallelism();
+    blocks
         .keyBy(block -> spread.key(block.shard()), new WindowKeyCodec().typeInfo())
-        .process(new ShardGatherer(settings), new ShardBlockCodec().typeInfo())
-        .name("gather")
-        .uid("gather")
+        .process(new SegmentBuildFunction(tables, settings), new SegmentFileCodec().typeInfo())
+        .name(name + ": gather")
+        .uid(name + ": gather")
+        .setParallelism(parallelism)
+        .setMaxParallelism(KeySpread.KEY_GROUPS)
+        .sinkTo(this)
+        .name(name)
+        .uid(name)
+        .setParallelism(parallelism)
         .setMaxParallelism(KeySpread.KEY_GROUPS);
   }
 
   @Override
-  public SinkWriter<ShardBlock> createWriter(WriterInitContext context) {
-    return new SegmentWriter(tables, settings, context.metricGroup());
+  public SinkWriter<SegmentFile> createWriter(WriterInitContext context) {
+    return new SegmentWriter();
   }
 
   @Override

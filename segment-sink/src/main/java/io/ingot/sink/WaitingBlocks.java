@@ -61,9 +61,9 @@ public final class WaitingBlocks<T> {
   }
 
   /** Whether the blocks have grown, since they were last merged, by a factor and by some bytes. */
-  public boolean hasGrown(int factor, long leastBytes) throws IOException {
+  public boolean hasGrown(int factor, long minBytes) throws IOException {
     long[] now = queue();
-    return now[BYTES] > Math.max(leastBytes, now[BYTES_WHEN_MERGED] * factor);
+    return now[BYTES] > Math.max(minBytes, now[BYTES_WHEN_MERGED] * factor);
   }
 
   public void markMerged() throws IOException {

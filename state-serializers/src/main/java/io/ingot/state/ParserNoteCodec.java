@@ -21,9 +21,9 @@ public final class ParserNoteCodec extends Codec<ParserNote> {
     if (value instanceof ParserNote.OfSummary note) {
       out.writeByte(0);
       new WindowSummaryCodec().write(note.summary(), out);
-    } else if (value instanceof ParserNote.OfTally note) {
+    } else if (value instanceof ParserNote.OfStats note) {
       out.writeByte(1);
-      new TallyCodec().write(note.tally(), out);
+      new TallyCodec().write(note.stats(), out);
     } else {
       Reject reject = ((ParserNote.OfReject) value).reject();
       out.writeByte(2);
@@ -40,7 +40,7 @@ public final class ParserNoteCodec extends Codec<ParserNote> {
   public ParserNote read(int writtenBy, DataInputView in) throws IOException {
     return switch (in.readByte()) {
       case 0 -> new ParserNote.OfSummary(new WindowSummaryCodec().read(1, in));
-      case 1 -> new ParserNote.OfTally(new TallyCodec().read(1, in));
+      case 1 -> new ParserNote.OfStats(new TallyCodec().read(1, in));
       default ->
           new ParserNote.OfReject(
               new Reject(

@@ -1,22 +1,22 @@
 package io.ingot.state;
 
-import io.ingot.core.audit.Tally;
+import io.ingot.core.audit.InputStats;
 import java.io.IOException;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 
 /** Rows read, rows by outcome in their declared order, the time range, and three sets of text. */
-public final class TallyCodec extends Codec<Tally> {
+public final class TallyCodec extends Codec<InputStats> {
   private static final long serialVersionUID = 1L;
 
   public TallyCodec() {
-    super(Tally.class, 1);
+    super(InputStats.class, 1);
   }
 
   @Override
-  public void write(Tally value, DataOutputView out) throws IOException {
+  public void write(InputStats value, DataOutputView out) throws IOException {
     out.writeLong(value.read());
-    for (Tally.Outcome outcome : Tally.Outcome.values()) {
+    for (InputStats.Outcome outcome : InputStats.Outcome.values()) {
       out.writeLong(value.count(outcome));
     }
     out.writeLong(value.earliest());
@@ -27,16 +27,16 @@ public final class TallyCodec extends Codec<Tally> {
   }
 
   @Override
-  public Tally read(int writtenBy, DataInputView in) throws IOException {
-    Tally tally = new Tally();
-    tally.addRead(in.readLong());
-    for (Tally.Outcome outcome : Tally.Outcome.values()) {
-      tally.add(outcome, in.readLong());
+  public InputStats read(int writtenBy, DataInputView in) throws IOException {
+    InputStats stats = new InputStats();
+    stats.addRead(in.readLong());
+    for (InputStats.Outcome outcome : InputStats.Outcome.values()) {
+      stats.add(outcome, in.readLong());
     }
-    tally.addTimes(in.readLong(), in.readLong());
-    Wire.readTexts(tally.warnings(), in);
-    Wire.readTexts(tally.wantedFields(), in);
-    Wire.readTexts(tally.seenFields(), in);
-    return tally;
+    stats.addTimes(in.readLong(), in.readLong());
+    Wire.readTexts(stats.warnings(), in);
+    Wire.readTexts(stats.wantedFields(), in);
+    Wire.readTexts(stats.seenFields(), in);
+    return stats;
   }
 }

@@ -3,7 +3,7 @@ package io.ingot.state;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.ingot.core.audit.Tally;
+import io.ingot.core.audit.InputStats;
 import io.ingot.core.bytes.Bytes;
 import io.ingot.core.commit.Commit;
 import io.ingot.core.commit.SegmentFile;
@@ -86,12 +86,12 @@ class StoredBytesTest {
     summary.addEvents(1);
     summary.addKey(42);
     summary.addSample(9, KEY);
-    Tally tally = new Tally();
-    tally.addRead(3);
-    tally.add(Tally.Outcome.FILTERED, 3);
-    tally.addTimes(1, 2);
-    tally.warnings().add("a warning");
-    tally.seenFields().add("d");
+    InputStats stats = new InputStats();
+    stats.addRead(3);
+    stats.add(InputStats.Outcome.FILTERED, 3);
+    stats.addTimes(1, 2);
+    stats.warnings().add("a warning");
+    stats.seenFields().add("d");
     return Stream.of(
         new Example<>(new WindowCodec(), WINDOW),
         new Example<>(new WindowKeyCodec(), new WindowKey(WINDOW, 3, 17)),
@@ -99,7 +99,7 @@ class StoredBytesTest {
         new Example<>(new ShardBlockCodec(), new ShardBlock(PLAN.shard(0, 0), BLOCK)),
         new Example<>(new ShardPlanCodec(), PLAN),
         new Example<>(new WindowSummaryCodec(), summary),
-        new Example<>(new TallyCodec(), tally),
+        new Example<>(new TallyCodec(), stats),
         new Example<>(new SegmentFileCodec(), FILE),
         new Example<>(new CommitCodec(), new Commit(0, 12, List.of(FILE))));
   }

@@ -2,7 +2,7 @@ package io.ingot.acceptance.benchmark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.ingot.sink.storage.Location;
+import io.ingot.io.storage.Location;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

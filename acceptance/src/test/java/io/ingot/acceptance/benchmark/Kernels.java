@@ -12,7 +12,7 @@ import io.ingot.core.scratch.Scratch;
 import io.ingot.core.time.Window;
 import io.ingot.druid.format.DruidSettings;
 import io.ingot.druid.format.SegmentFormat;
-import io.ingot.job.spec.JobSpec;
+import io.ingot.job.plan.IngestPlan;
 import io.ingot.sink.targets.TableSpec;
 import io.ingot.unique.IdUnion;
 import java.io.IOException;
@@ -51,8 +51,8 @@ public class Kernels {
   private static final Window DAY = Window.of(1_709_251_200_000L, 1_709_337_600_000L);
 
   private Path folder;
-  private JobSpec json;
-  private JobSpec csv;
+  private IngestPlan json;
+  private IngestPlan csv;
   private Block rows;
   private List<ByteBuffer> bitmaps;
 
@@ -107,17 +107,17 @@ public class Kernels {
 
   @Benchmark
   public Block parseJson() throws IOException {
-    return new BareReader(json.read(), ROWS).read(folder.resolve("rows.json"), Integer.MAX_VALUE);
+    return new BareReader(json, ROWS).read(folder.resolve("rows.json"), Integer.MAX_VALUE);
   }
 
   @Benchmark
   public Block parseCsv() throws IOException {
-    return new BareReader(csv.read(), ROWS).read(folder.resolve("rows.csv"), Integer.MAX_VALUE);
+    return new BareReader(csv, ROWS).read(folder.resolve("rows.csv"), Integer.MAX_VALUE);
   }
 
   @Benchmark
   public int rollUp() {
-    RollupTable table = new RollupTable(json.read().schema());
+    RollupTable table = new RollupTable(json.rows().schema());
     for (int row = 0; row < rows.length(); row += Rows.length(rows.bytes(), row)) {
       table.add(0, rows.bytes(), row);
     }
@@ -127,7 +127,7 @@ public class Kernels {
   @Benchmark
   public SortedShard sortShard() {
     ShardBuilder builder =
-        new ShardBuilder(json.read().schema(), DAY, new Scratch(Long.MAX_VALUE, folder));
+        new ShardBuilder(json.rows().schema(), DAY, new Scratch(Long.MAX_VALUE, folder));
     builder.add(rows);
     return builder.sort();
   }

@@ -12,14 +12,14 @@ import io.ingot.core.row.Block;
 import io.ingot.core.row.Rows;
 import io.ingot.core.scratch.Scratch;
 import io.ingot.core.time.Window;
-import io.ingot.job.kafka.KnownPartitionsCodec;
-import io.ingot.job.kafka.PartitionSplitCodec;
-import io.ingot.job.parse.ReadSpec;
-import io.ingot.job.source.FileSplitCodec;
+import io.ingot.input.file.FileSplitCodec;
+import io.ingot.io.storage.Location;
+import io.ingot.io.storage.StoredJson;
+import io.ingot.job.plan.IngestPlan;
 import io.ingot.job.source.UnreadSplitsCodec;
+import io.ingot.kafka.source.KnownPartitionsCodec;
+import io.ingot.kafka.source.PartitionSplitCodec;
 import io.ingot.sink.dictionary.DictionaryVersion;
-import io.ingot.sink.storage.Location;
-import io.ingot.sink.storage.StoredJson;
 import io.ingot.state.Codec;
 import io.ingot.state.CommitCodec;
 import io.ingot.state.SegmentFileCodec;
@@ -175,7 +175,7 @@ enum FuzzTarget {
   };
 
   /** A few bytes of Parquet can rightly hold billions of rows. */
-  private static final long MOST_ROWS = 10_000;
+  private static final long MAX_ROWS = 10_000;
 
   /** Saved findings go by the places in this list, so it only grows at its end. */
   private static final List<Codec<?>> CODECS =
@@ -217,18 +217,18 @@ enum FuzzTarget {
    * The input's length picks the spec. However the file is cut, its rows must be the same, and must
    * sort.
    */
-  private static void readRows(List<ReadSpec> specs, byte[] input) throws IOException {
-    ReadSpec spec = specs.get(input.length % specs.size());
+  private static void readRows(List<IngestPlan> specs, byte[] input) throws IOException {
+    IngestPlan spec = specs.get(input.length % specs.size());
     Path file = Files.write(Specs.FOLDER.resolve("input"), input);
-    Block whole = new BareReader(spec, MOST_ROWS).read(file, Integer.MAX_VALUE);
-    Block cut = new BareReader(spec, MOST_ROWS).read(file, input.length / 2 + 1);
+    Block whole = new BareReader(spec, MAX_ROWS).read(file, Integer.MAX_VALUE);
+    Block cut = new BareReader(spec, MAX_ROWS).read(file, input.length / 2 + 1);
     if (count(whole) != count(cut)) {
       throw new AssertionError(count(whole) + " rows in one piece, and " + count(cut) + " in two");
     }
     if (whole.length() > 0) {
       ShardBuilder shard =
           new ShardBuilder(
-              spec.schema(), Window.of(0, 1), new Scratch(Long.MAX_VALUE, Specs.FOLDER));
+              spec.rows().schema(), Window.of(0, 1), new Scratch(Long.MAX_VALUE, Specs.FOLDER));
       shard.add(whole);
       shard.sort();
     }

@@ -4,7 +4,7 @@ import io.ingot.acceptance.harness.BareReader;
 import io.ingot.acceptance.harness.Job;
 import io.ingot.acceptance.harness.TableFiles;
 import io.ingot.acceptance.servers.Servers;
-import io.ingot.job.parse.ReadSpec;
+import io.ingot.job.plan.IngestPlan;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 final class Specs {
   static final Path FOLDER = unchecked(() -> Servers.folder("fuzz"));
 
-  static final List<ReadSpec> JSON =
+  static final List<IngestPlan> JSON =
       List.of(
           read(listed()),
           read(discovering()),
@@ -28,7 +28,7 @@ final class Specs {
                   .set(
                       "data",
                       "transformSpec: {transforms: [{name: 'x', expression: 'n * 2 + x'}]}")));
-  static final List<ReadSpec> DELIMITED =
+  static final List<IngestPlan> DELIMITED =
       Stream.of("csv", "tsv")
           .flatMap(
               format ->
@@ -42,12 +42,12 @@ final class Specs {
                                           + format
                                           + "', hasHeaderRow: true, listDelimiter: '|'"))))
           .toList();
-  static final List<ReadSpec> AVRO = ofTables("avro_ocf");
-  static final List<ReadSpec> PARQUET = ofTables("parquet");
+  static final List<IngestPlan> AVRO = ofTables("avro_ocf");
+  static final List<IngestPlan> PARQUET = ofTables("parquet");
 
   private Specs() {}
 
-  private static List<ReadSpec> ofTables(String format) {
+  private static List<IngestPlan> ofTables(String format) {
     return Stream.of(listed(), discovering())
         .map(job -> read(job.nativeSpec("type: 'local', files: ['in']", "type: '" + format + "'")))
         .toList();
@@ -69,8 +69,8 @@ final class Specs {
     return new Job(FOLDER).set("parse", "dimensionsSpec: {useSchemaDiscovery: true}");
   }
 
-  private static ReadSpec read(Job job) {
-    return unchecked(() -> BareReader.spec(job.writeSpec().folder().resolve("spec.json")).read());
+  private static IngestPlan read(Job job) {
+    return unchecked(() -> BareReader.spec(job.writeSpec().folder().resolve("spec.json")));
   }
 
   static Path avroFile() throws IOException {

@@ -1,58 +1,60 @@
 package io.ingot.acceptance.harness;
 
 import io.ingot.core.IngotException;
+import io.ingot.core.audit.InputStats;
 import io.ingot.core.audit.Reject;
-import io.ingot.core.audit.Tally;
 import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.field.DistinctValues;
 import io.ingot.core.field.Lookups;
 import io.ingot.core.row.Block;
 import io.ingot.core.row.Rows;
 import io.ingot.core.time.Window;
-import io.ingot.job.file.FileRecords;
-import io.ingot.job.parse.InputFormat;
-import io.ingot.job.parse.ReadSpec;
-import io.ingot.job.parse.Records;
-import io.ingot.job.parse.RowReader;
-import io.ingot.job.source.FileSplit;
-import io.ingot.job.spec.JobSpec;
-import io.ingot.job.spec.SpecContext;
-import io.ingot.job.spec.SpecReader;
-import io.ingot.sink.storage.Location;
+import io.ingot.input.file.FileSplit;
+import io.ingot.input.format.FileRecords;
+import io.ingot.input.format.InputFormat;
+import io.ingot.input.row.Records;
+import io.ingot.input.row.RowReader;
+import io.ingot.input.row.RowSpec;
+import io.ingot.io.storage.Location;
+import io.ingot.job.plan.BatchInput;
+import io.ingot.job.plan.IngestPlan;
+import io.ingot.spec.SpecContext;
+import io.ingot.spec.SpecReader;
 import java.io.IOException;
 import java.nio.file.Path;
 
 /** A spec's file reader, with no Flink around it. It keeps the binary rows that it makes. */
 public final class BareReader implements RowReader.Output {
-  private final ReadSpec spec;
-  private final long mostRows;
+  private final RowSpec spec;
+  private final InputFormat format;
+  private final long maxRows;
   private final ByteSink rows = new ByteSink();
   private long stored;
   private long dropped;
 
-  public BareReader(ReadSpec spec, long mostRows) {
-    this.spec = spec;
-    this.mostRows = mostRows;
+  public BareReader(IngestPlan plan, long maxRows) {
+    spec = plan.rows();
+    format = ((BatchInput) plan.mode()).format();
+    this.maxRows = maxRows;
   }
 
   /** The spec finds the files that it names in its own folder only. */
-  public static JobSpec spec(Path file) {
+  public static IngestPlan spec(Path file) {
     return SpecReader.read(
         Location.of(file),
         new SpecContext(
             Lookups.NONE, name -> Location.of(file.resolveSibling("absent")), warning -> {}));
   }
 
-  /** Reads a file in pieces of a size, and checks that the books balance. */
+  /** Reads a file in pieces of a size, and checks that the row counts add up. */
   public Block read(Path file, long pieceBytes) throws IOException {
-    FileSplit whole =
-        FileSplit.of(Location.of(file).entry(), spec.format() instanceof InputFormat.Text);
+    FileSplit whole = FileSplit.of(Location.of(file).entry(), format.isText());
     try (Records<FileSplit> records =
-        FileRecords.open(spec.tolerating(Long.MAX_VALUE), this, file.getParent())) {
+        new FileRecords(format, spec.toleratingBadRows(), this, file.getParent())) {
       whole.cut(pieceBytes).forEach(records::read);
-      Tally tally = records.rows().takeTally();
-      if (tally.stored() != stored || tally.read() != stored + dropped + tally.thrownAway()) {
-        throw new AssertionError("the books do not balance");
+      InputStats stats = records.rows().takeStats();
+      if (stats.stored() != stored || stats.read() != stored + dropped + stats.thrownAway()) {
+        throw new AssertionError("the row counts do not add up");
       }
     }
     return Block.of(rows);
@@ -76,8 +78,8 @@ public final class BareReader implements RowReader.Output {
 
   @Override
   public boolean proceed(long storedBytes) {
-    if (stored + dropped > mostRows) {
-      throw new IngotException("more than " + mostRows + " rows");
+    if (stored + dropped > maxRows) {
+      throw new IngotException("more than " + maxRows + " rows");
     }
     return true;
   }

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.ingot.cli.Main;
+import io.ingot.cli.report.Console;
+import io.ingot.io.storage.Location;
 import io.ingot.job.Deployment;
-import io.ingot.job.cli.Main;
-import io.ingot.job.report.Console;
-import io.ingot.sink.storage.Location;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;

@@ -111,7 +111,7 @@ public final class Feed {
   public Job.Result run(String... options) throws Exception {
     Running running = start(options);
     try {
-      return running.result.get(Long.getLong("timeout", 120), TimeUnit.SECONDS);
+      return running.result.get(120, TimeUnit.SECONDS);
     } catch (TimeoutException e) {
       running.interrupt.complete(null);
       throw new AssertionError("the stream did not end: " + running.result.join().err(), e);

@@ -1,6 +1,6 @@
 package io.ingot.acceptance.servers;
 
-import io.ingot.sink.storage.Location;
+import io.ingot.io.storage.Location;
 import java.nio.file.Path;
 
 /** A real HDFS with one DataNode, inside this process. */

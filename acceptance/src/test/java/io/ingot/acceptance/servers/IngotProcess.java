@@ -1,7 +1,7 @@
 package io.ingot.acceptance.servers;
 
 import io.ingot.acceptance.harness.Job;
-import io.ingot.job.cli.Main;
+import io.ingot.cli.Main;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;

@@ -2,7 +2,7 @@ package io.ingot.acceptance.servers;
 
 import io.ingot.acceptance.harness.Segment;
 import io.ingot.acceptance.harness.SegmentReader;
-import io.ingot.sink.storage.Location;
+import io.ingot.io.storage.Location;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -41,7 +41,7 @@ public final class Servers {
 
   private static final Deque<Process> STARTED = new ConcurrentLinkedDeque<>();
   private static final List<Path> FOLDERS = new CopyOnWriteArrayList<>();
-  private static final long PATIENCE_SECONDS = Long.getLong("patience", 180);
+  private static final long TIMEOUT_SECONDS = Long.getLong("patience", 180);
   private static final Path LOGS = PROJECT.resolve("acceptance/target/server-logs");
   private static final AtomicInteger NEXT_PORT =
       new AtomicInteger(20_000 + new Random().nextInt(9_000));
@@ -174,7 +174,7 @@ public final class Servers {
 
   /** Polls until a condition holds. An exception counts as "not yet". */
   public static void await(String what, Callable<Boolean> condition) {
-    Instant deadline = Instant.now().plusSeconds(PATIENCE_SECONDS);
+    Instant deadline = Instant.now().plusSeconds(TIMEOUT_SECONDS);
     Exception last = null;
     while (Instant.now().isBefore(deadline)) {
       try {
@@ -202,7 +202,7 @@ public final class Servers {
   public static JsonNode http(String method, String url, JsonNode body) throws IOException {
     HttpURLConnection connection = (HttpURLConnection) URI.create(url).toURL().openConnection();
     connection.setRequestMethod(method);
-    connection.setReadTimeout(Math.toIntExact(1000 * PATIENCE_SECONDS));
+    connection.setReadTimeout(Math.toIntExact(1000 * TIMEOUT_SECONDS));
     connection.setRequestProperty("Accept", "application/json");
     if (body != null) {
       connection.setRequestProperty("Content-Type", "application/json");

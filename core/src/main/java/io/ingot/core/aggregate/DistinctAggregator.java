@@ -31,7 +31,7 @@ import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
  * padded to an odd length.
  */
 public final class DistinctAggregator implements Aggregator.OfSketch {
-  private static final int MOST_LISTED = 2048;
+  private static final int MAX_LISTED = 2048;
   private static final int[] NONE = {};
 
   private final String fieldName;
@@ -171,7 +171,7 @@ public final class DistinctAggregator implements Aggregator.OfSketch {
     @Override
     public long add(int group, byte[] state, int from, int length) {
       int count = counts[group] + length / Integer.BYTES;
-      if (unions[group] != null || length % 2 == 1 || count > MOST_LISTED) {
+      if (unions[group] != null || length % 2 == 1 || count > MAX_LISTED) {
         return addToUnion(group, state, from, length);
       }
       int before = listed[group].length;

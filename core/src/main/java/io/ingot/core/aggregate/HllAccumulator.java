@@ -14,8 +14,8 @@ final class HllAccumulator implements Accumulator {
   private static final int[] NONE = {};
 
   private final int registers;
-  private final int mostDistinct;
-  private final int mostCoupons;
+  private final int maxDistinct;
+  private final int maxCoupons;
 
   /** Per group: its coupons, or its registers four to an int. */
   private int[][] values = new int[64][];
@@ -24,12 +24,12 @@ final class HllAccumulator implements Accumulator {
 
   HllAccumulator(int lgK) {
     registers = 1 << lgK;
-    mostDistinct = mostDistinctCoupons(lgK);
-    mostCoupons = Math.max(registers / 4, 2 * mostDistinct + 2);
+    maxDistinct = maxDistinctCoupons(lgK);
+    maxCoupons = Math.max(registers / 4, 2 * maxDistinct + 2);
   }
 
   /** Past this many, DataSketches too gives up coupons for registers. */
-  static int mostDistinctCoupons(int lgK) {
+  static int maxDistinctCoupons(int lgK) {
     return lgK < 8 ? 7 : 3 << (lgK - 5);
   }
 
@@ -89,12 +89,12 @@ final class HllAccumulator implements Accumulator {
 
   private void makeRoom(int group) {
     int count = counts[group];
-    if (count < mostCoupons) {
-      values[group] = Arrays.copyOf(values[group], Math.min(mostCoupons, Math.max(4, count * 4)));
+    if (count < maxCoupons) {
+      values[group] = Arrays.copyOf(values[group], Math.min(maxCoupons, Math.max(4, count * 4)));
       return;
     }
     counts[group] = distinct(values[group], count);
-    if (counts[group] > mostDistinct) {
+    if (counts[group] > maxDistinct) {
       densify(group);
     }
   }

@@ -38,7 +38,7 @@ final class HllAggregator implements Aggregator.OfSketch {
 
   private static final int COMPACT = 8;
   private static final int OUT_OF_ORDER = 16;
-  private static final int LONGEST_LIST = 7;
+  private static final int MAX_LIST = 7;
 
   private final String fieldName;
   private final int lgK;
@@ -169,7 +169,7 @@ final class HllAggregator implements Aggregator.OfSketch {
       coupons[i] = Bytes.getInt(state, from + i * Integer.BYTES);
     }
     count = HllAccumulator.distinct(coupons, count);
-    if (count <= HllAccumulator.mostDistinctCoupons(lgK)) {
+    if (count <= HllAccumulator.maxDistinctCoupons(lgK)) {
       writeCoupons(count, out);
       return;
     }
@@ -183,7 +183,7 @@ final class HllAggregator implements Aggregator.OfSketch {
   }
 
   private void writeCoupons(int count, ByteSink out) {
-    if (count <= LONGEST_LIST) {
+    if (count <= MAX_LIST) {
       writePreamble(2, 3, COMPACT, count, storedType.ordinal() << 2, out);
     } else {
       int lgTable = 5;

@@ -35,7 +35,7 @@ public record BadRowLimit(long maxRows, boolean limitsShare) implements Serializ
                     + ". To set them aside in a rejects file and go on, set tuningConfig.maxParseExceptions higher."));
   }
 
-  boolean isShareExceeded(Tally tally) {
-    return limitsShare && tally.bad() * 100 > tally.read() * MAX_PERCENT;
+  boolean isShareExceeded(InputStats stats) {
+    return limitsShare && stats.bad() * 100 > stats.read() * MAX_PERCENT;
   }
 }

@@ -45,49 +45,49 @@ public final class InputCheck {
   }
 
   /** Fails if there are more bad rows than the spec's own limit. */
-  public void checkCount(Tally tally) {
-    commonest().ifPresent(cause -> limit.check(tally.bad(), cause.example));
+  public void checkCount(InputStats stats) {
+    commonest().ifPresent(cause -> limit.check(stats.bad(), cause.example));
   }
 
   /** Fails unless a batch that has read this input may commit. */
-  public void checkBatch(Tally tally, Bucketing bucketing) {
-    checkSpelling(tally);
-    checkCount(tally);
-    if (tally.stored() == 0) {
-      throw new IngotException(noRowSurvived(tally, bucketing));
-    } else if (limit.isShareExceeded(tally)) {
-      throw tooLargeShare(tally);
+  public void checkBatch(InputStats stats, Bucketing bucketing) {
+    checkSpelling(stats);
+    checkCount(stats);
+    if (stats.stored() == 0) {
+      throw new IngotException(noRowSurvived(stats, bucketing));
+    } else if (limit.isShareExceeded(stats)) {
+      throw tooLargeShare(stats);
     }
   }
 
   /** Fails if a topic's latest records show that a stream's spec does not fit them. */
-  public void checkStreamSample(Tally tally) {
-    checkSpelling(tally);
-    boolean mostlyBad = tally.bad() > 1 && tally.bad() * 2 > tally.read();
-    if (limit.isShareExceeded(tally) && (mostlyBad || tally.bad() >= MIN_BAD_IN_STREAM_SAMPLE)) {
-      throw tooLargeShare(tally);
+  public void checkStreamSample(InputStats stats) {
+    checkSpelling(stats);
+    boolean mostlyBad = stats.bad() > 1 && stats.bad() * 2 > stats.read();
+    if (limit.isShareExceeded(stats) && (mostlyBad || stats.bad() >= MIN_BAD_IN_STREAM_SAMPLE)) {
+      throw tooLargeShare(stats);
     }
   }
 
-  private static void checkSpelling(Tally tally) {
+  private static void checkSpelling(InputStats stats) {
     Spelling.check(
         "no row has",
-        tally.missingFields(),
-        tally.seenFields().stream().filter(seen -> !tally.wantedFields().contains(seen)).toList());
+        stats.missingFields(),
+        stats.seenFields().stream().filter(seen -> !stats.wantedFields().contains(seen)).toList());
   }
 
   private Optional<Cause> commonest() {
     return causes.values().stream().max(Comparator.comparingLong(Cause::rows));
   }
 
-  private IngotException tooLargeShare(Tally tally) {
+  private IngotException tooLargeShare(InputStats stats) {
     return new IngotException(
         String.format(
                 Locale.ROOT,
                 "%s of %s are bad (%.1f%%), and the limit is %d%% unless the spec sets its own.",
-                Messages.number(tally.bad()),
-                Messages.count(tally.read(), "row"),
-                100 * (double) tally.bad() / (double) tally.read(),
+                Messages.number(stats.bad()),
+                Messages.count(stats.read(), "row"),
+                100 * (double) stats.bad() / (double) stats.read(),
                 BadRowLimit.MAX_PERCENT)
             + commonest()
                 .map(
@@ -101,10 +101,10 @@ public final class InputCheck {
             + " tuningConfig.maxParseExceptions to the number that you accept, or tuningConfig.ignoreInvalidRows to true.");
   }
 
-  private String noRowSurvived(Tally tally, Bucketing bucketing) {
+  private String noRowSurvived(InputStats stats, Bucketing bucketing) {
     List<String> lines = new ArrayList<>();
-    lines.add("no row is left to store: " + Messages.count(tally.read(), "row") + " read");
-    long outside = tally.count(Tally.Outcome.OUTSIDE_INTERVALS);
+    lines.add("no row is left to store: " + Messages.count(stats.read(), "row") + " read");
+    long outside = stats.count(InputStats.Outcome.OUTSIDE_INTERVALS);
     if (outside > 0) {
       lines.add(
           Messages.number(outside)
@@ -115,36 +115,36 @@ public final class InputCheck {
                   .collect(Collectors.joining(", "))
               + (bucketing.intervals().size() > INTERVALS_SHOWN ? ", ..." : ""));
     }
-    if (tally.count(Tally.Outcome.FILTERED) > 0) {
+    if (stats.count(InputStats.Outcome.FILTERED) > 0) {
       lines.add(
-          Messages.number(tally.count(Tally.Outcome.FILTERED))
+          Messages.number(stats.count(InputStats.Outcome.FILTERED))
               + " removed by the transformSpec's filter");
     }
-    if (tally.bad() > 0) {
+    if (stats.bad() > 0) {
       lines.add(
-          Messages.number(tally.bad())
+          Messages.number(stats.bad())
               + " unparseable"
               + commonest().map(cause -> ", such as " + cause.example.describe()).orElse(""));
     }
-    if (tally.earliest() <= tally.latest()) {
+    if (stats.earliest() <= stats.latest()) {
       lines.add(
           "their times run from "
-              + DateTimes.utc(tally.earliest())
+              + DateTimes.utc(stats.earliest())
               + " to "
-              + DateTimes.utc(tally.latest()));
+              + DateTimes.utc(stats.latest()));
     }
-    lines.addAll(warnings(tally));
+    lines.addAll(warnings(stats));
     return String.join("\n  ", lines);
   }
 
   /** The parsers' warnings, and one for each field that the spec reads and no row has. */
-  public static List<String> warnings(Tally tally) {
-    List<String> warnings = new ArrayList<>(tally.warnings());
-    for (String name : tally.missingFields()) {
+  public static List<String> warnings(InputStats stats) {
+    List<String> warnings = new ArrayList<>(stats.warnings());
+    for (String name : stats.missingFields()) {
       warnings.add(
           "no row has the field "
               + Messages.quote(name)
-              + Nearest.hint("field in the input", name, tally.seenFields()));
+              + Nearest.hint("field in the input", name, stats.seenFields()));
     }
     return warnings;
   }

@@ -10,6 +10,6 @@ public sealed interface ParserNote {
   /** For the rejects file. */
   record OfReject(Reject reject) implements ParserNote {}
 
-  /** The rows since the parser's last tally. */
-  record OfTally(Tally tally) implements ParserNote {}
+  /** The rows since the parser's last stats. */
+  record OfStats(InputStats stats) implements ParserNote {}
 }

@@ -4,7 +4,7 @@ import java.util.Arrays;
 
 /** A growing byte array that always ends in {@link Bytes#SLACK}. Numbers are little-endian. */
 public final class ByteSink {
-  private static final int MOST_BYTES = Integer.MAX_VALUE - 1024;
+  private static final int MAX_BYTES = Integer.MAX_VALUE - 1024;
 
   private byte[] array;
   private int size;
@@ -17,7 +17,7 @@ public final class ByteSink {
     array = new byte[capacity + Bytes.SLACK];
   }
 
-  /** The bytes so far. Growth replaces the array and leaves the old one unchanged. */
+  /** The bytes so far. DictionaryDelta replaces the array and leaves the old one unchanged. */
   public byte[] array() {
     return array;
   }
@@ -45,11 +45,11 @@ public final class ByteSink {
 
   private void grow(int more) {
     long needed = (long) size + more + Bytes.SLACK;
-    if (needed > MOST_BYTES) {
+    if (needed > MAX_BYTES) {
       throw new IllegalStateException("a buffer would pass 2 GB");
     }
     array =
-        Arrays.copyOf(array, (int) Math.min(MOST_BYTES, Math.max(needed, array.length * 3L / 2)));
+        Arrays.copyOf(array, (int) Math.min(MAX_BYTES, Math.max(needed, array.length * 3L / 2)));
   }
 
   public void writeByte(int value) {

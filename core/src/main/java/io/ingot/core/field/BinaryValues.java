@@ -12,7 +12,7 @@ import java.util.UUID;
 /** Conversions that the binary formats share. */
 public final class BinaryValues {
   /** The deepest nesting of lists and objects in a row. */
-  public static final int MOST_DEPTH = 500;
+  public static final int MAX_DEPTH = 500;
 
   private BinaryValues() {}
 
@@ -59,7 +59,7 @@ public final class BinaryValues {
   /** Reads a field's decimal from big-endian two's complement. */
   public static BigDecimal decimal(Field field, byte[] unscaled, int scale)
       throws BadValueException {
-    if (unscaled.length == 0 || unscaled.length > Numbers.MOST_CHARACTERS / 3) {
+    if (unscaled.length == 0 || unscaled.length > Numbers.MAX_CHARACTERS / 3) {
       throw new BadValueException(
           "field "
               + Messages.quote(field.name())
@@ -86,6 +86,6 @@ public final class BinaryValues {
   }
 
   public static BadValueException tooDeep() {
-    return new BadValueException("the row is nested deeper than " + MOST_DEPTH + " levels");
+    return new BadValueException("the row is nested deeper than " + MAX_DEPTH + " levels");
   }
 }

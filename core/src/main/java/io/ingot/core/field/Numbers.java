@@ -10,7 +10,7 @@ public final class Numbers {
   public static final long NOT_PLAIN = Long.MIN_VALUE;
 
   /** The longest number, in characters. Reading one takes quadratic time. */
-  public static final int MOST_CHARACTERS = 1000;
+  public static final int MAX_CHARACTERS = 1000;
 
   private static final Pattern DECIMAL =
       Pattern.compile("[+-]?(\\d++\\.?\\d*+|\\.\\d++)([eE][+-]?\\d{1,4})?");
@@ -151,8 +151,8 @@ public final class Numbers {
       return truth ? "1" : "0";
     }
     String text = field.text().trim();
-    if (text.length() > MOST_CHARACTERS) {
-      throw field.bad("is longer than a number may be (" + MOST_CHARACTERS + " characters)");
+    if (text.length() > MAX_CHARACTERS) {
+      throw field.bad("is longer than a number may be (" + MAX_CHARACTERS + " characters)");
     }
     if (field.kind() == Field.Kind.TEXT && text.matches("[+-]?[\\d.]++,[\\d.,]*+")) {
       if (!GROUPED.matcher(text).matches()) {

@@ -15,7 +15,7 @@ public record Partitioning(
     Kind kind, List<String> dimensions, int fixedShards, int targetRows, int multiple)
     implements Serializable {
   /** Druid numbers the segments of one interval with a short. */
-  public static final int MOST_SHARDS = 32_767;
+  public static final int MAX_SHARDS = 32_767;
 
   public static final int DEFAULT_TARGET_ROWS = 5_000_000;
 

@@ -40,7 +40,7 @@ public record ShardPlan(Window window, int shards, List<RangeKey> boundaries, Co
     return multiple
         * (int)
             Math.min(
-                Partitioning.MOST_SHARDS / multiple,
+                Partitioning.MAX_SHARDS / multiple,
                 (rows - 1) / partitioning.targetRows() / multiple + 1);
   }
 
@@ -58,7 +58,7 @@ public record ShardPlan(Window window, int shards, List<RangeKey> boundaries, Co
       if (size > 0
           && with - ideal > ideal - size
           && !lastTakesTheRest
-          && boundaries.size() < Partitioning.MOST_SHARDS - 1) {
+          && boundaries.size() < Partitioning.MAX_SHARDS - 1) {
         boundaries.add(sorted.get(from));
         size = 0;
       }

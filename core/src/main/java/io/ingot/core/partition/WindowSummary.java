@@ -15,7 +15,7 @@ public final class WindowSummary {
   /** Estimates are off by about 0.8%. */
   private static final int LG_K = 14;
 
-  private static final int MOST_SAMPLES = 1 << 16;
+  private static final int MAX_SAMPLES = 1 << 16;
 
   private final Window window;
   private final Union keys = new Union(LG_K);
@@ -68,7 +68,7 @@ public final class WindowSummary {
 
   public void addSample(long hash, RangeKey key) {
     sample.put(hash, key);
-    if (sample.size() > MOST_SAMPLES) {
+    if (sample.size() > MAX_SAMPLES) {
       sample.pollLastEntry();
     }
   }

@@ -11,7 +11,6 @@ import java.util.Arrays;
  * @param lent whether the bytes will be overwritten once the block has been handed on
  */
 public record Block(byte[] bytes, int length, boolean lent) {
-  public static final Block EMPTY = new Block(new byte[Bytes.SLACK], 0);
 
   public Block(byte[] bytes, int length) {
     this(bytes, length, false);

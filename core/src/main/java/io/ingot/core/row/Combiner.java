@@ -9,7 +9,7 @@ public final class Combiner {
   /** The table must remove at least one row in this many. */
   private static final int WORTHWHILE = 5;
 
-  private static final int LONGEST_REST = 32;
+  private static final int MAX_REST = 32;
 
   private final RollupTable table;
   private final boolean rollup;
@@ -37,7 +37,7 @@ public final class Combiner {
     added++;
     if (table.bytes() > budget) {
       boolean paid = (added - table.groups()) * WORTHWHILE >= added;
-      rest = paid ? 1 : Math.min(rest * 4, LONGEST_REST);
+      rest = paid ? 1 : Math.min(rest * 4, MAX_REST);
       rowsToPass = paid ? 0 : added * rest;
       flush();
     }

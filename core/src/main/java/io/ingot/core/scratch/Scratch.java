@@ -21,7 +21,7 @@ public final class Scratch implements Closeable {
   /** Arrays up to this size are the busiest, so they may overdraw the budget by an eighth. */
   private static final int SMALL = 16 << 10;
 
-  private static final int MOST_BYTES = Integer.MAX_VALUE - 1024;
+  private static final int MAX_BYTES = Integer.MAX_VALUE - 1024;
 
   /**
    * An array with a file of its own gives its disk back at once. Only a few large ones get one, as
@@ -82,11 +82,11 @@ public final class Scratch implements Closeable {
   /** The next length of an array that must hold {@code needed} elements. */
   static int grow(int length, long needed, int elementBytes) {
     checkSize(needed * elementBytes);
-    return (int) Math.min(MOST_BYTES / elementBytes, Math.max(needed, length * 2L));
+    return (int) Math.min(MAX_BYTES / elementBytes, Math.max(needed, length * 2L));
   }
 
   private static void checkSize(long bytes) {
-    if (bytes > MOST_BYTES) {
+    if (bytes > MAX_BYTES) {
       throw new IngotException(
           "a column of one segment would pass 2 GB; ask for more shards, with numShards or a lower targetRowsPerSegment");
     }

@@ -8,6 +8,7 @@ import io.ingot.core.Secret;
 import io.ingot.core.UsageException;
 import java.math.BigDecimal;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  * means absent.
  */
 public final class SpecNode {
+  private static final String CONFIG_PROVIDER = "druid.dynamic.config.provider";
+
   private final JsonNode json;
   private final String path;
   private final Consumer<String> warnings;
@@ -215,5 +218,38 @@ public final class SpecNode {
     return get("type").choice("default", List.of("default", "environment")).equals("default")
         ? Secret.of(require("password").text())
         : Secret.inVariable(require("variable").text());
+  }
+
+  /**
+   * An object of settings, any of which may be a password, with those that Druid's dynamic config
+   * provider adds.
+   */
+  public Map<String, Secret> secrets() {
+    Map<String, Secret> properties = new HashMap<>();
+    SpecNode provider = get(CONFIG_PROVIDER);
+    json.fieldNames()
+        .forEachRemaining(
+            key -> {
+              if (!key.equals(CONFIG_PROVIDER)) {
+                properties.put(key, get(key).secret());
+              }
+            });
+    boolean variables =
+        provider
+            .get("type")
+            .choice("mapString", List.of("mapString", "environment"))
+            .equals("environment");
+    provider
+        .get(variables ? "variables" : "config")
+        .json()
+        .properties()
+        .forEach(
+            entry ->
+                properties.put(
+                    entry.getKey(),
+                    variables
+                        ? Secret.inVariable(entry.getValue().asText())
+                        : Secret.of(entry.getValue().asText())));
+    return properties;
   }
 }

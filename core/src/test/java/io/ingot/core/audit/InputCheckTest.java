@@ -14,13 +14,13 @@ import org.junit.jupiter.params.provider.CsvSource;
 class InputCheckTest {
   private static final Bucketing DAYS = new Bucketing("\"DAY\"", "\"NONE\"", List.of());
 
-  private static Tally tally(long read, long dropped, long keptWithNull) {
-    Tally tally = new Tally();
-    tally.addRead(read);
-    tally.add(Tally.Outcome.PROCESSED, read - dropped - keptWithNull);
-    tally.add(Tally.Outcome.PROCESSED_WITH_ERROR, keptWithNull);
-    tally.add(Tally.Outcome.UNPARSEABLE, dropped);
-    return tally;
+  private static InputStats stats(long read, long dropped, long keptWithNull) {
+    InputStats stats = new InputStats();
+    stats.addRead(read);
+    stats.add(InputStats.Outcome.PROCESSED, read - dropped - keptWithNull);
+    stats.add(InputStats.Outcome.PROCESSED_WITH_ERROR, keptWithNull);
+    stats.add(InputStats.Outcome.UNPARSEABLE, dropped);
+    return stats;
   }
 
   @ParameterizedTest
@@ -35,14 +35,14 @@ class InputCheckTest {
   })
   void theShareOfBadRowsIsLimitedUnlessTheSpecSetsALimit(
       long read, long dropped, long kept, boolean batchFails, boolean startFails) {
-    Tally tally = tally(read, dropped, kept);
+    InputStats stats = stats(read, dropped, kept);
     InputCheck byDefault = new InputCheck(BadRowLimit.DEFAULT);
 
-    assertThat(catchThrowable(() -> byDefault.checkBatch(tally, DAYS)) != null)
+    assertThat(catchThrowable(() -> byDefault.checkBatch(stats, DAYS)) != null)
         .isEqualTo(batchFails);
-    assertThat(catchThrowable(() -> byDefault.checkStreamSample(tally)) != null)
+    assertThat(catchThrowable(() -> byDefault.checkStreamSample(stats)) != null)
         .isEqualTo(startFails);
-    assertThat(catchThrowable(() -> new InputCheck(BadRowLimit.of(1000)).checkBatch(tally, DAYS)))
+    assertThat(catchThrowable(() -> new InputCheck(BadRowLimit.of(1000)).checkBatch(stats, DAYS)))
         .isNull();
   }
 
@@ -57,7 +57,7 @@ class InputCheckTest {
               "a.csv", Reject.IN_FILE, 7, "field \"t\": \"" + day + "\" is no time", false, day));
     }
 
-    assertThatThrownBy(() -> check.checkBatch(tally(10, 3, 1), DAYS))
+    assertThatThrownBy(() -> check.checkBatch(stats(10, 3, 1), DAYS))
         .hasMessageContainingAll(
             "4 of 10 rows are bad (40.0%)",
             "in 3 rows", "a.csv, line 7", "May", "maxParseExceptions");
@@ -68,11 +68,11 @@ class InputCheckTest {
       ignoreLeadingAndTrailingWhitespace = false,
       value = {"Shop,true", " shop,true", "SHOP\u00a0,true", "shops,false", "ID,false"})
   void aFieldInAnotherSpellingIsNamed(String inInput, boolean fails) {
-    Tally tally = tally(1, 0, 0);
-    tally.wantedFields().addAll(List.of("shop", "id", "ID"));
-    tally.seenFields().add(inInput);
+    InputStats stats = stats(1, 0, 0);
+    stats.wantedFields().addAll(List.of("shop", "id", "ID"));
+    stats.seenFields().add(inInput);
 
-    Throwable error = catchThrowable(() -> new InputCheck(BadRowLimit.ANY).checkBatch(tally, DAYS));
+    Throwable error = catchThrowable(() -> new InputCheck(BadRowLimit.ANY).checkBatch(stats, DAYS));
 
     if (fails) {
       assertThat(error).hasMessageContainingAll("\"shop\"", '"' + inInput + '"');

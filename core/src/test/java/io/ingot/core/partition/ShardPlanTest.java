@@ -20,7 +20,7 @@ class ShardPlanTest {
   @Test
   void neverPlansMoreShardsThanDruidCanNumber() {
     assertThat(ShardPlan.shardCount(TARGET_100, 1e12, Long.MAX_VALUE))
-        .isEqualTo(Partitioning.MOST_SHARDS);
+        .isEqualTo(Partitioning.MAX_SHARDS);
   }
 
   @Test

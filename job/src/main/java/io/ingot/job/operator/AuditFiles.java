@@ -1,6 +1,6 @@
 package io.ingot.job.operator;
 
-import io.ingot.sink.storage.Location;
+import io.ingot.io.storage.Location;
 import java.io.Serializable;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param ofStream whether the job may run for ever, and may end without a row
  */
 public record AuditFiles(
-    @Nullable Location books, Location rejectsFolder, String rejectsPrefix, boolean ofStream)
+    @Nullable Location counters, Location rejectsFolder, String rejectsPrefix, boolean ofStream)
     implements Serializable {
 
   Location newRejectsFile() {

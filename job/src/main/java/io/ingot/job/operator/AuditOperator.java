@@ -3,13 +3,13 @@ package io.ingot.job.operator;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.audit.InputCheck;
+import io.ingot.core.audit.InputStats;
 import io.ingot.core.audit.ParserNote;
 import io.ingot.core.audit.Reject;
-import io.ingot.core.audit.Tally;
 import io.ingot.core.partition.WindowSummary;
-import io.ingot.job.parse.ReadSpec;
-import io.ingot.sink.Failures;
-import io.ingot.sink.storage.Location;
+import io.ingot.input.row.RowSpec;
+import io.ingot.io.retry.Failures;
+import io.ingot.io.storage.Location;
 import io.ingot.state.TallyCodec;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -27,7 +27,7 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Adds up the parsers' books, writes their rejects, and hands their summaries to the planner. At
+ * Adds up the parsers' counts, writes their rejects, and hands their summaries to the planner. At
  * the end of the input it stops a job that must not commit. It runs at parallelism 1.
  */
 public final class AuditOperator extends AbstractStreamOperator<WindowSummary>
@@ -37,18 +37,18 @@ public final class AuditOperator extends AbstractStreamOperator<WindowSummary>
 
   private static final long serialVersionUID = 1L;
 
-  private final ReadSpec spec;
+  private final RowSpec spec;
   private final AuditFiles files;
-  private transient ListState<Tally> savedTally;
+  private transient ListState<InputStats> savedStats;
   private transient ListState<String> rejectsFiles;
-  private transient Tally tally;
+  private transient InputStats stats;
   private transient long summarized;
   private transient ListAccumulator<String> warnings;
   private transient @Nullable RejectsFile rejects;
   private transient InputCheck check;
   private transient boolean hasRejects;
 
-  public AuditOperator(ReadSpec spec, AuditFiles files) {
+  public AuditOperator(RowSpec spec, AuditFiles files) {
     this.spec = spec;
     this.files = files;
   }
@@ -56,7 +56,7 @@ public final class AuditOperator extends AbstractStreamOperator<WindowSummary>
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
     super.initializeState(context);
-    savedTally =
+    savedStats =
         context
             .getOperatorStateStore()
             .getListState(new ListStateDescriptor<>("tally", new TallyCodec().typeInfo()));
@@ -67,10 +67,10 @@ public final class AuditOperator extends AbstractStreamOperator<WindowSummary>
     warnings = new ListAccumulator<>();
     getRuntimeContext().addAccumulator(WARNINGS, warnings);
     check = new InputCheck(spec.badRows());
-    tally = new Tally();
-    savedTally.get().forEach(tally::add);
+    stats = new InputStats();
+    savedStats.get().forEach(stats::add);
     // Parsers send both before each barrier, so at a checkpoint the two agree.
-    summarized = tally.stored();
+    summarized = stats.stored();
   }
 
   @Override
@@ -78,12 +78,12 @@ public final class AuditOperator extends AbstractStreamOperator<WindowSummary>
     if (record.getValue() instanceof ParserNote.OfSummary note) {
       summarized += note.summary().events();
       output.collect(new StreamRecord<>(note.summary()));
-    } else if (record.getValue() instanceof ParserNote.OfTally note) {
-      note.tally().warnings().stream()
-          .filter(warning -> !tally.warnings().contains(warning))
+    } else if (record.getValue() instanceof ParserNote.OfStats note) {
+      note.stats().warnings().stream()
+          .filter(warning -> !stats.warnings().contains(warning))
           .forEach(warnings::add);
-      tally.add(note.tally());
-      Failures.guard(() -> check.checkCount(tally));
+      stats.add(note.stats());
+      Failures.guard(() -> check.checkCount(stats));
     } else {
       reject(((ParserNote.OfReject) record.getValue()).reject());
     }
@@ -125,43 +125,44 @@ public final class AuditOperator extends AbstractStreamOperator<WindowSummary>
   public void snapshotState(StateSnapshotContext context) throws Exception {
     super.snapshotState(context);
     finishRejects();
-    Tally copy = new Tally();
-    copy.add(tally);
-    savedTally.update(List.of(copy));
+    InputStats copy = new InputStats();
+    copy.add(stats);
+    savedStats.update(List.of(copy));
   }
 
   @Override
   public void processWatermark(Watermark watermark) throws Exception {
     if (watermark.equals(Watermark.MAX_WATERMARK)) {
-      Failures.guard(this::closeBooks);
+      Failures.guard(this::checkAtEnd);
     }
     super.processWatermark(watermark);
   }
 
-  private void closeBooks() throws Exception {
-    if (tally.read() != tally.stored() + tally.thrownAway() + tally.count(Tally.Outcome.UNPARSEABLE)
-        || summarized != tally.stored()) {
+  private void checkAtEnd() throws Exception {
+    if (stats.read()
+            != stats.stored() + stats.thrownAway() + stats.count(InputStats.Outcome.UNPARSEABLE)
+        || summarized != stats.stored()) {
       throw new IllegalStateException(
-          "the books do not balance: "
-              + tally.read()
+          "the row counts do not add up: "
+              + stats.read()
               + " rows read, "
-              + tally.stored()
+              + stats.stored()
               + " stored, "
               + summarized
               + " planned");
     }
     if (!files.ofStream()) {
-      check.checkBatch(tally, spec.bucketing());
+      check.checkBatch(stats, spec.bucketing());
     }
     finishRejects();
     List<String> finished = new ArrayList<>();
     rejectsFiles.get().forEach(finished::add);
     try {
-      if (files.books() != null) {
-        Books.of(tally, finished).writeTo(files.books());
+      if (files.counters() != null) {
+        RowCounters.of(stats, finished).writeTo(files.counters());
       }
     } catch (IOException e) {
-      throw new IngotException("cannot write " + files.books() + ": " + Messages.cause(e), e);
+      throw new IngotException("cannot write " + files.counters() + ": " + Messages.cause(e), e);
     }
   }
 

@@ -1,9 +1,9 @@
 package io.ingot.job.operator;
 
 import io.ingot.core.partition.SlotBlock;
-import io.ingot.sink.Failures;
+import io.ingot.io.retry.Failures;
+import io.ingot.sink.dictionary.DictionaryDelta;
 import io.ingot.sink.dictionary.DictionaryLock;
-import io.ingot.sink.dictionary.Growth;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,12 +24,12 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
  * runs.
  */
 public final class DictionaryCommitter extends AbstractStreamOperator<SlotBlock>
-    implements OneInputStreamOperator<Growth, SlotBlock> {
+    implements OneInputStreamOperator<DictionaryDelta, SlotBlock> {
   private static final long serialVersionUID = 1L;
 
   private final List<DictionaryLock> locks;
 
-  private transient List<Growth> waiting;
+  private transient List<DictionaryDelta> waiting;
 
   /** For each dictionary, the version that the job's rows rest on. */
   private transient long[] reached;
@@ -74,8 +74,8 @@ public final class DictionaryCommitter extends AbstractStreamOperator<SlotBlock>
   }
 
   @Override
-  public void processElement(StreamRecord<Growth> growth) {
-    waiting.add(growth.getValue());
+  public void processElement(StreamRecord<DictionaryDelta> delta) {
+    waiting.add(delta.getValue());
   }
 
   @Override
@@ -85,8 +85,8 @@ public final class DictionaryCommitter extends AbstractStreamOperator<SlotBlock>
 
   @Override
   public void finish() throws Exception {
-    for (Map.Entry<Integer, List<Growth>> changes :
-        waiting.stream().collect(Collectors.groupingBy(Growth::dictionary)).entrySet()) {
+    for (Map.Entry<Integer, List<DictionaryDelta>> changes :
+        waiting.stream().collect(Collectors.groupingBy(DictionaryDelta::dictionary)).entrySet()) {
       DictionaryLock lock = locks.get(changes.getKey());
       Failures.guard(
           () -> {

@@ -8,12 +8,11 @@ import io.ingot.core.row.Rows;
 import io.ingot.core.schema.Schema;
 import io.ingot.core.scratch.Scratch;
 import io.ingot.core.time.Window;
-import io.ingot.sink.Failures;
-import io.ingot.sink.TaskManagerSlots;
+import io.ingot.io.retry.Failures;
+import io.ingot.sink.dictionary.DictionaryDelta;
 import io.ingot.sink.dictionary.DictionaryPartition;
 import io.ingot.sink.dictionary.DictionaryStore;
 import io.ingot.sink.dictionary.DictionaryVersion;
-import io.ingot.sink.dictionary.Growth;
 import io.ingot.sink.dictionary.ValuesFile;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -35,14 +34,14 @@ import org.apache.flink.util.OutputTag;
  */
 public final class DictionaryOperator extends AbstractStreamOperator<SlotBlock>
     implements OneInputStreamOperator<SlotBlock, SlotBlock> {
-  public static final OutputTag<Growth> GROWTH =
-      new OutputTag<>("growth", new GrowthCodec().typeInfo());
+  public static final OutputTag<DictionaryDelta> DELTAS =
+      new OutputTag<>("growth", new DictionaryDeltaCodec().typeInfo());
 
   private static final long serialVersionUID = 1L;
 
   private final Schema schema;
   private final List<DictionaryStore> stores;
-  private final Tuning tuning;
+  private Tuning tuning;
 
   private transient IdRequests requests;
   private transient SlotBuffers answers;
@@ -53,7 +52,7 @@ public final class DictionaryOperator extends AbstractStreamOperator<SlotBlock>
   private transient Map<Integer, DictionaryVersion> versions;
   private transient Map<Integer, DictionaryPartition> partitions;
   private transient Map<Integer, ValuesFile> files;
-  private transient List<Growth> written;
+  private transient List<DictionaryDelta> written;
 
   public DictionaryOperator(Schema schema, List<DictionaryStore> stores, Tuning tuning) {
     this.schema = schema;
@@ -64,7 +63,7 @@ public final class DictionaryOperator extends AbstractStreamOperator<SlotBlock>
   @Override
   public void open() throws Exception {
     super.open();
-    TaskManagerSlots.note(getRuntimeContext());
+    tuning = tuning.inTask(getRuntimeContext());
     requests = new IdRequests(schema);
     windows = new ArrayList<>();
     tags = new HashMap<>();
@@ -173,7 +172,7 @@ public final class DictionaryOperator extends AbstractStreamOperator<SlotBlock>
       file.finish();
     }
     files.clear();
-    written.forEach(growth -> output.collect(GROWTH, new StreamRecord<>(growth)));
+    written.forEach(delta -> output.collect(DELTAS, new StreamRecord<>(delta)));
     written.clear();
   }
 

@@ -1,10 +1,12 @@
 package io.ingot.job.operator;
 
-import io.ingot.job.file.FileRecords;
-import io.ingot.job.parse.ReadSpec;
-import io.ingot.job.parse.Records;
-import io.ingot.job.parse.RowReader;
-import io.ingot.job.source.FileSplit;
+import io.ingot.input.file.FileSplit;
+import io.ingot.input.format.FileRecords;
+import io.ingot.input.format.InputFormat;
+import io.ingot.input.row.Records;
+import io.ingot.input.row.RowReader;
+import io.ingot.input.row.RowSpec;
+import io.ingot.job.plan.EventTime;
 import java.nio.file.Path;
 
 /**
@@ -17,20 +19,24 @@ public final class FileParseOperator extends ParseOperator<FileSplit, FileSplit>
 
   private static final long serialVersionUID = 1L;
 
-  public FileParseOperator(ReadSpec spec, Tuning tuning) {
-    super(spec, tuning, null);
+  private final InputFormat format;
+
+  public FileParseOperator(InputFormat format, RowSpec spec, Tuning tuning) {
+    super(spec, tuning, new EventTime.AtEndOfInput());
+    this.format = format;
   }
 
   @Override
-  Records<FileSplit> open(ReadSpec spec, RowReader.Output rows) {
-    return FileRecords.open(
+  protected Records<FileSplit> open(RowSpec spec, RowReader.Output rows) {
+    return new FileRecords(
+        format,
         spec,
         rows,
         Path.of(getContainingTask().getEnvironment().getTaskManagerInfo().getTmpDirectories()[0]));
   }
 
   @Override
-  void read(FileSplit split) {
+  protected void read(FileSplit split) {
     readRecord(split);
   }
 }

@@ -3,26 +3,27 @@ package io.ingot.job.operator;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.CaseFormat;
+import io.ingot.core.audit.InputStats;
 import io.ingot.core.audit.ParserNote;
 import io.ingot.core.audit.Reject;
-import io.ingot.core.audit.Tally;
 import io.ingot.core.field.DistinctValues;
 import io.ingot.core.partition.SlotBlock;
 import io.ingot.core.partition.Summarizer;
 import io.ingot.core.row.DiscoveredNames;
 import io.ingot.core.time.Window;
-import io.ingot.job.kafka.Polled;
-import io.ingot.job.parse.ReadSpec;
-import io.ingot.job.parse.Records;
-import io.ingot.job.parse.RowReader;
-import io.ingot.job.parse.StreamRecords;
-import io.ingot.sink.Failures;
-import io.ingot.sink.TaskManagerSlots;
+import io.ingot.input.row.Records;
+import io.ingot.input.row.RowReader;
+import io.ingot.input.row.RowSpec;
+import io.ingot.input.row.StreamRecords;
+import io.ingot.io.retry.Failures;
+import io.ingot.job.plan.EventTime;
+import io.ingot.job.plan.StreamTime;
 import io.ingot.state.ParserNoteCodec;
 import io.ingot.state.SlotBlockCodec;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.flink.api.common.accumulators.LongCounter;
 import org.apache.flink.api.common.state.ListState;
@@ -43,7 +44,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Parses input, combines equal keys, and emits blocks by window and slot. Summaries, rejects and
- * tallies go to a side output. It keeps no rows in state: all that it holds is emitted before each
+ * stats go to a side output. It keeps no rows in state: all that it holds is emitted before each
  * checkpoint barrier, and before any watermark that closes one of its windows. In a stream it alone
  * controls event time: see {@link StreamClock}.
  */
@@ -61,16 +62,16 @@ public abstract class ParseOperator<T, R> extends AbstractStreamOperator<SlotBlo
 
   private static final long serialVersionUID = 1L;
 
-  private final ReadSpec spec;
-  private final Tuning tuning;
-  private final @Nullable StreamTime rules;
+  private final RowSpec spec;
+  private Tuning tuning;
+  private final EventTime time;
   private transient Records<R> records;
   private transient DiscoveredNames discoveredNames;
   private transient Summarizer summarizer;
   private transient SlotBuffers blocks;
   private transient @Nullable RequestBuffers requests;
   private transient LongCounter bytesEmitted;
-  private transient Map<Tally.Outcome, Counter> outcomes;
+  private transient Map<InputStats.Outcome, Counter> outcomes;
   private transient Counter rowsRead;
   private transient long emittedWatermark;
 
@@ -79,19 +80,26 @@ public abstract class ParseOperator<T, R> extends AbstractStreamOperator<SlotBlo
 
   private transient @Nullable StreamClock clock;
 
-  /** Without rules of time, the only watermark is the one at the input's end. */
-  ParseOperator(ReadSpec spec, Tuning tuning, @Nullable StreamTime rules) {
+  protected ParseOperator(RowSpec spec, Tuning tuning, EventTime time) {
     this.spec = spec;
     this.tuning = tuning;
-    this.rules = rules;
+    this.time = time;
   }
 
-  abstract Records<R> open(ReadSpec spec, RowReader.Output rows);
+  protected abstract Records<R> open(RowSpec spec, RowReader.Output rows);
 
-  abstract void read(T input) throws Exception;
+  /** Hands each of an element's records to {@link #readRecord}. */
+  protected abstract void read(T input) throws Exception;
 
-  final @Nullable StreamClock clock() {
-    return clock;
+  protected final boolean isStream() {
+    return clock != null;
+  }
+
+  /** Says which partition of a stream the next records come from. */
+  protected final void begin(Object partition) {
+    if (clock != null) {
+      clock.begin(partition);
+    }
   }
 
   /**
@@ -113,9 +121,9 @@ public abstract class ParseOperator<T, R> extends AbstractStreamOperator<SlotBlo
       restored = saved[0] == parallelism() ? saved[1] : Long.MIN_VALUE;
     }
     clock =
-        rules == null
-            ? null
-            : new StreamClock(rules, spec.bucketing(), restored, System::currentTimeMillis);
+        time instanceof StreamTime rules
+            ? new StreamClock(rules, spec.bucketing(), restored, System::currentTimeMillis)
+            : null;
     getMetricGroup()
         .addGroup("ingot")
         .gauge("watermark", () -> clock == null ? Long.MIN_VALUE : clock.watermark());
@@ -135,13 +143,13 @@ public abstract class ParseOperator<T, R> extends AbstractStreamOperator<SlotBlo
   @Override
   public void open() throws Exception {
     super.open();
-    TaskManagerSlots.note(getRuntimeContext());
+    tuning = tuning.inTask(getRuntimeContext());
     emittedWatermark = Long.MIN_VALUE;
     bytesEmitted = getRuntimeContext().getLongCounter(BYTES_EMITTED);
     MetricGroup metrics = getMetricGroup().addGroup("ingot");
     rowsRead = metrics.counter("rowsRead");
     outcomes =
-        Arrays.stream(Tally.Outcome.values())
+        Arrays.stream(InputStats.Outcome.values())
             .collect(
                 Collectors.toMap(
                     outcome -> outcome,
@@ -211,7 +219,7 @@ public abstract class ParseOperator<T, R> extends AbstractStreamOperator<SlotBlo
     }
   }
 
-  final void readRecord(R record) {
+  protected final void readRecord(R record) {
     records.read(record);
   }
 
@@ -242,15 +250,17 @@ public abstract class ParseOperator<T, R> extends AbstractStreamOperator<SlotBlo
       requests.flush();
     }
     summarizer.drain(summary -> note(new ParserNote.OfSummary(summary)));
-    Tally tally = records.rows().takeTally();
-    rowsRead.inc(tally.read());
-    outcomes.forEach((outcome, counter) -> counter.inc(tally.count(outcome)));
-    note(new ParserNote.OfTally(tally));
+    InputStats stats = records.rows().takeStats();
+    rowsRead.inc(stats.read());
+    outcomes.forEach((outcome, counter) -> counter.inc(stats.count(outcome)));
+    note(new ParserNote.OfStats(stats));
   }
 
-  /** Moves event time on, as far as the input allows. */
-  final void advance(Polled.Status status) throws Exception {
-    advanceTo(requireNonNull(clock).advance(status));
+  /** Moves a stream's event time on, and returns the watermark. See {@link StreamClock#advance}. */
+  protected final long advance(Map<?, Long> readUpTo, Set<?> finished) throws Exception {
+    long watermark = requireNonNull(clock).advance(readUpTo, finished);
+    advanceTo(watermark);
+    return watermark;
   }
 
   private void advanceTo(long watermark) throws Exception {

@@ -3,7 +3,7 @@ package io.ingot.job.operator;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.ingot.core.audit.Reject;
-import io.ingot.sink.storage.Location;
+import io.ingot.io.storage.Location;
 import java.io.IOException;
 import org.apache.flink.core.fs.FSDataOutputStream;
 

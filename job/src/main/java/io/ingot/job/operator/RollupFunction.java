@@ -14,9 +14,7 @@ import io.ingot.core.row.RowConsumer;
 import io.ingot.core.row.Rows;
 import io.ingot.core.schema.Schema;
 import io.ingot.core.time.Window;
-import io.ingot.sink.TaskManagerSlots;
 import io.ingot.sink.WaitingBlocks;
-import io.ingot.sink.targets.Target;
 import io.ingot.state.ShardPlanCodec;
 import io.ingot.state.SlotBlockCodec;
 import io.ingot.state.WindowCodec;
@@ -31,6 +29,7 @@ import org.apache.flink.api.common.state.MapStateDescriptor;
 import org.apache.flink.api.common.state.ReadOnlyBroadcastState;
 import org.apache.flink.streaming.api.functions.co.KeyedBroadcastProcessFunction;
 import org.apache.flink.util.Collector;
+import org.apache.flink.util.function.SerializableSupplier;
 
 /**
  * The rollup window. A slot's blocks wait in keyed state until event time closes their window; then
@@ -55,15 +54,15 @@ public final class RollupFunction
   /** Each row is then merged about twice, and state is at most twice its merged size. */
   private static final int GROWTH_BETWEEN_MERGES = 2;
 
-  private static final long LEAST_BYTES_TO_MERGE = 256 << 10;
+  private static final long MIN_BYTES_TO_MERGE = 256 << 10;
 
   private final MapStateDescriptor<Window, ShardPlan> plans =
       new MapStateDescriptor<>(
           "plans", new WindowCodec().typeInfo(), new ShardPlanCodec().typeInfo());
   private final int tableNumber;
   private final Schema schema;
-  private final Target target;
-  private final Tuning tuning;
+  private final SerializableSupplier<ShardRouter> routers;
+  private Tuning tuning;
   private transient WaitingBlocks<SlotBlock> waiting;
   private transient RollupTable table;
   private transient ShardRouter router;
@@ -73,10 +72,11 @@ public final class RollupFunction
   private transient long eventsOut;
   private transient long rowsOut;
 
-  public RollupFunction(int tableNumber, Schema schema, Target target, Tuning tuning) {
+  public RollupFunction(
+      int tableNumber, Schema schema, SerializableSupplier<ShardRouter> routers, Tuning tuning) {
     this.tableNumber = tableNumber;
     this.schema = schema;
-    this.target = target;
+    this.routers = routers;
     this.tuning = tuning;
   }
 
@@ -86,10 +86,10 @@ public final class RollupFunction
 
   @Override
   public void open(OpenContext context) {
-    TaskManagerSlots.note(getRuntimeContext());
+    tuning = tuning.inTask(getRuntimeContext());
     waiting = new WaitingBlocks<>(getRuntimeContext(), new SlotBlockCodec());
     table = new RollupTable(schema);
-    router = target.router();
+    router = routers.get();
     bytesMerged = getRuntimeContext().getLongCounter(BYTES_MERGED);
     bytesEmitted = getRuntimeContext().getLongCounter(BYTES_EMITTED);
     plansCleanedAt = Long.MIN_VALUE;
@@ -126,7 +126,7 @@ public final class RollupFunction
       merge(block.window(), context.getBroadcastState(plans), out, false);
     } else if (schema.rollup()
         && !tuning.sink().sortedInput()
-        && waiting.hasGrown(GROWTH_BETWEEN_MERGES, LEAST_BYTES_TO_MERGE)) {
+        && waiting.hasGrown(GROWTH_BETWEEN_MERGES, MIN_BYTES_TO_MERGE)) {
       mergeInState(block.window(), block.slot());
     }
   }

@@ -3,11 +3,11 @@ package io.ingot.job.operator;
 import io.ingot.core.time.BucketFinder;
 import io.ingot.core.time.Bucketing;
 import io.ingot.core.time.Window;
-import io.ingot.job.kafka.Polled;
+import io.ingot.job.plan.StreamTime;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.LongSupplier;
-import org.apache.kafka.common.TopicPartition;
 
 /**
  * One parser's event time. Its watermark is the time of its slowest partition, less the lateness.
@@ -20,14 +20,14 @@ import org.apache.kafka.common.TopicPartition;
  *       append.
  * </ul>
  */
-final class StreamClock {
+public final class StreamClock {
   private static final long MAX_SILENCE = 30_000;
   private static final long MIN_SILENCE = 1_000;
 
   private final StreamTime rules;
   private final BucketFinder buckets;
   private final LongSupplier wallClock;
-  private final Map<TopicPartition, Partition> partitions = new HashMap<>();
+  private final Map<Object, Partition> partitions = new HashMap<>();
   private Partition current = new Partition(0);
   private long now;
   private long watermark;
@@ -54,7 +54,7 @@ final class StreamClock {
   }
 
   /** Says whose rows come next. */
-  void begin(TopicPartition partition) {
+  void begin(Object partition) {
     now = wallClock.getAsLong();
     current = partitions.computeIfAbsent(partition, key -> new Partition(now));
   }
@@ -91,18 +91,23 @@ final class StreamClock {
     return time - Math.floorMod(time, rules.period()) + rules.period() - 1;
   }
 
-  /** Moves the watermark as far as the partitions allow, and returns it. */
-  long advance(Polled.Status status) {
+  /**
+   * Moves the watermark as far as the partitions allow, and returns it.
+   *
+   * @param readUpTo for each partition, the latest wall-clock time at which nothing was left unread
+   * @param finished the partitions that will give no more rows
+   */
+  long advance(Map<?, Long> readUpTo, Set<?> finished) {
     now = wallClock.getAsLong();
     long silence = Math.max(MIN_SILENCE, Math.min(MAX_SILENCE, rules.lateness()));
     long slowest = now;
-    for (Map.Entry<TopicPartition, Long> entry : status.readUpTo().entrySet()) {
+    for (Map.Entry<?, Long> entry : readUpTo.entrySet()) {
       Partition partition = partitions.computeIfAbsent(entry.getKey(), key -> new Partition(now));
       long time =
           now - partition.movedAt >= silence
               ? Math.max(partition.time, entry.getValue())
               : partition.time;
-      slowest = status.finished().contains(entry.getKey()) ? slowest : Math.min(slowest, time);
+      slowest = finished.contains(entry.getKey()) ? slowest : Math.min(slowest, time);
     }
     if (slowest != Long.MIN_VALUE) {
       watermark = Math.max(watermark, slowest - rules.lateness() - 1);

@@ -15,6 +15,7 @@ import io.ingot.core.row.Rows;
 import io.ingot.core.schema.Schema;
 import io.ingot.core.time.BucketFinder;
 import io.ingot.core.time.Window;
+import io.ingot.job.plan.View;
 import io.ingot.state.WindowSummaryCodec;
 import java.util.stream.IntStream;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -36,7 +37,7 @@ public final class ViewOperator extends AbstractStreamOperator<SlotBlock>
 
   private final Schema base;
   private final View view;
-  private final Tuning tuning;
+  private Tuning tuning;
   private final boolean ofStream;
 
   private transient RowDeriver deriver;
@@ -55,6 +56,7 @@ public final class ViewOperator extends AbstractStreamOperator<SlotBlock>
   @Override
   public void open() throws Exception {
     super.open();
+    tuning = tuning.inTask(getRuntimeContext());
     Schema schema = view.rows().schema();
     deriver = new RowDeriver(base, view.rows());
     buckets = new BucketFinder(view.bucketing());

@@ -1,5 +1,7 @@
 package io.ingot.job.source;
 
+import io.ingot.input.file.FileSplit;
+import io.ingot.input.file.FileSplitCodec;
 import io.ingot.state.Codec;
 import io.ingot.state.Wire;
 import java.io.IOException;

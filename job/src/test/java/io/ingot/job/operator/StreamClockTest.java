@@ -5,19 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.ingot.core.time.BucketFinder;
 import io.ingot.core.time.Bucketing;
 import io.ingot.core.time.Window;
-import io.ingot.job.kafka.Polled;
+import io.ingot.job.plan.StreamTime;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 
 class StreamClockTest {
   private static final long MINUTE = 60_000;
   private static final long HOUR = 60 * MINUTE;
-  private static final TopicPartition A = new TopicPartition("t", 0);
-  private static final TopicPartition B = new TopicPartition("t", 1);
+  private static final String A = "t" + 0;
+  private static final String B = "t" + 1;
   private static final Bucketing DAYS = new Bucketing("\"day\"", "\"minute\"", List.of());
 
   private long now = 20 * HOUR;
@@ -29,14 +28,13 @@ class StreamClockTest {
           Long.MIN_VALUE,
           () -> now);
 
-  private Window row(TopicPartition partition, long time) {
+  private Window row(String partition, long time) {
     clock.begin(partition);
     return clock.place(new BucketFinder(DAYS).windowOf(time), time);
   }
 
   private long advance(long readUpToOfB) {
-    return clock.advance(
-        new Polled.Status(Map.of(), Map.of(A, Long.MIN_VALUE, B, readUpToOfB), Set.of(), 0));
+    return clock.advance(Map.of(A, Long.MIN_VALUE, B, readUpToOfB), Set.of());
   }
 
   @Test

@@ -4,7 +4,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeSet;
 import io.ingot.core.Messages;
-import io.ingot.sink.retry.Backoff;
+import io.ingot.io.retry.Backoff;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package io.ingot.sink.commit;
 
 import io.ingot.core.Messages;
-import io.ingot.sink.storage.Location;
+import io.ingot.io.storage.Location;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.ingot.core.IngotException;
 import io.ingot.core.UsageException;
-import io.ingot.sink.storage.FileConflictException;
-import io.ingot.sink.storage.Location;
-import io.ingot.sink.storage.StorageCalls;
-import io.ingot.sink.storage.StoredJson;
+import io.ingot.io.storage.FileConflictException;
+import io.ingot.io.storage.Location;
+import io.ingot.io.storage.StorageCalls;
+import io.ingot.io.storage.StoredJson;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.Serializable;

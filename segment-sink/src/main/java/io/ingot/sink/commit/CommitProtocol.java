@@ -1,6 +1,6 @@
 package io.ingot.sink.commit;
 
-import io.ingot.sink.retry.Backoff;
+import io.ingot.io.retry.Backoff;
 import java.io.IOException;
 import java.io.Serializable;
 import java.time.Duration;

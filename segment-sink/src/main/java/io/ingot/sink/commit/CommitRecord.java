@@ -1,7 +1,7 @@
 package io.ingot.sink.commit;
 
-import io.ingot.sink.storage.Location;
-import io.ingot.sink.storage.StorageCalls;
+import io.ingot.io.storage.Location;
+import io.ingot.io.storage.StorageCalls;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;

@@ -3,7 +3,7 @@ package io.ingot.sink.commit;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.ingot.sink.storage.StoredJson;
+import io.ingot.io.storage.StoredJson;
 import java.util.ArrayList;
 import java.util.List;
 

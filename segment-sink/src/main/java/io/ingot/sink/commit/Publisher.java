@@ -1,8 +1,8 @@
 package io.ingot.sink.commit;
 
-import io.ingot.sink.retry.Backoff;
-import io.ingot.sink.retry.TransientException;
-import io.ingot.sink.storage.Location;
+import io.ingot.io.retry.Backoff;
+import io.ingot.io.retry.TransientException;
+import io.ingot.io.storage.Location;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.ingot.sink.commit;
 
-import io.ingot.sink.storage.Location;
+import io.ingot.io.storage.Location;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -6,7 +6,7 @@ import com.google.common.base.Splitter;
 import com.google.common.collect.RangeSet;
 import com.google.common.hash.Hashing;
 import io.ingot.core.time.Window;
-import io.ingot.sink.storage.Location;
+import io.ingot.io.storage.Location;
 import java.io.IOException;
 import java.util.List;
 import java.util.UUID;

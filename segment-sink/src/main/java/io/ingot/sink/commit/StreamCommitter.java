@@ -2,9 +2,9 @@ package io.ingot.sink.commit;
 
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
-import io.ingot.sink.retry.Backoff;
-import io.ingot.sink.storage.Location;
-import io.ingot.sink.storage.StoredJson;
+import io.ingot.io.retry.Backoff;
+import io.ingot.io.storage.Location;
+import io.ingot.io.storage.StoredJson;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

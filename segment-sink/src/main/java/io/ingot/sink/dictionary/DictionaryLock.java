@@ -1,11 +1,11 @@
 package io.ingot.sink.dictionary;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.ingot.io.retry.TransientException;
+import io.ingot.io.storage.Claims;
+import io.ingot.io.storage.Location;
+import io.ingot.io.storage.StoredJson;
 import io.ingot.sink.commit.RunStart;
-import io.ingot.sink.retry.TransientException;
-import io.ingot.sink.storage.Claims;
-import io.ingot.sink.storage.Location;
-import io.ingot.sink.storage.StoredJson;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.Serializable;

@@ -9,7 +9,7 @@ import io.ingot.core.column.Dictionary;
 import io.ingot.core.row.IdRequests;
 import io.ingot.core.scratch.ByteStrings;
 import io.ingot.core.scratch.Scratch;
-import io.ingot.sink.storage.Location;
+import io.ingot.io.storage.Location;
 import java.io.EOFException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -99,7 +99,7 @@ public final class DictionaryPartition implements AutoCloseable {
    * Writes the new values, with those of the last few sections if they are small, so that sections
    * stay few.
    */
-  public Growth write(int dictionary, ValuesFile out) throws IOException {
+  public DictionaryDelta write(int dictionary, ValuesFile out) throws IOException {
     ByteStrings values = table.values();
     List<Section> before = sections;
     List<Section> after = new ArrayList<>(before);
@@ -133,7 +133,7 @@ public final class DictionaryPartition implements AutoCloseable {
     }
     sections = after;
     stored = next;
-    return new Growth(dictionary, number, before, after);
+    return new DictionaryDelta(dictionary, number, before, after);
   }
 
   private static int crc(byte[] bytes) {

@@ -2,12 +2,12 @@ package io.ingot.sink.dictionary;
 
 import io.ingot.core.IngotException;
 import io.ingot.core.row.IdRequests;
+import io.ingot.io.retry.Backoff;
+import io.ingot.io.retry.TransientException;
+import io.ingot.io.storage.Claims;
+import io.ingot.io.storage.Location;
+import io.ingot.io.storage.StoredJson;
 import io.ingot.sink.commit.Cleaner;
-import io.ingot.sink.retry.Backoff;
-import io.ingot.sink.retry.TransientException;
-import io.ingot.sink.storage.Claims;
-import io.ingot.sink.storage.Location;
-import io.ingot.sink.storage.StoredJson;
 import java.io.IOException;
 import java.io.Serializable;
 import java.time.Duration;
@@ -110,10 +110,10 @@ public record DictionaryStore(Location folder) implements Serializable {
   }
 
   /** Makes a version with these changes, unless they have been made. The caller holds the lock. */
-  public DictionaryVersion commit(List<Growth> changes) throws IOException {
+  public DictionaryVersion commit(List<DictionaryDelta> changes) throws IOException {
     DictionaryVersion before = latest();
     List<List<Section>> partitions = new ArrayList<>(before.partitions());
-    for (Growth change : changes) {
+    for (DictionaryDelta change : changes) {
       List<Section> now = partitions.set(change.partition(), change.after());
       if (!now.equals(change.before()) && !now.equals(change.after())) {
         throw rival();

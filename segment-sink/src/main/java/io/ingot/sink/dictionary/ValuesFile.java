@@ -1,6 +1,6 @@
 package io.ingot.sink.dictionary;
 
-import io.ingot.sink.storage.Location;
+import io.ingot.io.storage.Location;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.UUID;

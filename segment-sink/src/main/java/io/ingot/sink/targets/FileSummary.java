@@ -1,9 +1,9 @@
 package io.ingot.sink.targets;
 
+import io.ingot.io.storage.Location;
 import io.ingot.sink.commit.CommitLog;
 import io.ingot.sink.commit.CommittedFile;
 import io.ingot.sink.commit.StagedFile;
-import io.ingot.sink.storage.Location;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;

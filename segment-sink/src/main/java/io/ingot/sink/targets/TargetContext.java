@@ -1,6 +1,6 @@
 package io.ingot.sink.targets;
 
-import io.ingot.sink.storage.Location;
+import io.ingot.io.storage.Location;
 import java.time.Duration;
 import java.util.function.Consumer;
 import java.util.function.Function;

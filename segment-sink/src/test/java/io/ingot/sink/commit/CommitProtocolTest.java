@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import io.ingot.sink.Failures;
-import io.ingot.sink.retry.Backoff;
+import io.ingot.io.retry.Backoff;
+import io.ingot.io.retry.Failures;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;

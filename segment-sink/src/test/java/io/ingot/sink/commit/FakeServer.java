@@ -1,6 +1,6 @@
 package io.ingot.sink.commit;
 
-import io.ingot.sink.retry.TransientException;
+import io.ingot.io.retry.TransientException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

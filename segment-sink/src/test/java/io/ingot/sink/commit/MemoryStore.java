@@ -1,7 +1,7 @@
 package io.ingot.sink.commit;
 
-import io.ingot.sink.retry.Backoff;
-import io.ingot.sink.storage.Location;
+import io.ingot.io.retry.Backoff;
+import io.ingot.io.storage.Location;
 import java.io.ByteArrayOutputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;

@@ -2,7 +2,7 @@ package io.ingot.sink.commit;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.ingot.core.time.Window;
-import io.ingot.sink.storage.Location;
+import io.ingot.io.storage.Location;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

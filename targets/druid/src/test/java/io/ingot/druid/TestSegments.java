@@ -21,7 +21,7 @@ import io.ingot.core.time.Window;
 import io.ingot.druid.format.DruidSettings;
 import io.ingot.druid.format.SegmentFormat;
 import io.ingot.druid.read.OpenSegment;
-import io.ingot.sink.storage.Location;
+import io.ingot.io.storage.Location;
 import io.ingot.sink.targets.Projection;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * but they must not disagree.
  */
 final class LayoutReader {
-  private static final int MAX_BUCKETS = Partitioning.MOST_SHARDS;
+  private static final int MAX_BUCKETS = Partitioning.MAX_SHARDS;
 
   private final TableSpec spec;
   private final SpecNode block;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
-import io.ingot.sink.retry.TransientException;
+import io.ingot.io.retry.TransientException;
 import java.io.IOException;
 import java.io.Serializable;
 import java.net.URI;

@@ -2,6 +2,7 @@ package io.ingot.pinot;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.ingot.core.IngotException;
+import io.ingot.io.storage.Location;
 import io.ingot.sink.commit.Cleaner;
 import io.ingot.sink.commit.CommitLog;
 import io.ingot.sink.commit.CommitRecord;
@@ -11,7 +12,6 @@ import io.ingot.sink.commit.Publisher;
 import io.ingot.sink.commit.Receipt;
 import io.ingot.sink.commit.SegmentPaths;
 import io.ingot.sink.commit.StagedFile;
-import io.ingot.sink.storage.Location;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -137,7 +137,7 @@ record PinotTable(String configJson, String schemaJson, Schema rows) implements 
               + partitions.keySet());
     }
     int count = block.checked(() -> function(column)).getNumPartitions();
-    if (given.fixedShards() % count != 0 || count > Partitioning.MOST_SHARDS) {
+    if (given.fixedShards() % count != 0 || count > Partitioning.MAX_SHARDS) {
       throw block.error("has " + count + " partitions, so numShards must be a multiple of that");
     }
     return given.inMultiplesOf(count);

@@ -12,7 +12,7 @@ import io.ingot.core.column.ShardColumn;
 import io.ingot.core.column.SortedShard;
 import io.ingot.core.schema.Schema;
 import io.ingot.core.scratch.Scratch;
-import io.ingot.sink.storage.Location;
+import io.ingot.io.storage.Location;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

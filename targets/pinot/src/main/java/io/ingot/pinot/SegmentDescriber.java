@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
+import io.ingot.io.storage.Location;
 import io.ingot.sink.commit.StagedFile;
-import io.ingot.sink.storage.Location;
 import io.ingot.sink.targets.FileSummary;
 import java.io.File;
 import java.io.IOException;

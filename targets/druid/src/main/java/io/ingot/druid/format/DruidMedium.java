@@ -1,7 +1,7 @@
 package io.ingot.druid.format;
 
 import io.ingot.core.scratch.Scratch;
-import io.ingot.sink.storage.Location;
+import io.ingot.io.storage.Location;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.ingot.sink.retry.Backoff;
+import io.ingot.io.retry.Backoff;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;

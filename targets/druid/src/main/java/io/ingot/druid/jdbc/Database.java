@@ -2,7 +2,7 @@ package io.ingot.druid.jdbc;
 
 import io.ingot.core.IngotException;
 import io.ingot.core.Secret;
-import io.ingot.sink.retry.TransientException;
+import io.ingot.io.retry.TransientException;
 import java.io.IOException;
 import java.io.Serializable;
 import java.sql.Connection;

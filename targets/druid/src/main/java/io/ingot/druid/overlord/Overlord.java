@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.Urls;
-import io.ingot.sink.http.HttpService;
+import io.ingot.io.http.HttpService;
 import java.io.IOException;
 import java.io.Serializable;
 import java.time.Duration;

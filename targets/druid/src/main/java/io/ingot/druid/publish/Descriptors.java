@@ -11,11 +11,11 @@ import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.partition.Partitioning;
 import io.ingot.druid.format.SegmentFormat;
+import io.ingot.io.storage.Location;
+import io.ingot.io.storage.StorageCalls;
 import io.ingot.sink.commit.Receipt;
 import io.ingot.sink.commit.SegmentPaths;
 import io.ingot.sink.commit.StagedFile;
-import io.ingot.sink.storage.Location;
-import io.ingot.sink.storage.StorageCalls;
 import java.io.IOException;
 import java.net.URI;
 import java.util.Set;
@@ -92,12 +92,12 @@ public final class Descriptors {
 
   /** Fails unless a segment's interval has numbers left for some more. */
   public static void checkPartition(JsonNode segment, int added) {
-    if (partition(segment) + added >= Partitioning.MOST_SHARDS) {
+    if (partition(segment) + added >= Partitioning.MAX_SHARDS) {
       throw new IngotException(
           "the interval "
               + interval(segment)
               + " has used up its "
-              + Messages.number(Partitioning.MOST_SHARDS)
+              + Messages.number(Partitioning.MAX_SHARDS)
               + " partition numbers; compact it, then publish again");
     }
   }

@@ -10,7 +10,7 @@ import io.ingot.core.Messages;
 import io.ingot.core.field.StoredSketch;
 import io.ingot.core.schema.Schema;
 import io.ingot.core.scratch.Scratch;
-import io.ingot.sink.storage.Location;
+import io.ingot.io.storage.Location;
 import io.ingot.sink.targets.StoredRows;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,0 +1,113 @@
+package io.ingot.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import io.ingot.cli.report.CheckReport;
+import io.ingot.cli.report.Console;
+import io.ingot.cli.run.Inputs;
+import io.ingot.cli.run.Storage;
+import io.ingot.cli.sample.Sample;
+import io.ingot.core.IngotException;
+import io.ingot.core.Messages;
+import io.ingot.core.UsageException;
+import io.ingot.input.row.RowSpec;
+import io.ingot.job.plan.BatchInput;
+import io.ingot.job.plan.IngestPlan;
+import io.ingot.job.plan.IngotOptions;
+import io.ingot.job.plan.KafkaInput;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ConfigurationUtils;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code ingot check}. */
+@Command(
+    name = "check",
+    sortOptions = false,
+    header = "Say what specs would do, and write nothing.",
+    description = {
+      "",
+      "Validates each spec and reads a sample of its input. It shows the first rows as they would be stored, fields that no row has, the time range, the rollup ratio, the number of segments, and each key that is ignored.",
+      "",
+      "Standard output is text on a terminal, else one line of JSON for each spec. The exit status is 0, 1 if a job would fail, or 2 if a spec is refused.",
+      ""
+    },
+    footer = {"", "Example:", "  ingot check specs/*.json"})
+final class CheckCommand implements Callable<Integer> {
+  private final Console console;
+
+  @Parameters(paramLabel = "SPEC", arity = "1..*", description = "The specs, JSON files.")
+  List<String> specs = new ArrayList<>();
+
+  @Option(
+      names = "--output",
+      paramLabel = "URI",
+      order = 1,
+      description = "Where the job would write, which is where reindexing looks for segments.")
+  @Nullable String output;
+
+  @Mixin DruidArguments druid = new DruidArguments();
+  @Mixin ConfigArguments settings = new ConfigArguments();
+
+  CheckCommand(Console console) {
+    this.console = console;
+  }
+
+  @Override
+  public Integer call() {
+    Configuration config = settings.read(console);
+    if (output != null) {
+      config.set(IngotOptions.OUTPUT, output);
+    }
+    druid.applyTo(config);
+    IngotOptions.validate(config);
+    int status = 0;
+    for (String file : specs) {
+      CheckReport report = new CheckReport(file);
+      try {
+        check(file, config, report);
+      } catch (IngotException | IOException e) {
+        report.fail(
+            e instanceof IngotException ? requireNonNull(e.getMessage()) : Messages.cause(e));
+        status = Math.max(status, e instanceof UsageException ? Main.BAD_USAGE : Main.FAILED);
+      }
+      report.print(console);
+    }
+    return status;
+  }
+
+  private void check(String file, Configuration config, CheckReport report) throws IOException {
+    IngestPlan spec = new Storage(console, config, Map.of()).readSpec(file, config, report::warn);
+    RowSpec read = spec.rows();
+    Sample sample;
+    if (spec.mode() instanceof BatchInput input) {
+      Storage storage = new Storage(console, config, spec.destination().jobProperties());
+      Inputs inputs =
+          Inputs.find(report::warn, config, storage, spec, input, storage.outputOf(spec, config));
+      sample =
+          Sample.ofFiles(
+              read, inputs.parts(), Path.of(ConfigurationUtils.parseTempDirectories(config)[0]));
+    } else {
+      sample = Sample.ofTopic(read, (KafkaInput) spec.mode());
+    }
+    report.add(sample);
+    if (!spec.mode().streams()) {
+      sample.checkBeforeBatch();
+    } else {
+      sample.checkBeforeStream();
+      if (sample.stats().read() > 0 && sample.stats().stored() == 0) {
+        sample.checkBeforeBatch();
+      }
+      sample.checkCount();
+    }
+  }
+}

@@ -1,0 +1,152 @@
+package io.ingot.cli;
+
+import io.ingot.cli.report.Console;
+import io.ingot.cli.run.BatchRun;
+import io.ingot.cli.run.FlinkRunner;
+import io.ingot.cli.run.Inputs;
+import io.ingot.cli.run.RunContext;
+import io.ingot.cli.run.Storage;
+import io.ingot.cli.run.StreamRun;
+import io.ingot.cli.stream.StateFolder;
+import io.ingot.core.UsageException;
+import io.ingot.io.storage.Location;
+import io.ingot.job.plan.BatchInput;
+import io.ingot.job.plan.IngestPlan;
+import io.ingot.job.plan.IngotOptions;
+import io.ingot.job.plan.KafkaInput;
+import io.ingot.sink.commit.Publisher;
+import io.ingot.sink.targets.TargetContext;
+import java.time.Instant;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code ingot run}. */
+@Command(
+    name = "run",
+    usageHelpWidth = 100,
+    sortOptions = false,
+    header = "Run a spec and write its segments.",
+    description = {
+      "",
+      "SPEC is a Druid index_hadoop, index_parallel or Kafka supervisor spec, unchanged. Relative paths in it start at the working directory.",
+      "",
+      "Each segment becomes an index.zip under OUTPUT/DATASOURCE/. When all are written, a descriptor.json appears beside each; a job that fails leaves none.",
+      ""
+    },
+    footer = {
+      "",
+      "Examples:",
+      "  ingot run spec.json --output segments",
+      "  ingot run spec.json --output s3://bucket/segments --overlord http://localhost:8081 --wait",
+      "  ingot run supervisor.json --output segments --overlord http://localhost:8081 --state state",
+      "  INGOT_JAVA_OPTS=-Xmx8g ingot run spec.json --parallelism 4 > report.json",
+      "",
+      "A bad row stops a batch and is named by file and line. To set such rows aside and go on, put \"ignoreInvalidRows\": true in the spec's tuningConfig.",
+      "",
+      "Standard output is a table on a terminal, else one line of JSON. The exit status is 0, 1 if the job failed, or 2 for bad usage or a bad spec."
+    })
+final class RunCommand implements Callable<Integer> {
+  private final Console console;
+
+  @Parameters(paramLabel = "SPEC", description = "The spec, a JSON file.")
+  String specFile = "";
+
+  @Option(
+      names = "--output",
+      paramLabel = "URI",
+      order = 1,
+      description =
+          "Where segments go: a folder, s3://... or hdfs://... Overrides the spec's segmentOutputPath.")
+  @Nullable String output;
+
+  @Option(
+      names = "--parallelism",
+      paramLabel = "N",
+      order = 10,
+      description = "How many tasks work at once. Default: one for each core.")
+  @Nullable Integer parallelism;
+
+  @Option(
+      names = "--again",
+      order = 5,
+      description = "Append although the same spec has appended the same files before.")
+  boolean again;
+
+  @Mixin DruidArguments druid = new DruidArguments();
+
+  @Mixin StreamArguments stream = new StreamArguments();
+  @Mixin WaitArguments waiting = new WaitArguments();
+
+  @Mixin ConfigArguments settings = new ConfigArguments();
+
+  RunCommand(Console console) {
+    this.console = console;
+  }
+
+  @Override
+  public Integer call() throws Exception {
+    Instant started = Instant.now();
+    Configuration config = settings.read(console);
+    if (output != null) {
+      config.set(IngotOptions.OUTPUT, output);
+    }
+    if (parallelism != null) {
+      config.set(CoreOptions.DEFAULT_PARALLELISM, parallelism);
+    }
+    druid.applyTo(config);
+    waiting.applyTo(config);
+    IngotOptions.validate(config);
+    try (FlinkRunner flink = FlinkRunner.start(console, config)) {
+      IngestPlan spec =
+          new Storage(console, config, Map.of()).readSpec(specFile, config, console::warn);
+      Storage storage = new Storage(console, config, spec.destination().jobProperties());
+      if (console.onCluster()) {
+        storage.warnOfUnusedKeys(config, spec.destination().jobProperties());
+      }
+      Location folder = storage.outputOf(spec, config);
+      if (folder == null) {
+        throw new UsageException(
+            "say where the segments go, with --output DIR or the spec's ioConfig.segmentOutputPath");
+      }
+      stream.check(spec.mode().streams());
+      if (again && (spec.mode().streams() || !spec.intent().append())) {
+        throw new UsageException(
+            "--again is for a batch spec with appendToExisting; a replacing job can simply be run again");
+      } else if (waiting.wait && spec.mode().streams() && flink.isDetached()) {
+        throw new UsageException("--wait needs a stream that is attached");
+      }
+      Publisher publisher = spec.target().publisher();
+      TargetContext target = storage.targetContext(config);
+      RunContext context =
+          new RunContext(
+              console,
+              config,
+              flink,
+              folder,
+              waiting.waiter(spec.target().type(), publisher, target),
+              started);
+      if (spec.mode() instanceof BatchInput input) {
+        publisher.caveat(spec.intent()).ifPresent(console::warn);
+        Inputs inputs = Inputs.find(console::warn, config, storage, spec, input, folder);
+        BatchRun.of(spec.with(spec.intent().withAgain(again)), inputs).execute(context);
+      } else if (spec.mode() instanceof KafkaInput kafka) {
+        try (StateFolder state = stream.openState(console, config, storage, spec.name())) {
+          StreamRun run = new StreamRun(context, spec, kafka, state, target);
+          if (stream.reprocess == null) {
+            run.execute(stream.until(), stream.startOffsets);
+          } else {
+            run.reprocess(stream.reprocess);
+          }
+        }
+      }
+    }
+    return 0;
+  }
+}

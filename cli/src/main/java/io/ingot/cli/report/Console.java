@@ -1,0 +1,49 @@
+package io.ingot.cli.report;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.ingot.job.Deployment;
+import java.io.PrintStream;
+import java.nio.file.Path;
+
+/**
+ * Where a command runs and talks.
+ *
+ * @param directory where relative paths start
+ */
+public record Console(
+    Path directory,
+    PrintStream out,
+    PrintStream err,
+    boolean outIsTerminal,
+    boolean errIsTerminal,
+    Deployment deployment) {
+
+  /**
+   * This process's own. Java cannot tell which of its streams is a terminal, so the launcher says.
+   */
+  public static Console ofProcess() {
+    return new Console(
+        Path.of("").toAbsolutePath(),
+        new PrintStream(System.out, true, UTF_8),
+        new PrintStream(System.err, true, UTF_8),
+        Boolean.getBoolean("ingot.terminal.out"),
+        Boolean.getBoolean("ingot.terminal.err"),
+        new Deployment.Embedded(Interrupts::watch));
+  }
+
+  /** That of Flink's client or JobManager, whose signals are Flink's own. */
+  public static Console ofCluster() {
+    Console process = ofProcess();
+    return new Console(
+        process.directory, process.out, process.err, false, false, new Deployment.Cluster());
+  }
+
+  public boolean onCluster() {
+    return deployment instanceof Deployment.Cluster;
+  }
+
+  public void warn(String warning) {
+    err.println("warning: " + warning);
+  }
+}

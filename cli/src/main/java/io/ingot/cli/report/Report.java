@@ -1,0 +1,186 @@
+package io.ingot.cli.report;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.ingot.core.Messages;
+import io.ingot.core.partition.Partitioning;
+import io.ingot.io.storage.Location;
+import io.ingot.job.operator.RowCounters;
+import io.ingot.sink.commit.Outcome;
+import io.ingot.sink.commit.Publisher;
+import io.ingot.sink.commit.StagedFile;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.StringJoiner;
+
+/**
+ * What a finished job did: a table for a person, or one line of JSON for a script.
+ *
+ * @param published the base's commit, then each view's
+ */
+public record Report(RowCounters counters, Location folder, Published published, Instant started) {
+
+  /** A shard this many times its target has a key too frequent to split. */
+  private static final int OVERSIZED = 2;
+
+  private static final int OVERSIZED_SHOWN = 5;
+
+  /** The base's files, unless an earlier run's have landed in their place. */
+  private List<StagedFile> segments() {
+    Outcome base = published.outcomes().get(0);
+    return base.earlier() ? List.of() : base.record().files();
+  }
+
+  private Map<String, List<StagedFile>> views() {
+    Map<String, List<StagedFile>> views = new LinkedHashMap<>();
+    published.outcomes().stream()
+        .skip(1)
+        .forEach(view -> views.put(view.record().table(), view.record().files()));
+    return views;
+  }
+
+  public void print(Console console, Partitioning partitioning) {
+    counters.warnings().forEach(console::warn);
+    warnOfLargeShards(console, partitioning);
+    if (counters.bad() > 0) {
+      console.warn(
+          Messages.count(counters.bad(), "bad row")
+              + ", with place and reason in "
+              + String.join(", ", counters.rejects()));
+    }
+    console.out().println(console.outIsTerminal() ? table() : json());
+  }
+
+  private void warnOfLargeShards(Console console, Partitioning partitioning) {
+    segments().stream()
+        .filter(
+            file ->
+                file.rows() > (long) OVERSIZED * partitioning.targetRows()
+                    && !partitioning.dimensions().isEmpty())
+        .sorted(Comparator.comparingLong(StagedFile::rows).reversed())
+        .limit(OVERSIZED_SHOWN)
+        .forEach(
+            file ->
+                console.warn(
+                    "shard "
+                        + file.shard()
+                        + " of "
+                        + file.interval()
+                        + " has "
+                        + Messages.count(file.rows(), "row")
+                        + ", against a target of "
+                        + Messages.number(partitioning.targetRows())
+                        + "; rows with the same "
+                        + String.join(", ", partitioning.dimensions())
+                        + " cannot be split, so add a partition dimension"));
+  }
+
+  private double seconds() {
+    return (double) Duration.between(started, Instant.now()).toMillis() / 1000;
+  }
+
+  private long rows() {
+    return segments().stream().mapToLong(StagedFile::rows).sum();
+  }
+
+  private long intervals() {
+    return segments().stream().map(StagedFile::interval).distinct().count();
+  }
+
+  private long bytes() {
+    return segments().stream().mapToLong(StagedFile::bytes).sum();
+  }
+
+  public String json() {
+    ObjectNode json =
+        counters
+            .toJson()
+            .put("rowsAfterRollup", rows())
+            .put("segments", segments().size())
+            .put("intervals", intervals())
+            .put("bytes", bytes())
+            .put("seconds", seconds())
+            .put("output", folder.toString());
+    counters.rejects().forEach(json.putArray("rejects")::add);
+    views()
+        .forEach(
+            (name, files) ->
+                json.withObjectProperty("views")
+                    .putObject(name)
+                    .put("segments", files.size())
+                    .put("rowsAfterRollup", files.stream().mapToLong(StagedFile::rows).sum()));
+    return published.addTo(json).toString();
+  }
+
+  private String table() {
+    if (segments().isEmpty()) {
+      return published.text();
+    }
+    List<Long> sizes = segments().stream().map(StagedFile::bytes).sorted().toList();
+    StringJoiner table = new StringJoiner("\n");
+    table.add(line("Rows read", Messages.number(counters.read()), ""));
+    table.add(
+        line(
+            "  thrown away",
+            Messages.number(counters.thrownAway()),
+            counters.thrownAway() == 0
+                ? ""
+                : Messages.number(counters.outsideIntervals())
+                    + " outside the intervals, "
+                    + Messages.number(counters.filtered())
+                    + " filtered"));
+    long withError = counters.processedWithError();
+    table.add(line("  rejected", Messages.number(counters.unparseable()), ""));
+    table.add(
+        line(
+            "  stored",
+            Messages.number(counters.stored()),
+            withError == 0 ? "" : Messages.number(withError) + " with null for a bad value"));
+    table.add(
+        line(
+            "After rollup",
+            Messages.number(rows()),
+            String.format(Locale.ROOT, "%.1f to 1", (double) counters.stored() / (double) rows())));
+    table.add(
+        line(
+            "Segments",
+            Messages.number(sizes.size()),
+            "in " + Messages.count(intervals(), "interval")));
+    table.add(
+        line(
+            "Size, zipped",
+            size(bytes()),
+            sizes.size() == 1
+                ? ""
+                : size(sizes.get(0)) + " to " + size(sizes.get(sizes.size() - 1)) + " each"));
+    views()
+        .forEach(
+            (name, files) ->
+                table.add(
+                    line(
+                        "View",
+                        Messages.number(files.stream().mapToLong(StagedFile::rows).sum()),
+                        "rows in " + Messages.count(files.size(), "segment") + " of " + name)));
+    table.add(line("Time", String.format(Locale.ROOT, "%.1f s", seconds()), ""));
+    table.add("Written to " + folder);
+    return published.target().equals(Publisher.STORAGE)
+        ? table.toString()
+        : table.add(published.text()).toString();
+  }
+
+  private static String line(String label, String value, String remark) {
+    return String.format(Locale.ROOT, "%-14s %14s   %s", label, value, remark).stripTrailing();
+  }
+
+  public static String size(long bytes) {
+    int unit = (int) Math.min(4, Math.log10((double) Math.max(1, bytes)) / 3);
+    return unit == 0
+        ? bytes + " B"
+        : String.format(
+            Locale.ROOT, "%.1f %cB", (double) bytes / Math.pow(1000, unit), " kMGT".charAt(unit));
+  }
+}

@@ -1,0 +1,248 @@
+package io.ingot.cli.run;
+
+import io.ingot.cli.report.Console;
+import io.ingot.core.Messages;
+import io.ingot.core.UsageException;
+import io.ingot.io.storage.Location;
+import io.ingot.job.plan.IngestPlan;
+import io.ingot.job.plan.IngotOptions;
+import io.ingot.sink.targets.TargetContext;
+import io.ingot.spec.SpecContext;
+import io.ingot.spec.SpecReader;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ConfigurationUtils;
+import org.apache.flink.core.fs.FileSystem;
+import org.apache.flink.core.plugin.PluginManager;
+import org.apache.flink.core.plugin.PluginUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sets up Flink's file systems for S3 and HDFS, from the configuration and a spec's {@code
+ * jobProperties}. Their keys go to the file systems alone, never into a job or its web UI.
+ */
+public final class Storage {
+  private static final Pattern OWN_KEYS =
+      Pattern.compile("(s3|s3a|fs\\.s3a|flink\\.hadoop|ingot\\.druid)\\..*");
+  private static final Pattern FOR_STORAGE =
+      Pattern.compile("(s3a?|fs\\.s3[an]?|flink\\.hadoop|dfs)\\..*");
+  private static final Pattern FOR_HDFS =
+      Pattern.compile(
+          "(dfs|ipc|hadoop\\.(security|rpc)|fs\\.viewfs)\\..*|fs\\.defaultFS|fs\\.default\\.name");
+
+  /** The names that Hadoop's older S3 clients had. */
+  private static final Map<String, String> RENAMED =
+      Map.of(
+          "fs.s3.awsAccessKeyId",
+          "fs.s3a.access.key",
+          "fs.s3n.awsAccessKeyId",
+          "fs.s3a.access.key",
+          "fs.s3a.awsAccessKeyId",
+          "fs.s3a.access.key",
+          "fs.s3.awsSecretAccessKey",
+          "fs.s3a.secret.key",
+          "fs.s3n.awsSecretAccessKey",
+          "fs.s3a.secret.key",
+          "fs.s3a.awsSecretAccessKey",
+          "fs.s3a.secret.key");
+
+  /** Hadoop's own settings take a quarter of an hour to report a wrong address. */
+  private static final Map<String, String> DEFAULTS =
+      Map.of(
+          "fs.s3a.attempts.maximum",
+          "4",
+          "fs.s3a.retry.limit",
+          "3",
+          "fs.s3a.connection.establish.timeout",
+          "5000",
+          "flink.hadoop.ipc.client.connect.max.retries.on.timeouts",
+          "3");
+
+  /** They log in through a method that later releases of Java refuse. */
+  private static final int LAST_JAVA_FOR_HADOOP = 22;
+
+  private final Console console;
+  private final Configuration settings = Configuration.fromMap(DEFAULTS);
+  private final @Nullable String defaultFileSystem;
+
+  /**
+   * The buckets that an input source reaches in another store, or with other keys, than the job.
+   */
+  private final Set<String> inputBuckets = new HashSet<>();
+
+  private @Nullable PluginManager plugins;
+  private boolean ready;
+
+  public Storage(Console console, Configuration config, Map<String, String> jobProperties) {
+    this.console = console;
+    settings.setString("fs.s3a.buffer.dir", ConfigurationUtils.parseTempDirectories(config)[0]);
+    jobProperties.forEach(
+        (key, value) -> {
+          String name = RENAMED.getOrDefault(key, key);
+          if (name.startsWith("fs.s3a.") && !name.equals("fs.s3a.impl")) {
+            settings.setString(name, value);
+          } else if (FOR_HDFS.matcher(name).matches()) {
+            settings.setString("flink.hadoop." + name, value);
+          }
+        });
+    // With one spelling for each key, the configuration wins over the spec.
+    settings.addAll(S3Settings.spelled(config));
+    String named = jobProperties.getOrDefault("fs.defaultFS", jobProperties.get("fs.default.name"));
+
+    defaultFileSystem =
+        named == null || !Location.hasScheme(named) || named.startsWith("file:") ? null : named;
+  }
+
+  /** A cluster has set its file systems up before the job arrives. */
+  public void warnOfUnusedKeys(Configuration config, Map<String, String> jobProperties) {
+    warnOfUnusedKeys(Stream.concat(jobProperties.keySet().stream(), config.keySet().stream()));
+  }
+
+  private void warnOfUnusedKeys(Stream<String> keys) {
+    Set<String> ofCluster = ClusterFlink.given().keySet();
+    List<String> unused =
+        keys.filter(key -> FOR_STORAGE.matcher(key).matches() && !ofCluster.contains(key))
+            .sorted()
+            .distinct()
+            .toList();
+    if (!unused.isEmpty()) {
+      console.warn(
+          "a cluster reaches storage by its own configuration, so these are not used: "
+              + String.join(", ", unused));
+    }
+  }
+
+  boolean onCluster() {
+    return console.onCluster();
+  }
+
+  /** Applies each S3 source's own keys and endpoint to its buckets, and to nothing else. */
+  void addInputBuckets(Map<String, Map<String, String>> buckets) {
+    S3Settings ofJob = new S3Settings(new Configuration(settings));
+    List<String> added = new ArrayList<>();
+    buckets.forEach(
+        (bucket, own) -> {
+          own.forEach(
+              (setting, value) -> {
+                added.add(S3Settings.keyOf(bucket, setting));
+                settings.setString(S3Settings.keyOf(bucket, setting), value);
+              });
+          if (!onCluster() && !ofJob.agreesWith(new S3Settings(settings), bucket)) {
+            inputBuckets.add(bucket);
+          }
+        });
+    ready &= added.isEmpty();
+    if (onCluster()) {
+      warnOfUnusedKeys(added.stream());
+    }
+  }
+
+  /** Refuses a place of the job's own that would be reached with an input source's settings. */
+  void checkNotInInputBucket(Location location) {
+    String bucket = bucketOf(location);
+    if (inputBuckets.contains(bucket)) {
+      throw new UsageException(
+          location
+              + " is in a bucket named "
+              + Messages.quote(bucket)
+              + ", for which the inputSource has its own keys or endpoint, but a job has one client"
+              + " for each bucket name; use another bucket, or take them out of the inputSource and"
+              + " give the job settings that reach both (-D s3.endpoint, s3.access-key, s3.secret-key)");
+    }
+  }
+
+  /** Empty if the place is not on S3. */
+  private static String bucketOf(Location location) {
+    return location.scheme().startsWith("s3")
+        ? Objects.requireNonNullElse(location.path().toUri().getAuthority(), "")
+        : "";
+  }
+
+  /** A cluster would read or write a bucket of the same name in its own store. */
+  private void checkClusterReaches(String bucket) {
+    S3Settings ofCluster = new S3Settings(S3Settings.spelled(ClusterFlink.given()));
+    if (!new S3Settings(settings).storeOf(bucket).equals(ofCluster.storeOf(bucket))) {
+      throw new UsageException(
+          "the job gives an endpoint for the bucket "
+              + Messages.quote(bucket)
+              + ", but a cluster reaches storage by its own configuration, which has another; set "
+              + S3Settings.keyOf(bucket, "endpoint")
+              + " there, or take the endpoint out of the job");
+    }
+  }
+
+  /** A copy of the configuration for a Flink cluster, which shows it to anyone who asks. */
+  static Configuration withoutCredentials(Configuration config) {
+    Configuration copy = new Configuration(config);
+    config.keySet().stream().filter(OWN_KEYS.asMatchPredicate()).forEach(copy::removeKey);
+    return copy;
+  }
+
+  public TargetContext targetContext(Configuration config) {
+    return new TargetContext(config, this::locate, console::warn);
+  }
+
+  public IngestPlan readSpec(String file, Configuration config, Consumer<String> warnings) {
+    return SpecReader.read(locate(file), SpecContext.of(config, this::locate, warnings));
+  }
+
+  /** The datasource's folder, or null if neither the configuration nor the spec names an output. */
+  public @Nullable Location outputOf(IngestPlan spec, Configuration config) {
+    String given = config.get(IngotOptions.OUTPUT);
+    String inSpec = spec.destination().output();
+    Location output = given != null ? locate(given) : inSpec == null ? null : locateInSpec(inSpec);
+    return output == null ? null : output.asDeepStorage().child(spec.name());
+  }
+
+  /** Finds a path or URI from the command line. */
+  public Location locate(String text) {
+    if (!Location.hasScheme(text)) {
+      return Location.of(console.directory().resolve(text));
+    }
+    if (Location.holdsLogin(text)) {
+      throw new UsageException("a path " + Location.NO_LOGIN);
+    }
+    // Hadoop has dropped its s3n client, which read the same objects as its others do.
+    Location location = Location.of(text.replaceFirst("^s3n:", "s3:"));
+    if (onCluster() && !bucketOf(location).isEmpty()) {
+      checkClusterReaches(bucketOf(location));
+    } else if (!location.isLocal() && !ready && !onCluster()) {
+      if (Runtime.version().feature() > LAST_JAVA_FOR_HADOOP) {
+        throw new UsageException(
+            "cannot reach "
+                + location
+                + " on Java "
+                + Runtime.version().feature()
+                + ", as Hadoop's clients for S3 and HDFS need Java 17 to "
+                + LAST_JAVA_FOR_HADOOP
+                + "; set JAVA_HOME to one of those");
+      }
+      plugins = plugins == null ? PluginUtils.createPluginManagerFromRootFolder(settings) : plugins;
+      FileSystem.initialize(settings, plugins);
+      ready = true;
+    }
+    return location;
+  }
+
+  /** Finds a path of the spec. As in Hadoop, one without a scheme is on {@code fs.defaultFS}. */
+  Location locateInSpec(String text) {
+    if (defaultFileSystem == null || Location.hasScheme(text)) {
+      return locate(text);
+    }
+    String user =
+        Objects.requireNonNullElse(
+            System.getenv("HADOOP_USER_NAME"), System.getProperty("user.name"));
+    return locate(
+        defaultFileSystem.replaceAll("/+$", "")
+            + (text.startsWith("/") ? "" : "/user/" + user + "/")
+            + text);
+  }
+}

@@ -1,0 +1,222 @@
+package io.ingot.cli.sample;
+
+import io.ingot.core.IngotException;
+import io.ingot.core.audit.InputCheck;
+import io.ingot.core.audit.InputStats;
+import io.ingot.core.audit.Reject;
+import io.ingot.core.field.DistinctValues;
+import io.ingot.core.partition.ShardPlan;
+import io.ingot.core.partition.WindowSummary;
+import io.ingot.core.row.DiscoveredNames;
+import io.ingot.core.row.RowValues;
+import io.ingot.core.time.Window;
+import io.ingot.input.file.FileSplit;
+import io.ingot.input.format.FileRecords;
+import io.ingot.input.format.InputPart;
+import io.ingot.input.row.Records;
+import io.ingot.input.row.RowReader;
+import io.ingot.input.row.RowSpec;
+import io.ingot.input.row.StreamRecords;
+import io.ingot.job.plan.KafkaInput;
+import io.ingot.kafka.record.KafkaRecords;
+import io.ingot.kafka.source.Topics;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads some of a job's input through the real parsers, with no Flink, and says what the job would
+ * make of it.
+ */
+public final class Sample implements RowReader.Output {
+  private static final int ROWS = 100_000;
+  private static final int PLACES = 16;
+  private static final int KEPT = 5;
+
+  private final RowSpec spec;
+  private final RowValues values;
+  private final InputStats stats = new InputStats();
+  private final Map<Window, WindowSummary> windows = new TreeMap<>();
+  private final List<Map<String, @Nullable Object>> firstRows = new ArrayList<>();
+  private final List<Reject> firstRejects = new ArrayList<>();
+  private final InputCheck check;
+  private final boolean ofStream;
+  private final DiscoveredNames discoveredNames = new DiscoveredNames();
+  private long rowsLeft;
+  private long seen;
+  private long total;
+  private boolean whole = true;
+
+  private Sample(RowSpec spec, boolean ofStream) {
+    this.ofStream = ofStream;
+    check = new InputCheck(spec.badRows());
+    this.spec = spec;
+    values = new RowValues(spec.schema());
+  }
+
+  /** From places spread over the files, as they are often in order of time. */
+  public static Sample ofFiles(RowSpec spec, List<InputPart> parts, Path temporary)
+      throws IOException {
+    Sample sample = new Sample(spec, false);
+    for (InputPart part : parts) {
+      List<FileSplit> splits =
+          part.format().seeksCheaply()
+              ? part.splits(Math.max(4 << 20, part.bytes() / PLACES + 1))
+              : part.whole();
+      int places = Math.min(PLACES * 4, splits.size());
+      sample.total += part.bytes();
+      sample.whole &= places == splits.size();
+      try (Records<FileSplit> records =
+          new FileRecords(part.format(), part.spec().toleratingBadRows(), sample, temporary)) {
+        for (int place = 0; place < places; place++) {
+          sample.rowsLeft = ROWS / places;
+          records.read(splits.get((int) ((long) place * splits.size() / places)));
+        }
+        sample.stats.add(records.rows().takeStats());
+      }
+    }
+    return sample;
+  }
+
+  /** The topic's latest records. */
+  public static Sample ofTopic(RowSpec spec, KafkaInput input) {
+    Sample sample = new Sample(spec, true);
+    Records<ConsumerRecord<byte[], byte[]>> records =
+        new StreamRecords<>(
+            () ->
+                new KafkaRecords(
+                    input.format(), input.columns(), spec.toleratingBadRows(), sample));
+    sample.total =
+        Topics.of(input)
+            .readLatest(
+                ROWS,
+                record -> {
+                  sample.seen++;
+                  records.read(record);
+                });
+    sample.whole = sample.seen >= sample.total;
+    sample.stats.add(records.rows().takeStats());
+    return sample;
+  }
+
+  @Override
+  public boolean accepts(long time) {
+    rowsLeft--;
+    return true;
+  }
+
+  @Override
+  public void row(Window bucket, long time, byte[] row, long keyHash, DistinctValues distinct) {
+    WindowSummary summary = windows.computeIfAbsent(bucket, WindowSummary::new);
+    summary.addEvents(1);
+    summary.addKey(keyHash);
+    if (firstRows.size() < KEPT) {
+      firstRows.add(values.of(row, 0, distinct));
+    }
+  }
+
+  @Override
+  public void reject(Reject reject) {
+    rowsLeft -= reject.kept() ? 0 : 1;
+    check.add(reject);
+    if (firstRejects.size() < KEPT) {
+      firstRejects.add(reject);
+    }
+  }
+
+  @Override
+  public boolean proceed(long storedBytes) {
+    seen += storedBytes;
+    whole &= rowsLeft > 0;
+    return rowsLeft > 0;
+  }
+
+  @Override
+  public boolean isStream() {
+    return ofStream;
+  }
+
+  @Override
+  public DiscoveredNames discoveredNames() {
+    return discoveredNames;
+  }
+
+  /** Fails if a batch would, were the rest of its input like the sample. */
+  public void checkBeforeBatch() {
+    inSample(() -> check.checkBatch(stats, spec.bucketing()));
+  }
+
+  /** Fails if the sample shows that a stream's spec does not fit its topic. */
+  public void checkBeforeStream() {
+    inSample(() -> check.checkStreamSample(stats));
+  }
+
+  /** Fails if the sample alone has more bad rows than the spec allows. */
+  public void checkCount() {
+    check.checkCount(stats);
+  }
+
+  private void inSample(Runnable verdict) {
+    try {
+      verdict.run();
+    } catch (IngotException e) {
+      throw whole ? e : new IngotException("in a sample of the input, " + e.getMessage());
+    }
+  }
+
+  public InputStats stats() {
+    return stats;
+  }
+
+  /** Each as one input row is stored, before any other is rolled into it. */
+  public List<Map<String, @Nullable Object>> firstRows() {
+    return firstRows;
+  }
+
+  public List<Reject> firstRejects() {
+    return firstRejects;
+  }
+
+  /** Whether the sample is all of the input. */
+  public boolean isWhole() {
+    return whole;
+  }
+
+  /** How many times the sample the input is. */
+  public double scale() {
+    return whole ? 1 : Math.max(1, (double) total / (double) Math.max(1, seen));
+  }
+
+  /** Input rows for each stored row. The whole input can only roll up better. */
+  public double rollupRatio() {
+    return (double) stats.stored()
+        / Math.max(1, windows.values().stream().mapToDouble(this::rowsOf).sum());
+  }
+
+  public int intervals() {
+    return windows.size();
+  }
+
+  /** Of the intervals that the sample has rows in, if the rest of the input is like it. */
+  public long shards() {
+    return windows.values().stream()
+        .mapToLong(
+            summary ->
+                ShardPlan.shardCount(
+                    spec.partitioning(),
+                    rowsOf(summary) * scale(),
+                    Math.round((double) summary.events() * scale())))
+        .sum();
+  }
+
+  private double rowsOf(WindowSummary summary) {
+    return spec.schema().rollup()
+        ? (double) Math.min(summary.events(), Math.round(summary.distinctKeys()))
+        : (double) summary.events();
+  }
+}

@@ -1,0 +1,2 @@
+/** Reads a sample of the input with no Flink. */
+package io.ingot.cli.sample;

@@ -1,0 +1,2 @@
+/** A stream's state folder, and how a stream starts from it. */
+package io.ingot.cli.stream;

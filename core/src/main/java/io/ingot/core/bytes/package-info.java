@@ -1,0 +1,2 @@
+/** Reading, writing and hashing bytes without allocation. */
+package io.ingot.core.bytes;

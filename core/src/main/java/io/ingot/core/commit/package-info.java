@@ -1,0 +1,2 @@
+/** What the sink hands from its writers to its committer. */
+package io.ingot.core.commit;

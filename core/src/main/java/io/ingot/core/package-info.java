@@ -1,0 +1,2 @@
+/** Types that every module shares: errors, secrets, messages and the memory budget. */
+package io.ingot.core;

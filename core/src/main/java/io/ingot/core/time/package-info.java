@@ -1,0 +1,2 @@
+/** Timestamps, granularities and windows. */
+package io.ingot.core.time;

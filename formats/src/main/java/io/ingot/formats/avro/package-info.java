@@ -1,0 +1,2 @@
+/** Avro, in files and in a topic. */
+package io.ingot.formats.avro;

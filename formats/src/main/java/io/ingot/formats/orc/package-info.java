@@ -1,0 +1,2 @@
+/** ORC files as input. */
+package io.ingot.formats.orc;

@@ -1,0 +1,188 @@
+package io.ingot.formats.parquet;
+
+import io.ingot.core.field.BadValueException;
+import io.ingot.input.file.FileSplit;
+import io.ingot.input.format.TableRecords;
+import io.ingot.input.row.RowReader;
+import io.ingot.input.row.RowSpec;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.core.fs.FSDataInputStream;
+import org.apache.parquet.ParquetReadOptions;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.column.page.PageReadStore;
+import org.apache.parquet.conf.PlainParquetConfiguration;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.io.ColumnIOFactory;
+import org.apache.parquet.io.DelegatingSeekableInputStream;
+import org.apache.parquet.io.InputFile;
+import org.apache.parquet.io.RecordReader;
+import org.apache.parquet.io.SeekableInputStream;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.Type;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the row groups whose middle lies in a split, and of them only the columns in use. Plain
+ * columns go straight to their fields, and only nested ones are put together by Parquet's record
+ * reader.
+ */
+public final class ParquetRecords extends TableRecords {
+  private final ParquetFormat format;
+  private final ParquetValues.Flaws flaws = new ParquetValues.Flaws(fields::spoil);
+  private ParquetColumn[] plain = {};
+  private @Nullable RecordReader<Void> nested;
+  private long row;
+  private long rowsRead;
+  private long rowsInSplit;
+
+  ParquetRecords(RowSpec spec, ParquetFormat format, RowReader.Output output) {
+    super("Parquet", spec, format.flatten(), output);
+    this.format = format;
+  }
+
+  @Override
+  protected void scan(FileSplit split) throws IOException {
+    ParquetReadOptions options =
+        ParquetReadOptions.builder(new PlainParquetConfiguration())
+            .withCodecFactory(new ParquetCodecs())
+            .usePageChecksumVerification()
+            .build();
+    long length = split.file().length();
+    try (ParquetFileReader reader =
+        ParquetFileReader.open(inputFile(split.file(), length), options)) {
+      MessageType schema = reader.getFileMetaData().getSchema();
+      fields.checkColumns(schema.getFields().stream().map(Type::getName).toList());
+      List<Type> used =
+          schema.getFields().stream()
+              .filter(column -> fields.offer(column.getName()) != null)
+              .toList();
+      reader.setRequestedSchema(new MessageType(schema.getName(), used));
+      List<BlockMetaData> all = reader.getRowGroups();
+      List<Integer> own = groupsIn(split, all, length);
+      rowsRead = 0;
+      rowsInSplit = own.stream().mapToLong(group -> all.get(group).getRowCount()).sum();
+      for (int group : own) {
+        if (!readGroup(reader, group, used)) {
+          return;
+        }
+      }
+    }
+  }
+
+  private static List<Integer> groupsIn(FileSplit split, List<BlockMetaData> all, long fileBytes)
+      throws IOException {
+    List<Integer> own = new ArrayList<>();
+    for (int i = 0; i < all.size(); i++) {
+      BlockMetaData group = all.get(i);
+      if (group.getRowCount() < 0) {
+        throw new IOException("a row group has " + group.getRowCount() + " rows");
+      } else if (group.getRowCount() > 0) {
+        long middle = group.getStartingPos() + group.getCompressedSize() / 2;
+        requireInside(middle, fileBytes);
+        if (middle >= split.start() && middle < split.end()) {
+          own.add(i);
+        }
+      }
+    }
+    return own;
+  }
+
+  private boolean readGroup(ParquetFileReader reader, int group, List<Type> used)
+      throws IOException {
+    String writer = reader.getFileMetaData().getCreatedBy();
+    try (PageReadStore pages = reader.readRowGroup(group)) {
+      List<ParquetColumn> columns = new ArrayList<>();
+      List<Type> groups = new ArrayList<>();
+      for (Type type : used) {
+        if (type.isPrimitive() && !type.isRepetition(Type.Repetition.REPEATED)) {
+          ColumnDescriptor column = new MessageType("", type).getColumns().get(0);
+          columns.add(
+              new ParquetColumn(
+                  column,
+                  pages.getPageReader(column),
+                  writer,
+                  new ParquetValues(
+                      type.asPrimitiveType(),
+                      fields.field(type.getName()),
+                      format,
+                      flaws,
+                      () -> {})));
+        } else {
+          groups.add(type);
+        }
+      }
+      plain = columns.toArray(ParquetColumn[]::new);
+      MessageType rest = new MessageType("", groups);
+      nested =
+          groups.isEmpty()
+              ? null
+              : new ColumnIOFactory(writer)
+                  .getColumnIO(rest)
+                  .getRecordReader(
+                      pages, new ParquetGroups(format, flaws).materializer(rest, fields));
+      row = Math.max(0, reader.getRowGroups().get(group).getRowIndexOffset());
+      for (long left = pages.getRowCount(); left > 0; left--) {
+        if (!take()) {
+          return false;
+        }
+      }
+      return true;
+    }
+  }
+
+  @Override
+  protected void readRow() throws IOException, BadValueException {
+    row++;
+    rowsRead++;
+    for (ParquetColumn column : plain) {
+      column.next();
+    }
+    if (nested != null) {
+      nested.read();
+    }
+    flaws.throwFirst();
+  }
+
+  @Override
+  protected long rowNumber() {
+    return row;
+  }
+
+  @Override
+  protected double share() {
+    return rowsInSplit == 0 ? 1 : (double) rowsRead / (double) rowsInSplit;
+  }
+
+  private static InputFile inputFile(io.ingot.input.file.InputFile file, long length) {
+    return new InputFile() {
+      @Override
+      public long getLength() {
+        return length;
+      }
+
+      @Override
+      public SeekableInputStream newStream() throws IOException {
+        FSDataInputStream in = file.open();
+        return new DelegatingSeekableInputStream(in) {
+          @Override
+          public long getPos() throws IOException {
+            return in.getPos();
+          }
+
+          @Override
+          public void seek(long position) throws IOException {
+            in.seek(position);
+          }
+        };
+      }
+
+      @Override
+      public String toString() {
+        return "it";
+      }
+    };
+  }
+}

@@ -1,0 +1,2 @@
+/** Parquet files as input. */
+package io.ingot.formats.parquet;

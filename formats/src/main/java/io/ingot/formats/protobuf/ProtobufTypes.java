@@ -1,0 +1,132 @@
+package io.ingot.formats.protobuf;
+
+import com.google.protobuf.AnyProto;
+import com.google.protobuf.DescriptorProtos;
+import com.google.protobuf.DescriptorProtos.FileDescriptorProto;
+import com.google.protobuf.DescriptorProtos.FileDescriptorSet;
+import com.google.protobuf.Descriptors.Descriptor;
+import com.google.protobuf.Descriptors.DescriptorValidationException;
+import com.google.protobuf.Descriptors.FileDescriptor;
+import com.google.protobuf.DurationProto;
+import com.google.protobuf.EmptyProto;
+import com.google.protobuf.FieldMaskProto;
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.StructProto;
+import com.google.protobuf.TimestampProto;
+import com.google.protobuf.WrappersProto;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Links Protobuf's descriptors. Each method throws IllegalArgumentException for what it cannot use.
+ */
+public final class ProtobufTypes {
+  private final Map<String, FileDescriptorProto> unlinked;
+  private final Map<String, FileDescriptor> linked =
+      Stream.of(
+              TimestampProto.getDescriptor(),
+              DurationProto.getDescriptor(),
+              WrappersProto.getDescriptor(),
+              StructProto.getDescriptor(),
+              AnyProto.getDescriptor(),
+              EmptyProto.getDescriptor(),
+              FieldMaskProto.getDescriptor(),
+              DescriptorProtos.getDescriptor())
+          .collect(
+              Collectors.toMap(
+                  FileDescriptor::getName, file -> file, (left, right) -> left, HashMap::new));
+
+  private ProtobufTypes(Map<String, FileDescriptorProto> unlinked) {
+    this.unlinked = unlinked;
+  }
+
+  /** The message of a full or simple name in a descriptor set, or with no name its first. */
+  public static Descriptor message(byte[] descriptorSet, @Nullable String name) {
+    Map<String, FileDescriptorProto> files = new LinkedHashMap<>();
+    try {
+      FileDescriptorSet.parseFrom(descriptorSet)
+          .getFileList()
+          .forEach(file -> files.put(file.getName(), file));
+    } catch (InvalidProtocolBufferException e) {
+      throw new IllegalArgumentException(
+          "it is not a descriptor set, as protoc --include_imports --descriptor_set_out writes");
+    }
+    ProtobufTypes types = new ProtobufTypes(new HashMap<>(files));
+    List<Descriptor> all =
+        files.keySet().stream()
+            .filter(file -> !file.startsWith("google/protobuf/"))
+            .map(types::link)
+            .flatMap(file -> file.getMessageTypes().stream())
+            .flatMap(ProtobufTypes::withNested)
+            .toList();
+    List<Descriptor> named =
+        all.stream()
+            .filter(
+                type ->
+                    name == null
+                        || type.getFullName().equals(name)
+                        || type.getFullName().endsWith("." + name))
+            .toList();
+    if (named.isEmpty()
+        || (name != null
+            && named.size() > 1
+            && named.stream().noneMatch(type -> type.getFullName().equals(name)))) {
+      throw new IllegalArgumentException(
+          "protoMessageType must be one of "
+              + all.stream().map(Descriptor::getFullName).limit(20).toList());
+    }
+    return named.stream()
+        .filter(type -> type.getFullName().equals(name))
+        .findFirst()
+        .orElse(named.get(0));
+  }
+
+  private static Stream<Descriptor> withNested(Descriptor type) {
+    return Stream.concat(
+        Stream.of(type), type.getNestedTypes().stream().flatMap(ProtobufTypes::withNested));
+  }
+
+  /** A registry's file and those that it imports, each in Base64. */
+  static FileDescriptor file(String base64, Map<String, String> imports) {
+    Map<String, FileDescriptorProto> files = new HashMap<>();
+    imports.forEach(
+        (name, file) -> files.put(name, decode(file).toBuilder().setName(name).build()));
+    files.put("", decode(base64));
+    return new ProtobufTypes(files).link("");
+  }
+
+  private static FileDescriptorProto decode(String base64) {
+    try {
+      return FileDescriptorProto.parseFrom(Base64.getDecoder().decode(base64));
+    } catch (InvalidProtocolBufferException e) {
+      throw new IllegalArgumentException(e);
+    }
+  }
+
+  private FileDescriptor link(String name) {
+    FileDescriptor file = linked.get(name);
+    if (file == null) {
+      FileDescriptorProto proto = unlinked.remove(name);
+      if (proto == null) {
+        throw new IllegalArgumentException(
+            "it imports " + name + " and does not hold it; give protoc --include_imports");
+      }
+      try {
+        file =
+            FileDescriptor.buildFrom(
+                proto,
+                proto.getDependencyList().stream().map(this::link).toArray(FileDescriptor[]::new));
+      } catch (DescriptorValidationException e) {
+        throw new IllegalArgumentException(e);
+      }
+      linked.put(name, file);
+    }
+    return file;
+  }
+}

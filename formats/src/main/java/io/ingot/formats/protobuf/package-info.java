@@ -1,0 +1,2 @@
+/** Protobuf in a topic. */
+package io.ingot.formats.protobuf;

@@ -1,0 +1,2 @@
+/** Stored segments as input, for reindexing. */
+package io.ingot.formats.segments;

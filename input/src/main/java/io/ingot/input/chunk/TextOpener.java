@@ -1,0 +1,63 @@
+package io.ingot.input.chunk;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.ingot.input.file.InputFile;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.Charset;
+import org.apache.flink.util.function.SupplierWithException;
+import org.jspecify.annotations.Nullable;
+
+/** Opens an input's text in UTF-8, whether it is a file in any charset or stands in the spec. */
+public final class TextOpener {
+  private final Charset charset;
+  private final byte @Nullable [] inline;
+
+  /**
+   * An open text.
+   *
+   * @param storedPosition tells how far the stored input has been read
+   */
+  record Text(InputStream in, SupplierWithException<Long, IOException> storedPosition) {}
+
+  private TextOpener(Charset charset, byte @Nullable [] inline) {
+    this.charset = charset;
+    this.inline = inline;
+  }
+
+  public static TextOpener ofFiles(String charset) {
+    return new TextOpener(Charset.forName(charset), null);
+  }
+
+  /** Such text cannot have been cut off, so its last row gets a line end. */
+  public static TextOpener ofInline(String text) {
+    return new TextOpener(UTF_8, (text + "\n").getBytes(UTF_8));
+  }
+
+  /** Whether offsets into the text differ from those into the file, by which splits are cut. */
+  boolean transcodes() {
+    return !charset.equals(UTF_8);
+  }
+
+  Text open(InputFile file, long offset) throws IOException {
+    if (inline != null) {
+      InputStream in = new ByteArrayInputStream(inline, (int) offset, inline.length);
+      long length = inline.length;
+      return new Text(in, () -> length - in.available());
+    } else if (!transcodes()) {
+      InputFile.Contents contents = file.openContents(offset);
+      return new Text(contents, contents::storedPosition);
+    }
+    InputFile.Contents contents = file.openContents(0);
+    try {
+      InputStream in = Transcoding.toUtf8(contents, charset);
+      in.skipNBytes(offset);
+      return new Text(in, contents::storedPosition);
+    } catch (IOException | RuntimeException e) {
+      contents.close();
+      throw e;
+    }
+  }
+}

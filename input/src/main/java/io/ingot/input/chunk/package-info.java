@@ -1,0 +1,2 @@
+/** Cuts text into chunks of whole records. */
+package io.ingot.input.chunk;

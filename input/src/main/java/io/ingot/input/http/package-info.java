@@ -1,0 +1,2 @@
+/** Druid's {@code http} input source. */
+package io.ingot.input.http;

@@ -1,0 +1,2 @@
+/** JSON, CSV, TSV and regex input. */
+package io.ingot.input.text;

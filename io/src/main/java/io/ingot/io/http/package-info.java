@@ -1,0 +1,2 @@
+/** The HTTP client for every service that Ingot talks to. */
+package io.ingot.io.http;

@@ -1,2 +1,0 @@
-/** The commands and their options. */
-package io.ingot.job.cli;

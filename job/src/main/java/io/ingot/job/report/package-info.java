@@ -1,2 +1,0 @@
-/** What the commands print. */
-package io.ingot.job.report;

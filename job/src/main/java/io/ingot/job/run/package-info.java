@@ -1,2 +1,0 @@
-/** Runs a spec's batch or stream on Flink, embedded or on a cluster. */
-package io.ingot.job.run;

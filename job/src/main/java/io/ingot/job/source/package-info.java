@@ -1,0 +1,2 @@
+/** The Flink source that hands out the splits of files. */
+package io.ingot.job.source;

@@ -1,2 +1,0 @@
-/** A stream's state folder, and how a stream starts from it. */
-package io.ingot.job.stream;

@@ -1,0 +1,2 @@
+/** The head of a job that reads Kafka. */
+package io.ingot.kafka;

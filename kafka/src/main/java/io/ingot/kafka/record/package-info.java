@@ -1,0 +1,2 @@
+/** Reads the fields of Kafka's records. */
+package io.ingot.kafka.record;

@@ -1,0 +1,2 @@
+/** ORC on Flink's file systems, for input and for Hive. */
+package io.ingot.orc;
