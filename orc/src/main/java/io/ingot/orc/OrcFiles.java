@@ -4,6 +4,7 @@ import io.ingot.io.storage.Location;
 import java.io.IOException;
 import java.io.OutputStream;
 import org.apache.flink.core.fs.FSDataInputStream;
+import org.apache.flink.util.function.SupplierWithException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FSInputStream;
@@ -26,17 +27,13 @@ public final class OrcFiles {
 
   private OrcFiles() {}
 
-  /** Opens a new stream on a file's bytes. */
-  @FunctionalInterface
-  public interface Opener {
-    FSDataInputStream open() throws IOException;
-  }
-
   public static Reader open(Location file) throws IOException {
     return open(file::open, file.length());
   }
 
-  public static Reader open(Opener file, long length) throws IOException {
+  /** The supplier opens a new stream on the file's bytes each time. */
+  public static Reader open(SupplierWithException<FSDataInputStream, IOException> file, long length)
+      throws IOException {
     if (length == 0) {
       throw new IOException("it is empty");
     }
@@ -44,7 +41,7 @@ public final class OrcFiles {
         new FilterFileSystem() {
           @Override
           public org.apache.hadoop.fs.FSDataInputStream open(Path path) throws IOException {
-            return seekable(file.open());
+            return seekable(file.get());
           }
         };
     return OrcFile.createReader(

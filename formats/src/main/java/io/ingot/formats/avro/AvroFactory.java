@@ -47,7 +47,7 @@ public final class AvroFactory implements FormatFactory {
           .error(
               "has its reader's schema in a file, which is not supported; put it in the job property avro.schema.input.value");
     }
-    options.node().checked(() -> schema == null ? "" : AvroFields.parse(schema));
+    options.node().checked(() -> schema == null ? "" : AvroFields.parser().parse(schema));
     return files(options, schema);
   }
 
@@ -80,7 +80,7 @@ public final class AvroFactory implements FormatFactory {
     }
     return new AvroFormat(
         options.flatten(),
-        spec.get("binaryAsString").flag(false),
+        options.binaryAsString(),
         spec.get("extractUnionsByType").flag(false),
         null,
         schemas,
@@ -89,7 +89,7 @@ public final class AvroFactory implements FormatFactory {
 
   private static String avroSchema(SpecNode node) {
     String json = node.json().isTextual() ? node.text() : node.json().toString();
-    if (node.checked(() -> AvroFields.parse(json)).getType() != Schema.Type.RECORD) {
+    if (node.checked(() -> AvroFields.parser().parse(json)).getType() != Schema.Type.RECORD) {
       throw node.error("must be a record");
     }
     return json;

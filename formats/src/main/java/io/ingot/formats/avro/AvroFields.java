@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Reads the Avro records of one schema straight into fields, and skips those that nothing reads.
  */
-public final class AvroFields {
+final class AvroFields {
   /** A few bytes can announce any number of elements that take none, such as nulls. */
   private static final int MAX_ELEMENTS = Framing.MAX_RECORD_BYTES;
 
@@ -46,10 +46,10 @@ public final class AvroFields {
   private long elements;
   private @Nullable BadValueException flaw;
 
-  public AvroFields(Schema written, AvroFormat format, InputFields input) throws IOException {
+  AvroFields(Schema written, AvroFormat format, InputFields input) throws IOException {
     this.format = format;
     spoiler = input::spoil;
-    schema = format.readerSchema() == null ? written : parse(format.readerSchema());
+    schema = format.readerSchema() == null ? written : parser().parse(format.readerSchema());
     if (schema.getType() != Schema.Type.RECORD) {
       throw new IOException(
           "its schema is " + schema.getType().getName() + ", and rows must be records");
@@ -65,12 +65,12 @@ public final class AvroFields {
   }
 
   /** As leniently as Avro reads the schema in a file. */
-  public static Schema parse(String json) {
-    return new Schema.Parser(NameValidator.NO_VALIDATION).setValidateDefaults(false).parse(json);
+  static Schema.Parser parser() {
+    return new Schema.Parser(NameValidator.NO_VALIDATION).setValidateDefaults(false);
   }
 
   /** Reads a record to its end, and returns the flaw that costs the whole row, if it has one. */
-  public @Nullable BadValueException read(Decoder raw) throws IOException {
+  @Nullable BadValueException read(Decoder raw) throws IOException {
     texts.clear();
     elements = 0;
     flaw = null;

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param readerSchema what to resolve the writer's schema against, if anything
  * @param schemas for messages: by their id, or under {@link #NO_ID} if they start with none
  */
-public record AvroFormat(
+record AvroFormat(
     FlattenSpec flatten,
     boolean binaryAsString,
     boolean unionsByType,

@@ -1,6 +1,7 @@
 package io.ingot.formats.avro;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import static java.util.Objects.requireNonNull;
+
 import io.ingot.core.Messages;
 import io.ingot.core.field.BadValueException;
 import io.ingot.formats.registry.SchemaRegistry;
@@ -10,17 +11,15 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.apache.avro.AvroRuntimeException;
-import org.apache.avro.NameValidator;
 import org.apache.avro.Schema;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Avro records, bare or after the id of their schema. */
-public final class AvroMessages extends MessageParser {
+final class AvroMessages extends MessageParser {
   private final AvroFormat format;
   private final @Nullable SchemaRegistry registry;
   private final Map<Integer, AvroFields> byId = new HashMap<>();
@@ -68,23 +67,18 @@ public final class AvroMessages extends MessageParser {
   }
 
   private AvroFields fieldsOf(int id) throws BadValueException {
-    String schema =
-        registry == null
-            ? format.schemas().get(id)
-            : registry.byId(id, "AVRO").path("schema").asText();
-    if (schema == null) {
+    String inline = format.schemas().get(id);
+    if (registry == null && inline == null) {
       throw new BadValueException("the spec has no schema with the id " + id);
     }
+    SchemaRegistry.Entry schema =
+        registry == null
+            ? new SchemaRegistry.Entry(requireNonNull(inline), Map.of())
+            : registry.byId(id, "AVRO");
     try {
-      Schema.Parser parser =
-          new Schema.Parser(NameValidator.NO_VALIDATION).setValidateDefaults(false);
-      for (JsonNode referenced :
-          registry == null
-              ? List.<JsonNode>of()
-              : registry.references(registry.byId(id, "AVRO")).values()) {
-        parser.parse(referenced.path("schema").asText());
-      }
-      return new AvroFields(parser.parse(schema), format, roots);
+      Schema.Parser parser = AvroFields.parser();
+      schema.references().values().forEach(parser::parse);
+      return new AvroFields(parser.parse(schema.text()), format, roots);
     } catch (IOException | AvroRuntimeException e) {
       throw new BadValueException("cannot use the schema " + id + ": " + Messages.cause(e));
     }

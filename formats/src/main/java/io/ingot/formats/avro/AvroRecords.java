@@ -22,7 +22,7 @@ import org.apache.flink.core.fs.FSDataInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the blocks of an Avro file whose sync marker starts in a split. */
-public final class AvroRecords extends TableRecords {
+final class AvroRecords extends TableRecords {
   private final AvroFormat format;
   private @Nullable Open open;
 
@@ -32,8 +32,8 @@ public final class AvroRecords extends TableRecords {
 
     final DataFileReader<Void> blocks;
     final AvroFields values;
+    final long headerEnd;
     long firstBlock;
-    long rowsRead;
     long rowsBefore = -1;
     @Nullable BadValueException flaw;
 
@@ -41,6 +41,7 @@ public final class AvroRecords extends TableRecords {
       this.split = split;
 
       blocks = new DataFileReader<>(in, this);
+      headerEnd = blocks.previousSync();
       values = new AvroFields(blocks.getSchema(), format, fields);
     }
 
@@ -99,7 +100,6 @@ public final class AvroRecords extends TableRecords {
   protected void readRow() throws IOException, BadValueException {
     Open file = requireNonNull(open);
     file.blocks.next(null);
-    file.rowsRead++;
     if (file.flaw != null) {
       throw file.flaw;
     }
@@ -111,10 +111,8 @@ public final class AvroRecords extends TableRecords {
     Open file = requireNonNull(open);
     if (file.rowsBefore < 0) {
       file.rowsBefore = 0;
-      try (FSDataInputStream in = file.split.file().open();
-          SeekableInput again = seekable(file.split.file());
-          Open header = new Open(file.split, again)) {
-        for (long block = header.blocks.previousSync(); block < file.firstBlock; ) {
+      try (FSDataInputStream in = file.split.file().open()) {
+        for (long block = file.headerEnd; block < file.firstBlock; ) {
           in.seek(block);
           Decoder sizes = DecoderFactory.get().directBinaryDecoder(in, null);
           file.rowsBefore += sizes.readLong();
@@ -122,7 +120,7 @@ public final class AvroRecords extends TableRecords {
         }
       }
     }
-    return file.rowsBefore + file.rowsRead;
+    return file.rowsBefore + row;
   }
 
   @Override

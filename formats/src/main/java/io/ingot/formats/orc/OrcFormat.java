@@ -9,7 +9,7 @@ import io.ingot.input.row.RowSpec;
 import java.nio.file.Path;
 
 /** ORC files. */
-public record OrcFormat(FlattenSpec flatten, boolean binaryAsString) implements InputFormat {
+record OrcFormat(FlattenSpec flatten, boolean binaryAsString) implements InputFormat {
 
   @Override
   public Records<FileSplit> open(RowSpec spec, RowReader.Output output, Path temporary) {

@@ -19,13 +19,12 @@ import org.apache.orc.TypeDescription;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the stripes that start in a split, and of them only the columns in use. */
-public final class OrcRecords extends TableRecords {
+final class OrcRecords extends TableRecords {
   private final OrcValues values;
   private @Nullable Field[] columns = {};
   private List<TypeDescription> types = List.of();
   private VectorizedRowBatch batch = new VectorizedRowBatch(0);
   private int inBatch;
-  private long row;
   private double share;
 
   OrcRecords(RowSpec spec, OrcFormat format, RowReader.Output output) {
@@ -85,18 +84,12 @@ public final class OrcRecords extends TableRecords {
 
   @Override
   protected void readRow() throws BadValueException {
-    row++;
     for (int i = 0; i < columns.length; i++) {
       Field field = columns[i];
       if (field != null) {
         values.set(field, types.get(i), batch.cols[i], inBatch);
       }
     }
-  }
-
-  @Override
-  protected long rowNumber() {
-    return row;
   }
 
   @Override

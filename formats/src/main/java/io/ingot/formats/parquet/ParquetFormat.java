@@ -13,7 +13,7 @@ import java.nio.file.Path;
  *
  * @param asAvro whether times have Avro's units, as with Druid's parser {@code parquet-avro}
  */
-public record ParquetFormat(FlattenSpec flatten, boolean binaryAsString, boolean asAvro)
+record ParquetFormat(FlattenSpec flatten, boolean binaryAsString, boolean asAvro)
     implements InputFormat {
 
   @Override

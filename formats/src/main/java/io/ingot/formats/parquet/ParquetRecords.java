@@ -1,6 +1,7 @@
 package io.ingot.formats.parquet;
 
 import io.ingot.core.field.BadValueException;
+import io.ingot.core.field.Field;
 import io.ingot.input.file.FileSplit;
 import io.ingot.input.format.TableRecords;
 import io.ingot.input.row.RowReader;
@@ -29,12 +30,11 @@ import org.jspecify.annotations.Nullable;
  * columns go straight to their fields, and only nested ones are put together by Parquet's record
  * reader.
  */
-public final class ParquetRecords extends TableRecords {
+final class ParquetRecords extends TableRecords {
   private final ParquetFormat format;
   private final ParquetValues.Flaws flaws = new ParquetValues.Flaws(fields::spoil);
   private ParquetColumn[] plain = {};
   private @Nullable RecordReader<Void> nested;
-  private long row;
   private long rowsRead;
   private long rowsInSplit;
 
@@ -99,17 +99,10 @@ public final class ParquetRecords extends TableRecords {
       for (Type type : used) {
         if (type.isPrimitive() && !type.isRepetition(Type.Repetition.REPEATED)) {
           ColumnDescriptor column = new MessageType("", type).getColumns().get(0);
-          columns.add(
-              new ParquetColumn(
-                  column,
-                  pages.getPageReader(column),
-                  writer,
-                  new ParquetValues(
-                      type.asPrimitiveType(),
-                      fields.field(type.getName()),
-                      format,
-                      flaws,
-                      () -> {})));
+          Field field = fields.field(type.getName());
+          ParquetValues values =
+              new ParquetValues(type.asPrimitiveType(), field, format, flaws, () -> {});
+          columns.add(new ParquetColumn(column, pages.getPageReader(column), writer, values));
         } else {
           groups.add(type);
         }
@@ -135,7 +128,6 @@ public final class ParquetRecords extends TableRecords {
 
   @Override
   protected void readRow() throws IOException, BadValueException {
-    row++;
     rowsRead++;
     for (ParquetColumn column : plain) {
       column.next();
@@ -144,11 +136,6 @@ public final class ParquetRecords extends TableRecords {
       nested.read();
     }
     flaws.throwFirst();
-  }
-
-  @Override
-  protected long rowNumber() {
-    return row;
   }
 
   @Override

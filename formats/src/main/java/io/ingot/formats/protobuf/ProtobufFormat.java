@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param descriptors a FileDescriptorSet, unless a registry has them
  * @param messageType null for the set's first
  */
-public record ProtobufFormat(
+record ProtobufFormat(
     FlattenSpec flatten,
     byte[] descriptors,
     @Nullable String messageType,

@@ -2,7 +2,6 @@ package io.ingot.formats.protobuf;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.Descriptors.Descriptor;
@@ -32,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * Protobuf messages. As in Druid, a field goes by its JSON name, and one that is not on the wire is
  * null.
  */
-public final class ProtobufMessages extends MessageParser {
+final class ProtobufMessages extends MessageParser {
   private final @Nullable SchemaRegistry registry;
   private final @Nullable Descriptor given;
   private final Map<Integer, FileDescriptor> byId = new HashMap<>();
@@ -82,12 +81,9 @@ public final class ProtobufMessages extends MessageParser {
   private FileDescriptor file(SchemaRegistry from, int id) throws BadValueException {
     FileDescriptor file = byId.get(id);
     if (file == null) {
-      JsonNode schema = from.byId(id, "PROTOBUF");
-      Map<String, String> imports = new HashMap<>();
-      from.references(schema)
-          .forEach((name, referenced) -> imports.put(name, referenced.path("schema").asText()));
+      SchemaRegistry.Entry schema = from.byId(id, "PROTOBUF");
       try {
-        file = ProtobufTypes.file(schema.path("schema").asText(), imports);
+        file = ProtobufTypes.file(schema.text(), schema.references());
       } catch (IllegalArgumentException e) {
         throw new BadValueException(
             "cannot use the schema "

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Links Protobuf's descriptors. Each method throws IllegalArgumentException for what it cannot use.
  */
-public final class ProtobufTypes {
+final class ProtobufTypes {
   private final Map<String, FileDescriptorProto> unlinked;
   private final Map<String, FileDescriptor> linked =
       Stream.of(
@@ -47,7 +47,7 @@ public final class ProtobufTypes {
   }
 
   /** The message of a full or simple name in a descriptor set, or with no name its first. */
-  public static Descriptor message(byte[] descriptorSet, @Nullable String name) {
+  static Descriptor message(byte[] descriptorSet, @Nullable String name) {
     Map<String, FileDescriptorProto> files = new LinkedHashMap<>();
     try {
       FileDescriptorSet.parseFrom(descriptorSet)
@@ -66,25 +66,18 @@ public final class ProtobufTypes {
             .flatMap(ProtobufTypes::withNested)
             .toList();
     List<Descriptor> named =
-        all.stream()
-            .filter(
-                type ->
-                    name == null
-                        || type.getFullName().equals(name)
-                        || type.getFullName().endsWith("." + name))
-            .toList();
-    if (named.isEmpty()
-        || (name != null
-            && named.size() > 1
-            && named.stream().noneMatch(type -> type.getFullName().equals(name)))) {
+        all.stream().filter(type -> name == null || type.getFullName().equals(name)).toList();
+    if (!named.isEmpty()) {
+      return named.get(0);
+    }
+    List<Descriptor> bySuffix =
+        all.stream().filter(type -> type.getFullName().endsWith("." + name)).toList();
+    if (bySuffix.size() != 1) {
       throw new IllegalArgumentException(
           "protoMessageType must be one of "
               + all.stream().map(Descriptor::getFullName).limit(20).toList());
     }
-    return named.stream()
-        .filter(type -> type.getFullName().equals(name))
-        .findFirst()
-        .orElse(named.get(0));
+    return bySuffix.get(0);
   }
 
   private static Stream<Descriptor> withNested(Descriptor type) {

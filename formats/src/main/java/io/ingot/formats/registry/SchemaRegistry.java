@@ -35,6 +35,13 @@ public final class SchemaRegistry {
 
   private static final int MAX_REFERENCES = 1000;
 
+  /**
+   * A registered schema's text.
+   *
+   * @param references the texts that it refers to, by name, each after those that it needs
+   */
+  public record Entry(String text, Map<String, String> references) {}
+
   private final List<HttpService> servers;
 
   /**
@@ -54,24 +61,19 @@ public final class SchemaRegistry {
     servers = settings.urls().stream().map(url -> new HttpService(url, access)).toList();
   }
 
-  public JsonNode byId(int id, String type) throws BadValueException {
+  public Entry byId(int id, String type) throws BadValueException {
     JsonNode schema = get("/schemas/ids/" + id, type);
     if (!schema.has("schema")) {
       throw new BadValueException("the registry has no schema with the id " + id);
     } else if (!typeOf(schema).equals(type)) {
       throw new BadValueException("the schema " + id + " is " + typeOf(schema) + ", not " + type);
     }
-    return schema;
+    Map<String, String> references = new LinkedHashMap<>();
+    addReferences(schema, references, new HashSet<>());
+    return new Entry(schema.path("schema").asText(), references);
   }
 
-  /** The schemas that one refers to, by name, each after those that it needs. */
-  public Map<String, JsonNode> references(JsonNode schema) throws BadValueException {
-    Map<String, JsonNode> found = new LinkedHashMap<>();
-    addReferences(schema, found, new HashSet<>());
-    return found;
-  }
-
-  private void addReferences(JsonNode schema, Map<String, JsonNode> found, Set<String> asked)
+  private void addReferences(JsonNode schema, Map<String, String> found, Set<String> asked)
       throws BadValueException {
     for (JsonNode reference : schema.path("references")) {
       String name = reference.path("name").asText();
@@ -90,7 +92,7 @@ public final class SchemaRegistry {
                   + ", which the registry does not have");
         }
         addReferences(referenced, found, asked);
-        found.put(name, referenced);
+        found.put(name, referenced.path("schema").asText());
       }
     }
   }

@@ -25,7 +25,6 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.apache.druid.java.util.common.Intervals;
 import org.apache.druid.query.filter.DimFilter;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * Reads stored rows again. A split is a segment, and its range is the time that the segment answers
  * for.
  */
-public final class SegmentRecords extends TableRecords {
+final class SegmentRecords extends TableRecords {
   private final StoredSegmentFormat format;
   private final @Nullable DimFilter filter;
   private final Path temporary;
@@ -42,7 +41,6 @@ public final class SegmentRecords extends TableRecords {
   private final List<Field> targets = new ArrayList<>();
   private final List<Supplier<@Nullable Object>> sources = new ArrayList<>();
   private Set<String> metrics = Set.of();
-  private long row;
   private long rowsInSegment;
 
   SegmentRecords(
@@ -74,21 +72,18 @@ public final class SegmentRecords extends TableRecords {
   protected void scan(FileSplit split) throws IOException {
     try (StoredRows segment =
         TargetFactory.named(TargetFactory.DEFAULT).open(split.file().location(), temporary)) {
-      row = 0;
       rowsInSegment = segment.rows();
       metrics = new HashSet<>(segment.columns());
       segment.dimensions().forEach(metrics::remove);
+      List<String> read = new ArrayList<>(List.of(Schema.TIME_COLUMN));
+      segment.columns().stream().filter(this::isRead).forEach(read::add);
       segment.scan(
           Intervals.utc(split.start(), split.end()),
           filter,
           columns -> {
             targets.clear();
             sources.clear();
-            for (String name :
-                Stream.concat(
-                        Stream.of(Schema.TIME_COLUMN),
-                        segment.columns().stream().filter(this::isRead))
-                    .toList()) {
+            for (String name : read) {
               Field field = fields.offer(name);
               if (field != null) {
                 checkDiscovery(segment, name);
@@ -124,7 +119,6 @@ public final class SegmentRecords extends TableRecords {
 
   @Override
   protected void readRow() throws BadValueException {
-    row++;
     for (int i = 0; i < targets.size(); i++) {
       Object value = sources.get(i).get();
       if (targets.get(i).name().equals(Schema.TIME_COLUMN)) {
@@ -133,11 +127,6 @@ public final class SegmentRecords extends TableRecords {
         targets.get(i).set(value);
       }
     }
-  }
-
-  @Override
-  protected long rowNumber() {
-    return row;
   }
 
   @Override

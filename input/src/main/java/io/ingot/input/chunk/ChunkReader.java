@@ -144,7 +144,7 @@ public final class ChunkReader implements Closeable {
   public @Nullable Chunk next() {
     FileSplit current = requireNonNull(split);
     try {
-      release();
+      buffer.skip(lent);
       lent = buffer.fill(stop);
       if (lent == 0) {
         if (stop != FileSplit.WHOLE_FILE && buffer.offset() < stop) {
@@ -164,15 +164,6 @@ public final class ChunkReader implements Closeable {
     } catch (IOException e) {
       throw unreadable(current, e);
     }
-  }
-
-  private void release() throws IOException {
-    if (lent == RecordBuffer.OVERSIZED) {
-      buffer.skipLine();
-    } else if (lent > 0) {
-      buffer.consume(lent);
-    }
-    lent = 0;
   }
 
   private static IngotException unreadable(FileSplit split, IOException e) {

@@ -1,7 +1,5 @@
 package io.ingot.input.chunk;
 
-import io.ingot.core.IngotException;
-import io.ingot.core.Messages;
 import io.ingot.core.bytes.Bytes;
 import io.ingot.input.file.InputFile;
 import java.io.EOFException;
@@ -58,7 +56,7 @@ public final class LineFinder {
         count(bytes, 0, read);
       }
     } catch (IOException e) {
-      throw new IngotException("cannot read " + chunk.file() + ": " + Messages.cause(e), e);
+      throw chunk.file().unreadable(e);
     }
   }
 

@@ -1,13 +1,11 @@
 package io.ingot.input.chunk;
 
-import static java.util.Objects.requireNonNull;
-
 import io.ingot.core.bytes.Bytes;
 import io.ingot.input.file.InputFile;
+import io.ingot.input.file.InputFile.Contents;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
-import org.jspecify.annotations.Nullable;
 
 /** A window on a file's text that moves forward by whole records. */
 final class RecordBuffer implements Closeable {
@@ -16,8 +14,7 @@ final class RecordBuffer implements Closeable {
   private final TextOpener opener;
   private Framing framing;
   private final int usualCapacity;
-  private InputStream in = InputStream.nullInputStream();
-  private TextOpener.@Nullable Text text;
+  private Contents text = new Contents(InputStream.nullInputStream(), () -> 0L);
   private long storedPosition;
   private byte[] bytes;
   private long offset;
@@ -44,7 +41,6 @@ final class RecordBuffer implements Closeable {
   void open(InputFile file, long at) throws IOException {
     close();
     text = opener.open(file, at);
-    in = text.in();
     storedPosition = text.storedPosition().get();
     bytes = capacity() == usualCapacity ? bytes : allocate(usualCapacity);
     offset = at;
@@ -104,7 +100,7 @@ final class RecordBuffer implements Closeable {
       System.arraycopy(bytes, 0, larger, 0, size);
       bytes = larger;
     }
-    size += in.readNBytes(bytes, size, capacity() - size);
+    size += text.in().readNBytes(bytes, size, capacity() - size);
     ended = size < capacity();
     if (ended && size > 0 && bytes[size - 1] != '\n') {
       bytes[size++] = '\n';
@@ -120,7 +116,7 @@ final class RecordBuffer implements Closeable {
   /** How much of the stored file was read since the last call. */
   long takeStoredBytes() throws IOException {
     long before = storedPosition;
-    storedPosition = requireNonNull(text).storedPosition().get();
+    storedPosition = text.storedPosition().get();
     return storedPosition - before;
   }
 
@@ -143,16 +139,21 @@ final class RecordBuffer implements Closeable {
   /** Moves past the records that start before a place in the file. */
   void skipTo(long stop) throws IOException {
     for (int length = fill(stop); length != 0; length = fill(stop)) {
-      if (length == OVERSIZED) {
-        skipLine();
-      } else {
-        consume(length);
-      }
+      skip(length);
+    }
+  }
+
+  /** Moves past what {@link #fill} has found. */
+  void skip(int length) throws IOException {
+    if (length == OVERSIZED) {
+      skipLine();
+    } else if (length > 0) {
+      consume(length);
     }
   }
 
   @Override
   public void close() throws IOException {
-    in.close();
+    text.in().close();
   }
 }

@@ -3,24 +3,17 @@ package io.ingot.input.chunk;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.ingot.input.file.InputFile;
+import io.ingot.input.file.InputFile.Contents;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.Charset;
-import org.apache.flink.util.function.SupplierWithException;
 import org.jspecify.annotations.Nullable;
 
 /** Opens an input's text in UTF-8, whether it is a file in any charset or stands in the spec. */
 public final class TextOpener {
   private final Charset charset;
   private final byte @Nullable [] inline;
-
-  /**
-   * An open text.
-   *
-   * @param storedPosition tells how far the stored input has been read
-   */
-  record Text(InputStream in, SupplierWithException<Long, IOException> storedPosition) {}
 
   private TextOpener(Charset charset, byte @Nullable [] inline) {
     this.charset = charset;
@@ -41,22 +34,21 @@ public final class TextOpener {
     return !charset.equals(UTF_8);
   }
 
-  Text open(InputFile file, long offset) throws IOException {
+  Contents open(InputFile file, long offset) throws IOException {
     if (inline != null) {
       InputStream in = new ByteArrayInputStream(inline, (int) offset, inline.length);
       long length = inline.length;
-      return new Text(in, () -> length - in.available());
+      return new Contents(in, () -> length - in.available());
     } else if (!transcodes()) {
-      InputFile.Contents contents = file.openContents(offset);
-      return new Text(contents, contents::storedPosition);
+      return file.openContents(offset);
     }
-    InputFile.Contents contents = file.openContents(0);
+    Contents stored = file.openContents(0);
     try {
-      InputStream in = Transcoding.toUtf8(contents, charset);
+      InputStream in = Transcoding.toUtf8(stored.in(), charset);
       in.skipNBytes(offset);
-      return new Text(in, contents::storedPosition);
+      return new Contents(in, stored.storedPosition());
     } catch (IOException | RuntimeException e) {
-      contents.close();
+      stored.in().close();
       throw e;
     }
   }

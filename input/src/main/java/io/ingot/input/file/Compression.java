@@ -14,6 +14,7 @@ import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.apache.commons.compress.compressors.xz.XZCompressorInputStream;
 import org.apache.flink.core.fs.FSDataInputStream;
+import org.apache.flink.util.function.FunctionWithException;
 import org.xerial.snappy.SnappyFramedInputStream;
 
 /** A file's compression, known by its suffix in any case. Joined streams are read to their end. */
@@ -29,23 +30,19 @@ public enum Compression {
   private static final Set<String> UNSUPPORTED =
       Set.of("lz4", "snappy", "lzo", "zip", "7z", "tar", "tgz");
 
-  @FunctionalInterface
-  private interface Decoder {
-    InputStream wrap(InputStream in) throws IOException;
-  }
-
   @SuppressWarnings("ImmutableEnumChecker")
-  private final Decoder decoder;
+  private final FunctionWithException<InputStream, InputStream, IOException> decoder;
 
   @SuppressWarnings("ImmutableEnumChecker")
   private final List<String> suffixes;
 
-  Compression(Decoder decoder, String... suffixes) {
+  Compression(
+      FunctionWithException<InputStream, InputStream, IOException> decoder, String... suffixes) {
     this.decoder = decoder;
     this.suffixes = List.of(suffixes);
   }
 
-  /** An archive is no stream of text: {@link SplitUnpacker} hands over its entries. */
+  /** An archive is no stream of text: {@code FileRecords} hands over its entries. */
   public static boolean isZip(Location file) {
     return file.name().toLowerCase(Locale.ROOT).endsWith(".zip");
   }
@@ -71,7 +68,7 @@ public enum Compression {
         raw.seek(offset);
         return raw;
       }
-      InputStream text = decoder.wrap(new BufferedInputStream(raw, 1 << 16));
+      InputStream text = decoder.apply(new BufferedInputStream(raw, 1 << 16));
       text.skipNBytes(offset);
       return text;
     } catch (IOException | RuntimeException e) {

@@ -1,48 +1,37 @@
 package io.ingot.input.file;
 
 import io.ingot.core.IngotException;
+import io.ingot.core.Messages;
 import io.ingot.io.storage.Location;
-import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;
 import java.util.Map;
-import java.util.Objects;
 import org.apache.flink.core.fs.FSDataInputStream;
+import org.apache.flink.util.function.SupplierWithException;
 import org.jspecify.annotations.Nullable;
 
-/** A file of a job's input. Every format reads its bytes through this class. */
-public final class InputFile implements Serializable {
-  private static final long serialVersionUID = 1L;
-
-  private final Location location;
-  private final InputEntity entity;
-  private final Map<String, @Nullable String> systemFields;
-
-  public InputFile(
-      Location location, InputEntity entity, Map<String, @Nullable String> systemFields) {
-    this.location = location;
-    this.entity = entity;
-    this.systemFields = systemFields;
-  }
+/**
+ * A file of a job's input. Every format reads its bytes through this class.
+ *
+ * @param location the file's name, with its folders and suffix. It holds no secret, and need not be
+ *     stored
+ * @param systemFields the values that the source gives to each of the file's rows, by the field's
+ *     name
+ */
+public record InputFile(
+    Location location, InputEntity entity, Map<String, @Nullable String> systemFields)
+    implements Serializable {
+  /**
+   * A file's decompressed bytes.
+   *
+   * @param storedPosition tells how far the stored file has been read, which measures progress
+   */
+  public record Contents(InputStream in, SupplierWithException<Long, IOException> storedPosition) {}
 
   /** A stored file that is never replaced. */
   public InputFile(Location location) {
     this(location, new StoredEntity(location, null), Map.of());
-  }
-
-  /** The file's name, with its folders and suffix. It holds no secret, and need not be stored. */
-  public Location location() {
-    return location;
-  }
-
-  /** The values that the source gives to each of the file's rows, by the field's name. */
-  public Map<String, @Nullable String> systemFields() {
-    return systemFields;
-  }
-
-  public InputEntity entity() {
-    return entity;
   }
 
   /** Opens the file's bytes as they are stored. */
@@ -59,7 +48,11 @@ public final class InputFile implements Serializable {
   public Contents openContents(long offset) throws IOException {
     Compression compression = Compression.of(location);
     FSDataInputStream stored = open();
-    return new Contents(compression.open(stored, offset), stored, entity);
+    return new Contents(compression.open(stored, offset), () -> entity.progress(stored.getPos()));
+  }
+
+  public IngotException unreadable(IOException e) {
+    return new IngotException("cannot read " + this + ": " + Messages.cause(e), e);
   }
 
   public static IngotException changed(Object file) {
@@ -69,39 +62,9 @@ public final class InputFile implements Serializable {
             + " and part new; run the job again when the file is complete");
   }
 
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof InputFile file
-        && location.equals(file.location)
-        && entity.equals(file.entity)
-        && systemFields.equals(file.systemFields);
-  }
-
-  @Override
-  public int hashCode() {
-    return Objects.hash(location, entity);
-  }
-
   /** The file's name in messages and rejects. */
   @Override
   public String toString() {
     return location.toString();
-  }
-
-  /** A file's decompressed bytes. */
-  public static final class Contents extends FilterInputStream {
-    private final FSDataInputStream stored;
-    private final InputEntity entity;
-
-    private Contents(InputStream decompressed, FSDataInputStream stored, InputEntity entity) {
-      super(decompressed);
-      this.stored = stored;
-      this.entity = entity;
-    }
-
-    /** How far the stored file has been read, which measures progress. */
-    public long storedPosition() throws IOException {
-      return entity.progress(stored.getPos());
-    }
   }
 }

@@ -21,6 +21,10 @@ public abstract class TableRecords implements Records<FileSplit>, RowReader.Row 
   private static final int ROWS_BETWEEN_PAUSES = 4096;
 
   protected final InputFields fields = new InputFields();
+
+  /** The number of the last row that was read, from 1. A scan that skips rows moves it on. */
+  protected long row;
+
   private final Flattener flattener;
   private final RowReader rows;
   private final String formatName;
@@ -55,8 +59,10 @@ public abstract class TableRecords implements Records<FileSplit>, RowReader.Row 
   /** Fills the fields from the next row, and moves past it also if one of its values is bad. */
   protected abstract void readRow() throws IOException, BadValueException;
 
-  /** Of the last row that was read, from 1. */
-  protected abstract long rowNumber() throws IOException;
+  /** The number that a reject gives to the last row. */
+  protected long rowNumber() throws IOException {
+    return row;
+  }
 
   /** About how much of the split has been read. */
   protected abstract double share();
@@ -78,7 +84,9 @@ public abstract class TableRecords implements Records<FileSplit>, RowReader.Row 
     file = split.file().toString();
     splitBytes = split.bytes();
     reportedBytes = 0;
+    row = 0;
     rows.begin(split.file());
+    String cannotRead = "cannot read " + file + " as " + formatName + ": ";
     try {
       scan(split);
     } catch (DownstreamFailure e) {
@@ -88,22 +96,11 @@ public abstract class TableRecords implements Records<FileSplit>, RowReader.Row 
     } catch (OutOfMemoryError e) {
       // The formats' libraries allocate whatever length a file states.
       throw new IngotException(
-          "cannot read "
-              + file
-              + " as "
-              + formatName
-              + ": out of memory; a length in it is damaged, or one of its blocks needs a larger heap");
+          cannotRead
+              + "out of memory; a length in it is damaged, or one of its blocks needs a larger heap");
     } catch (IOException | RuntimeException | StackOverflowError e) {
-      throw new IngotException(
-          "cannot read "
-              + file
-              + " as "
-              + formatName
-              + ": "
-              + (Throwables.getRootCause(e) instanceof EOFException
-                  ? "it is cut off"
-                  : Messages.cause(e)),
-          e);
+      boolean cutOff = Throwables.getRootCause(e) instanceof EOFException;
+      throw new IngotException(cannotRead + (cutOff ? "it is cut off" : Messages.cause(e)), e);
     }
     pause();
   }
@@ -138,6 +135,7 @@ public abstract class TableRecords implements Records<FileSplit>, RowReader.Row 
 
   @Override
   public final boolean fill() throws BadValueException {
+    row++;
     try {
       readRow();
     } catch (IOException | RuntimeException e) {

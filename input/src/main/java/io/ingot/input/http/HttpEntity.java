@@ -5,7 +5,7 @@ import java.net.URI;
 import org.apache.flink.core.fs.FSDataInputStream;
 
 /** A file on a web server. Its streams notice a change by themselves. */
-public record HttpEntity(URI uri, HttpFetcher access, HttpVersion listed) implements InputEntity {
+record HttpEntity(URI uri, HttpFetcher access, HttpVersion listed) implements InputEntity {
   @Override
   public FSDataInputStream open() {
     return new HttpStream(this, HttpStream.Retry.READING);

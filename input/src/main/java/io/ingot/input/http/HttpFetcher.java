@@ -24,7 +24,7 @@ import java.util.Set;
  *
  * @param username empty for no login
  */
-public record HttpFetcher(String username, Secret password, Map<String, Secret> headers)
+record HttpFetcher(String username, Secret password, Map<String, Secret> headers)
     implements Serializable {
   private static final int MAX_REDIRECTS = 20;
   private static final Set<Integer> REDIRECTS = Set.of(301, 302, 303, 307, 308);
@@ -42,7 +42,7 @@ public record HttpFetcher(String username, Secret password, Map<String, Secret> 
                           .build()));
 
   /** Reads a URL with a host and no login. A parser's own message would quote its secrets. */
-  public static Optional<URI> parse(String url) {
+  static Optional<URI> parse(String url) {
     try {
       URI uri = new URI(url);
       return url.matches("(?i)https?://.*")

@@ -15,7 +15,7 @@ import java.net.URI;
 import java.util.List;
 
 /** Druid's {@code http} input source. Each address is a file, which one reader reads whole. */
-public record HttpSource(List<URI> uris, HttpFetcher access, SystemFields systemFields)
+record HttpSource(List<URI> uris, HttpFetcher access, SystemFields systemFields)
     implements InputSource {
   @Override
   public void addTo(InputLister lister) {

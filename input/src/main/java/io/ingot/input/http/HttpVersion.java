@@ -10,7 +10,7 @@ import java.net.http.HttpHeaders;
  * @param lastModified kept only if it lies before the answer, as a file can change again within its
  *     last second
  */
-public record HttpVersion(String etag, String lastModified, long length) implements Serializable {
+record HttpVersion(String etag, String lastModified, long length) implements Serializable {
   static final HttpVersion UNKNOWN = new HttpVersion("", "", InputEntity.UNKNOWN_LENGTH);
 
   private static final String ETAG = "ETag";

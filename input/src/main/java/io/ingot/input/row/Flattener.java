@@ -81,8 +81,8 @@ public final class Flattener implements RecordFields {
     }
   }
 
-  /** Empties the fields that it makes, for a record that has no value. */
-  public void clear() {
+  @Override
+  public void clearComputed() {
     made.values().forEach(Field::setNull);
   }
 

@@ -11,4 +11,7 @@ public interface RecordFields extends Fields {
    * Reports each name that could become a dimension, with its field, by the time it has a value.
    */
   void discover(Predicate<String> wanted, BiConsumer<String, Field> listener);
+
+  /** Empties the fields that are computed from others, for a record that has no value. */
+  default void clearComputed() {}
 }

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * CSV as in RFC 4180 or as Druid reads it, and TSV, where quotes are plain text. An empty field is
  * null.
  */
-public final class DelimitedText extends RecordParser {
+final class DelimitedText extends RecordParser {
   private static final String BYTE_ORDER_MARK = "\uFEFF";
 
   private final DelimitedFormat format;

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * JSON objects. The scanner reads within one line, so an object that may take several is first made
  * into one, with carriage returns for its line feeds: JSON takes either as white space.
  */
-public final class JsonLines extends RecordParser {
+final class JsonLines extends RecordParser {
   private enum Input {
     /** A file with one object to a line, or several as joined files leave them. */
     LINES,

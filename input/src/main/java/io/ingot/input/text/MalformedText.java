@@ -8,7 +8,7 @@ import io.ingot.input.row.InputFields;
 import java.util.regex.Pattern;
 
 /** Decides what bytes that are not text cost: the value that holds them, if anything reads it. */
-public final class MalformedText {
+final class MalformedText {
   private static final Pattern NOT_ASCII = Pattern.compile("\\P{ASCII}+");
 
   private final InputFields fields;

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param listDelimiter a regular expression, or null for no lists
  */
-public record RegexFormat(
+record RegexFormat(
     FileLayout layout, String pattern, @Nullable String listDelimiter, List<String> columns)
     implements TextFormat {
   @Override

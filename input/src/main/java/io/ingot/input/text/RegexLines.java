@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Lines whose fields are the groups of a regular expression. A group that is absent is null. */
-public final class RegexLines extends RecordParser {
+final class RegexLines extends RecordParser {
   private final RegexFormat format;
   private final InputFields fields;
   private final MalformedText malformed;

@@ -29,13 +29,8 @@ public final class TextFormatReader {
     String charset = charset(encoding);
     return switch (type) {
       case "json" -> json(spec, charset);
-      case "csv" -> delimited(spec, FileLayout.of(Framing.CSV, charset), ",", isParseSpec);
-      case "tsv" ->
-          delimited(
-              spec,
-              FileLayout.of(Framing.LINES, charset),
-              delimiter(spec.get("delimiter"), "\t"),
-              isParseSpec);
+      case "csv" -> delimited(spec, Framing.CSV, charset, isParseSpec);
+      case "tsv" -> delimited(spec, Framing.LINES, charset, isParseSpec);
       default -> regex(spec, charset);
     };
   }
@@ -61,10 +56,10 @@ public final class TextFormatReader {
   }
 
   private static TextFormat delimited(
-      SpecNode spec, FileLayout plain, String delimiter, boolean isParseSpec) {
+      SpecNode spec, Framing framing, String charset, boolean isParseSpec) {
+    String delimiter = framing == Framing.CSV ? "," : delimiter(spec.get("delimiter"), "\t");
     boolean findsColumns = spec.get("findColumnsFromHeader").flag(false);
     boolean hasHeader = spec.get("hasHeaderRow").flag(false) || findsColumns;
-    Framing framing = plain.framing();
     String listDelimiter = delimiter(spec.get("listDelimiter"), "\u0001");
     if (listDelimiter.equals(delimiter) && framing != Framing.CSV) {
       throw spec.get("listDelimiter").error("is the same as the delimiter");
@@ -79,7 +74,7 @@ public final class TextFormatReader {
     // In Druid's inputFormat, hasHeaderRow yields to the columns. Else the header wins.
     boolean headerWins = isParseSpec ? hasHeader : findsColumns;
     return new DelimitedFormat(
-        new FileLayout(framing, skipRows, firstRow, plain.charset()),
+        new FileLayout(framing, skipRows, firstRow, charset),
         delimiter,
         listDelimiter,
         headerWins ? List.of() : columns,

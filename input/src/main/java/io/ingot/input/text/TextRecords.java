@@ -20,7 +20,7 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** Reads text a chunk at a time, so that the parser finds each in the processor's cache. */
-public final class TextRecords implements Records<FileSplit>, RowReader.Row {
+final class TextRecords implements Records<FileSplit>, RowReader.Row {
   private final RecordParser parser;
   private final RowReader rows;
   private final ChunkReader chunks;

@@ -12,7 +12,6 @@ import io.ingot.input.chunk.Framing;
 import io.ingot.input.format.DecoderUnavailableException;
 import io.ingot.input.format.MessageFormat;
 import io.ingot.input.format.RecordParser;
-import io.ingot.input.row.Flattener;
 import io.ingot.input.row.InputFields;
 import io.ingot.input.row.Records;
 import io.ingot.input.row.RowReader;
@@ -99,9 +98,7 @@ public final class KafkaRecords implements Records<ConsumerRecord<byte[], byte[]
    * only values hold a time it is no row, and not a bad one either.
    */
   private boolean fillTombstone() {
-    if (parser.fields() instanceof Flattener flattener) {
-      flattener.clear();
-    }
+    parser.fields().clearComputed();
     return requiredTime == null || !requiredTime.isNull() || fields.firstFlaw() != null;
   }
 
