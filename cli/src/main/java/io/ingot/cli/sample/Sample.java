@@ -19,6 +19,7 @@ import io.ingot.input.row.RowSpec;
 import io.ingot.input.row.StreamRecords;
 import io.ingot.job.plan.KafkaInput;
 import io.ingot.kafka.record.KafkaRecords;
+import io.ingot.kafka.source.LatestRecords;
 import io.ingot.kafka.source.Topics;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -92,13 +93,13 @@ public final class Sample implements RowReader.Output {
                 new KafkaRecords(
                     input.format(), input.columns(), spec.toleratingBadRows(), sample));
     sample.total =
-        Topics.of(input)
-            .readLatest(
-                ROWS,
-                record -> {
-                  sample.seen++;
-                  records.read(record);
-                });
+        LatestRecords.read(
+            Topics.of(input),
+            ROWS,
+            record -> {
+              sample.seen++;
+              records.read(record);
+            });
     sample.whole = sample.seen >= sample.total;
     sample.stats.add(records.rows().takeStats());
     return sample;

@@ -13,7 +13,7 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 
 /** Reads a sample of some topics. It is kept small, as a stream waits for it at each start. */
-final class LatestRecords {
+public final class LatestRecords {
   private static final long MAX_SAMPLE_BYTES = 16 << 20;
   private static final Duration SAMPLE_TIMEOUT = Duration.ofSeconds(5);
 
@@ -23,7 +23,8 @@ final class LatestRecords {
    * Hands over about so many of the latest records, or fewer if they are large or slow to come.
    * Returns how many the topics hold.
    */
-  static long read(Topics topics, int count, Consumer<ConsumerRecord<byte[], byte[]>> taker) {
+  public static long read(
+      Topics topics, int count, Consumer<ConsumerRecord<byte[], byte[]>> taker) {
     Map<TopicPartition, Position> ends = topics.positions(false);
     topics.checkExists(ends.keySet());
     PollGuard guard = new PollGuard();

@@ -25,10 +25,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.flink.util.concurrent.FutureUtils;
 import org.apache.kafka.clients.admin.Admin;
@@ -36,11 +34,11 @@ import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.RetriableException;
@@ -62,24 +60,17 @@ public record Topics(String name, boolean isPattern, Map<String, Secret> propert
   /** Kafka's defaults suit small socket buffers, and take a minute to report a wrong address. */
   private static final Map<String, String> DEFAULTS =
       Map.of(
-          "receive.buffer.bytes",
-          "-1",
-          "request.timeout.ms",
-          "15000",
-          "default.api.timeout.ms",
-          "15000",
-          "enable.metrics.push",
-          "false");
+          "receive.buffer.bytes", "-1",
+          "request.timeout.ms", "15000",
+          "default.api.timeout.ms", "15000",
+          "enable.metrics.push", "false");
 
   /** Offsets live in Flink's state, and a gap in them must never be skipped. */
   private static final Map<String, String> FIXED =
       Map.of(
-          "enable.auto.commit",
-          "false",
-          "auto.offset.reset",
-          "none",
-          "allow.auto.create.topics",
-          "false");
+          "enable.auto.commit", "false",
+          "auto.offset.reset", "none",
+          "allow.auto.create.topics", "false");
 
   /** What a consumer holds in memory grows with these, so a spec can only lower them. */
   private static final Map<String, Integer> MAXIMA =
@@ -175,49 +166,41 @@ public record Topics(String name, boolean isPattern, Map<String, Secret> propert
             ? admin.listTopics().names().toCompletionStage()
             : CompletableFuture.completedStage(Set.of(name));
     return names
-        .thenCompose(
-            all ->
-                describe(
-                    admin,
-                    all.stream().filter(topic -> !isPattern || topic.matches(name)).toList()))
-        .thenCombine(
-            admin.describeCluster().clusterId().toCompletionStage(),
-            (topics, cluster) ->
-                topics.stream()
-                    .collect(
-                        Collectors.toMap(
-                            TopicDescription::name,
-                            topic ->
-                                new Description(idOf(cluster, topic), topic.partitions().size()))))
+        .thenCompose(all -> describe(admin, all))
+        .thenCombine(admin.describeCluster().clusterId().toCompletionStage(), Topics::byName)
         .toCompletableFuture();
   }
 
-  private static CompletableFuture<List<TopicDescription>> describe(
-      Admin admin, List<String> names) {
-    List<CompletableFuture<Optional<TopicDescription>>> answers =
-        admin.describeTopics(names).topicNameValues().values().stream()
-            .map(
-                answer ->
-                    answer
-                        .toCompletionStage()
-                        .thenApply(Optional::of)
-                        .exceptionallyCompose(
-                            failure ->
-                                Throwables.getRootCause(failure)
-                                        instanceof UnknownTopicOrPartitionException
-                                    ? CompletableFuture.completedStage(Optional.empty())
-                                    : CompletableFuture.failedStage(failure))
-                        .toCompletableFuture())
-            .toList();
-    return FutureUtils.combineAll(answers)
+  private CompletableFuture<List<TopicDescription>> describe(Admin admin, Set<String> all) {
+    List<String> names = all.stream().filter(topic -> !isPattern || topic.matches(name)).toList();
+    Collection<KafkaFuture<TopicDescription>> answers =
+        admin.describeTopics(names).topicNameValues().values();
+    return FutureUtils.combineAll(answers.stream().map(Topics::ifKnown).toList())
         .thenApply(found -> found.stream().flatMap(Optional::stream).toList());
   }
 
-  private static TopicId idOf(@Nullable String cluster, TopicDescription topic) {
-    Uuid uuid = topic.topicId();
-    return new TopicId(
-        Strings.nullToEmpty(cluster),
-        uuid == null || uuid.equals(Uuid.ZERO_UUID) ? null : uuid.toString());
+  private static <T> CompletableFuture<Optional<T>> ifKnown(KafkaFuture<T> answer) {
+    return answer
+        .toCompletionStage()
+        .thenApply(Optional::of)
+        .exceptionallyCompose(
+            failure ->
+                Throwables.getRootCause(failure) instanceof UnknownTopicOrPartitionException
+                    ? CompletableFuture.completedStage(Optional.empty())
+                    : CompletableFuture.failedStage(failure))
+        .toCompletableFuture();
+  }
+
+  private static Map<String, Description> byName(
+      List<TopicDescription> topics, @Nullable String cluster) {
+    Map<String, Description> byName = new HashMap<>();
+    for (TopicDescription topic : topics) {
+      Uuid uuid = topic.topicId();
+      String known = uuid == null || uuid.equals(Uuid.ZERO_UUID) ? null : uuid.toString();
+      TopicId id = new TopicId(Strings.nullToEmpty(cluster), known);
+      byName.put(topic.name(), new Description(id, topic.partitions().size()));
+    }
+    return byName;
   }
 
   ListOffsetsResult listOffsets(
@@ -265,11 +248,6 @@ public record Topics(String name, boolean isPattern, Map<String, Secret> propert
     }
   }
 
-  /** See {@link LatestRecords#read}. */
-  public long readLatest(int count, Consumer<ConsumerRecord<byte[], byte[]>> taker) {
-    return LatestRecords.read(this, count, taker);
-  }
-
   <T> T await(Future<T> future) {
     try {
       return future.get();
@@ -282,8 +260,8 @@ public record Topics(String name, boolean isPattern, Map<String, Secret> propert
   }
 
   /**
-   * Kafka's exception is left behind, as it may quote a password. One that may pass gets an
-   * IOException as its cause.
+   * Kafka's exception is left behind, as it may quote a password. The failure is transient if Kafka
+   * calls it retriable.
    */
   IngotException failure(Exception e) {
     Throwable root = Throwables.getRootCause(e);
