@@ -50,12 +50,12 @@ final class DataSchemaReader {
     bucketing = GranularityReader.read(granularity);
     time = timeColumn(either("timestampSpec"), bucketing);
     schema =
-        SchemaReader.read(
-            dataSource(data.require("dataSource")),
-            either("dimensionsSpec"),
-            data.get("metricsSpec"),
-            time,
-            granularity.get("rollup").flag(true));
+        new SchemaReader(dataSource(data.require("dataSource")))
+            .read(
+                either("dimensionsSpec"),
+                data.get("metricsSpec"),
+                time,
+                granularity.get("rollup").flag(true));
   }
 
   /** Newer specs hold these beside the parser, not in it. */

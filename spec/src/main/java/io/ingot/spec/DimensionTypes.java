@@ -17,21 +17,14 @@ final class DimensionTypes {
   static final String SPATIAL = "spatial";
 
   private static final Map<String, ColumnType> KNOWN =
-      Map.of(
-          "string",
-          ColumnType.STRING,
-          "long",
-          ColumnType.LONG,
-          "float",
-          ColumnType.FLOAT,
-          "double",
-          ColumnType.DOUBLE,
-          "auto",
-          ColumnType.AUTO,
-          "json",
-          ColumnType.AUTO,
-          SPATIAL,
-          ColumnType.STRING);
+      Map.ofEntries(
+          Map.entry("string", ColumnType.STRING),
+          Map.entry("long", ColumnType.LONG),
+          Map.entry("float", ColumnType.FLOAT),
+          Map.entry("double", ColumnType.DOUBLE),
+          Map.entry("auto", ColumnType.AUTO),
+          Map.entry("json", ColumnType.AUTO),
+          Map.entry(SPATIAL, ColumnType.STRING));
   private static final Set<String> MEANT_AS_TEXT = Set.of("string", "varchar", "char", "text");
   private static final int MAX_NAMED = 5;
 

@@ -13,11 +13,11 @@ import io.ingot.input.text.InlineSource;
 import io.ingot.io.storage.Location;
 import io.ingot.job.plan.BatchInput;
 import java.io.File;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.apache.commons.io.FilenameUtils;
 import org.joda.time.Interval;
 
@@ -27,18 +27,13 @@ final class InputSourceReader {
 
   static void read(SpecNode source, SpecContext context, BatchInput into) {
     Map<String, SourceFactory> others = SourceFactory.all();
-    String type =
-        source
-            .require("type")
-            .choice(
-                "",
-                Stream.concat(
-                        Stream.of("local", "s3", "hdfs", "inline", "druid", "combining"),
-                        others.keySet().stream())
-                    .toList());
+    List<String> types =
+        new ArrayList<>(List.of("local", "s3", "hdfs", "inline", "druid", "combining"));
+    types.addAll(others.keySet());
+    String type = source.require("type").choice("", types);
     switch (type) {
       case "local" -> local(source, into);
-      case "s3" -> S3SourceReader.read(source, SystemFields.read(source), into);
+      case "s3" -> S3SourceReader.read(source, into);
       case "hdfs" -> into.sources().add(hdfs(source));
       case "inline" -> into.sources().add(new InlineSource(source.require("data").text()));
       case "druid" -> into.stored().add(druid(source, context));
@@ -55,22 +50,14 @@ final class InputSourceReader {
     for (String name : files) {
       // Druid gives a listed file's path as the spec has it.
       File given = new File(name);
-      into.sources()
-          .add(
-              local(
-                  name,
-                  file -> true,
-                  fields,
-                  file -> file.name().equals(given.getName()) ? given.getPath() : file.toString()));
+      Function<Location, String> path =
+          file -> file.name().equals(given.getName()) ? given.getPath() : file.toString();
+      into.sources().add(local(name, file -> true, fields, path));
     }
     if (source.get("baseDir").exists() || files.isEmpty()) {
+      Predicate<Location> wanted = file -> FilenameUtils.wildcardMatch(file.name(), filter);
       into.sources()
-          .add(
-              local(
-                  source.require("baseDir").text(),
-                  file -> FilenameUtils.wildcardMatch(file.name(), filter),
-                  fields,
-                  Location::toString));
+          .add(local(source.require("baseDir").text(), wanted, fields, Location::toString));
     }
   }
 

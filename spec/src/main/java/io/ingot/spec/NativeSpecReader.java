@@ -13,18 +13,29 @@ import java.util.List;
 final class NativeSpecReader {
   static final List<String> TYPES = List.of("index_parallel", "index");
 
-  /** They steer Druid's tasks and their memory, and no row depends on them. */
-  private static final String[] TASK_TUNING = {
+  /**
+   * They steer the memory and the logs of Druid's batch and stream tasks, and no row depends on
+   * them.
+   */
+  static final String[] TASK_TUNING = {
     "appendableIndexSpec",
     "maxRowsInMemory",
     "maxBytesInMemory",
     "skipBytesInMemoryOverheadCheck",
     "maxTotalRows",
-    "splitHintSpec",
     "indexSpecForIntermediatePersists",
     "maxPendingPersists",
-    "pushTimeout",
     "segmentWriteOutMediumFactory",
+    "logParseExceptions",
+    "maxSavedParseExceptions",
+    "maxColumnsToMerge",
+    "numPersistThreads"
+  };
+
+  /** They steer Druid's batch tasks alone. */
+  private static final String[] BATCH_TUNING = {
+    "splitHintSpec",
+    "pushTimeout",
     "maxNumConcurrentSubTasks",
     "maxNumSubTasks",
     "maxRetry",
@@ -33,12 +44,8 @@ final class NativeSpecReader {
     "chatHandlerNumRetries",
     "maxNumSegmentsToMerge",
     "totalNumMergeTasks",
-    "logParseExceptions",
-    "maxSavedParseExceptions",
-    "maxColumnsToMerge",
     "awaitSegmentAvailabilityTimeoutMillis",
     "maxAllowedLockCount",
-    "numPersistThreads",
     "rowFlushBoundary",
     "buildV9Directly",
     "publishTimeout"
@@ -77,6 +84,7 @@ final class NativeSpecReader {
   static IngestPlan job(
       DataSchemaReader data, SpecNode tuning, Mode input, Intent intent, Destination destination) {
     tuning.ignore(TASK_TUNING);
+    tuning.ignore(BATCH_TUNING);
     // Older specs size their segments in the tuningConfig itself.
     SpecNode partitions =
         tuning.get("partitionsSpec").exists() ? tuning.get("partitionsSpec") : tuning;

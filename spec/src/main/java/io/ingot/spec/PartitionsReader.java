@@ -29,10 +29,7 @@ final class PartitionsReader {
   /** Any even spread, for numbered shards. */
   static Partitioning dynamic(SpecNode spec) {
     spec.ignore("maxTotalRows", "numShards", "partitionDimensions");
-    int most =
-        Math.max(
-            size(spec.get("maxRowsPerSegment"), Integer.MAX_VALUE),
-            size(spec.get("targetPartitionSize"), Integer.MAX_VALUE));
+    int most = Math.max(rows(spec, "maxRowsPerSegment"), rows(spec, "targetPartitionSize"));
     return new Partitioning(
         Partitioning.Kind.HASHED,
         List.of(),
@@ -49,11 +46,8 @@ final class PartitionsReader {
   }
 
   private Partitioning read(SpecNode spec, String type) {
-    int target =
-        Math.max(
-            size(spec.get("targetRowsPerSegment"), Integer.MAX_VALUE),
-            size(spec.get("targetPartitionSize"), Integer.MAX_VALUE));
-    int most = size(spec.get("maxRowsPerSegment"), Integer.MAX_VALUE);
+    int target = Math.max(rows(spec, "targetRowsPerSegment"), rows(spec, "targetPartitionSize"));
+    int most = rows(spec, "maxRowsPerSegment");
     if (type.equals("hashed") || type.equals("none")) {
       spec.get("partitionFunction").choice("murmur3_32_abs", List.of("murmur3_32_abs"));
       int shards = size(spec.get("numShards"), Partitioning.MAX_SHARDS);
@@ -67,7 +61,7 @@ final class PartitionsReader {
           target > 0 ? target : most > 0 ? most : Partitioning.DEFAULT_TARGET_ROWS);
     }
     spec.ignore("assumeGrouped");
-    most = Math.max(most, size(spec.get("maxPartitionSize"), Integer.MAX_VALUE));
+    most = Math.max(most, rows(spec, "maxPartitionSize"));
     // In Druid a range's maximum is one and a half times its target.
     int rows =
         target > 0
@@ -113,6 +107,10 @@ final class PartitionsReader {
     return columns.size() == nodes.size()
         ? new Partitioning(kind, columns, shards, rows)
         : new Partitioning(Partitioning.Kind.HASHED, List.of(), shards, rows);
+  }
+
+  private static int rows(SpecNode spec, String key) {
+    return size(spec.get(key), Integer.MAX_VALUE);
   }
 
   /** A positive number, or 0 where the spec has none or says -1. */

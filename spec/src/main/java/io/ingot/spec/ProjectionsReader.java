@@ -68,10 +68,7 @@ final class ProjectionsReader {
       throw node.get("filter")
           .error("is not supported: Druid 33 would take the filtered rows for all");
     }
-    String name = node.require("name").text();
-    if (!Schema.isColumnName(name)) {
-      throw node.error("is named " + Messages.quote(name) + ", but " + Schema.NAME_RULE);
-    }
+    String name = SchemaReader.columnName(node, node.require("name").text());
     node.get("virtualColumns").list().forEach(this::addVirtualColumn);
     Schema own = SchemaReader.ofProjection(node.get("groupingColumns"), node.get("aggregators"));
     own.dimensions().forEach(dimension -> checkGrouping(node.get("groupingColumns"), dimension));
@@ -93,13 +90,8 @@ final class ProjectionsReader {
       throw node.error(
           "floors the time to buckets that do not lie inside the segments; use a view for that");
     }
-    return new Projection(
-        name,
-        json,
-        new Derivation(
-            new Schema(own.dimensions(), false, ColumnType.STRING, Set.of(), metrics, true),
-            expressions,
-            merged));
+    Schema schema = SchemaReader.rolledUp(own.dimensions(), metrics);
+    return new Projection(name, json, new Derivation(schema, expressions, merged));
   }
 
   private void addVirtualColumn(SpecNode column) {
@@ -167,17 +159,13 @@ final class ProjectionsReader {
         .findPath("metricColumns")
         .forEach(name -> inputs.add(name.asText()));
     for (String input : inputs) {
-      base.metrics().stream()
-          .filter(candidate -> candidate.name().equals(input) && base.indexOf(input) < 0)
-          .forEach(
-              candidate -> {
-                throw list.error(
-                    "can read the metric "
-                        + Messages.quote(input)
-                        + " only with "
-                        + DruidJson.mapper()
-                            .valueToTree(candidate.factory().getCombiningFactory()));
-              });
+      for (Metric candidate : base.metrics()) {
+        if (candidate.name().equals(input) && base.indexOf(input) < 0) {
+          JsonNode merger =
+              DruidJson.mapper().valueToTree(candidate.factory().getCombiningFactory());
+          throw list.error("can read the metric " + Messages.quote(input) + " only with " + merger);
+        }
+      }
       checkReadable(list, input);
     }
     if (metric.dictionary() != null) {

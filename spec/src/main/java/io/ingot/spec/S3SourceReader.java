@@ -25,19 +25,16 @@ import org.jspecify.annotations.Nullable;
 final class S3SourceReader {
   private S3SourceReader() {}
 
-  static void read(SpecNode source, SystemFields fields, BatchInput into) {
+  static void read(SpecNode source, BatchInput into) {
+    SystemFields fields = SystemFields.read(source);
     List<String> patterns = patterns(source);
     SpecNode glob = source.get("objectGlob");
     PathMatcher keys =
         glob.checked(() -> FileSystems.getDefault().getPathMatcher("glob:" + glob.text("**")));
-    into.sources()
-        .add(
-            new GlobSource(
-                patterns,
-                new FileSelection(
-                    false,
-                    file -> keys.matches(Path.of(key(file))),
-                    file -> values(fields, file))));
+    FileSelection selection =
+        new FileSelection(
+            false, file -> keys.matches(Path.of(key(file))), file -> values(fields, file));
+    into.sources().add(new GlobSource(patterns, selection));
     Map<String, String> settings = settings(source);
     for (String pattern : patterns) {
       String bucket = bucket(pattern);

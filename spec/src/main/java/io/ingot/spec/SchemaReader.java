@@ -40,7 +40,7 @@ final class SchemaReader {
   private final DimensionTypes types = new DimensionTypes();
   private final String dataSource;
 
-  private SchemaReader(String dataSource) {
+  SchemaReader(String dataSource) {
     this.dataSource = dataSource;
   }
 
@@ -55,25 +55,15 @@ final class SchemaReader {
       throw groupingColumns.error("cannot have a spatial dimension; group by it as a string");
     }
     reader.types.warn(groupingColumns);
-    return new Schema(
-        dimensions,
-        false,
-        ColumnType.STRING,
-        Set.of(),
-        aggregators.list().stream().map(reader::metric).toList(),
-        true);
+    return rolledUp(dimensions, aggregators.list().stream().map(reader::metric).toList());
   }
 
-  static Schema read(
-      String dataSource,
-      SpecNode dimensionsSpec,
-      SpecNode metricsSpec,
-      TimeColumn time,
-      boolean rollup) {
-    return new SchemaReader(dataSource).schema(dimensionsSpec, metricsSpec, time, rollup);
+  /** The schema of a view or a projection, which lists all of its columns. */
+  static Schema rolledUp(List<Dimension> dimensions, List<Metric> metrics) {
+    return new Schema(dimensions, false, ColumnType.STRING, Set.of(), metrics, true);
   }
 
-  private Schema schema(SpecNode spec, SpecNode metricsSpec, TimeColumn time, boolean rollup) {
+  Schema read(SpecNode spec, SpecNode metricsSpec, TimeColumn time, boolean rollup) {
     List<SpecNode> listed = spec.get("dimensions").list();
     if (listed.isEmpty() && spec.json().has("dimension")) {
       throw spec.error(
@@ -211,11 +201,15 @@ final class SchemaReader {
     return new Metric(claim(node, factory.getName()), json.toString(), dictionary);
   }
 
-  private String claim(SpecNode node, String name) {
+  static String columnName(SpecNode node, String name) {
     if (!Schema.isColumnName(name)) {
       throw node.error("is named " + Messages.quote(name) + ", but " + Schema.NAME_RULE);
     }
-    return claimOnce(node, name);
+    return name;
+  }
+
+  private String claim(SpecNode node, String name) {
+    return claimOnce(node, columnName(node, name));
   }
 
   private String claimOnce(SpecNode node, String name) {

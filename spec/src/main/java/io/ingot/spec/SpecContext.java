@@ -12,10 +12,6 @@ import org.apache.flink.configuration.Configuration;
 
 /** What a spec is read against. */
 public record SpecContext(Lookups lookups, TargetContext target) {
-  /** With no settings. */
-  public SpecContext(Lookups lookups, Function<String, Location> files, Consumer<String> warnings) {
-    this(lookups, new TargetContext(new Configuration(), files, warnings));
-  }
 
   /** Finds a file that the spec names. */
   public Function<String, Location> files() {
@@ -30,16 +26,12 @@ public record SpecContext(Lookups lookups, TargetContext target) {
   public static SpecContext of(
       Configuration config, Function<String, Location> files, Consumer<String> warnings) {
     Map<String, Map<String, String>> lookups = new HashMap<>();
-    config
-        .toMap()
-        .forEach(
-            (key, file) -> {
-              if (key.startsWith(IngotOptions.LOOKUPS)) {
-                lookups.put(
-                    key.substring(IngotOptions.LOOKUPS.length()),
-                    LookupFiles.read(files.apply(file)));
-              }
-            });
+    for (Map.Entry<String, String> setting : config.toMap().entrySet()) {
+      if (setting.getKey().startsWith(IngotOptions.LOOKUPS)) {
+        String name = setting.getKey().substring(IngotOptions.LOOKUPS.length());
+        lookups.put(name, LookupFiles.read(files.apply(setting.getValue())));
+      }
+    }
     return new SpecContext(new Lookups(lookups), new TargetContext(config, files, warnings));
   }
 }

@@ -45,18 +45,10 @@ final class SupervisorReader {
     "serverPriorityToReplicas"
   };
 
-  private static final String[] TASK_TUNING = {
-    "appendableIndexSpec",
-    "maxRowsInMemory",
-    "maxBytesInMemory",
-    "skipBytesInMemoryOverheadCheck",
-    "maxTotalRows",
+  private static final String[] STREAM_TUNING = {
     "intermediatePersistPeriod",
     "basePersistDirectory",
-    "maxPendingPersists",
-    "indexSpecForIntermediatePersists",
     "handoffConditionTimeout",
-    "segmentWriteOutMediumFactory",
     "workerThreads",
     "chatThreads",
     "chatAsync",
@@ -64,10 +56,6 @@ final class SupervisorReader {
     "httpTimeout",
     "shutdownTimeout",
     "offsetFetchPeriod",
-    "logParseExceptions",
-    "maxSavedParseExceptions",
-    "numPersistThreads",
-    "maxColumnsToMerge",
     "skipSequenceNumberAvailabilityCheck",
     "repartitionTransitionDuration",
     "releaseLocksOnHandoff"
@@ -103,7 +91,8 @@ final class SupervisorReader {
     SpecNode io = spec.get("ioConfig");
     SpecNode tuning = spec.get("tuningConfig");
     io.ignore(TASK_IO);
-    tuning.ignore(TASK_TUNING);
+    tuning.ignore(NativeSpecReader.TASK_TUNING);
+    tuning.ignore(STREAM_TUNING);
     explainScaling(io);
     if (io.get("boundedStreamConfig").exists()) {
       throw io.get("boundedStreamConfig")

@@ -4,7 +4,6 @@ import io.ingot.core.DruidJson;
 import io.ingot.core.Messages;
 import io.ingot.core.Nearest;
 import io.ingot.core.partition.Partitioning;
-import io.ingot.core.schema.ColumnType;
 import io.ingot.core.schema.Derivation;
 import io.ingot.core.schema.Dimension;
 import io.ingot.core.schema.Metric;
@@ -27,7 +26,7 @@ import org.apache.druid.java.util.common.granularity.Granularities;
 import org.apache.druid.java.util.common.granularity.Granularity;
 
 /** Reads {@code dataSchema.views}: further datasources, rolled up from the base's rows. */
-public final class ViewsReader {
+final class ViewsReader {
   private static final int BOUNDARIES_COMPARED = 800;
 
   /** Each takes network buffers in the base's rollup. */
@@ -84,9 +83,8 @@ public final class ViewsReader {
     for (SpecNode node : view.require("dimensions").list()) {
       if (!PartitionsReader.isDimension(node.text(), base)) {
         throw node.error(PartitionsReader.noDimension(node.text(), base));
-      } else if (!Schema.isColumnName(node.text())) {
-        throw node.error("is named " + Messages.quote(node.text()) + ", but " + Schema.NAME_RULE);
       }
+      SchemaReader.columnName(node, node.text());
     }
     List<Dimension> dimensions =
         view.get("dimensions").texts().stream().distinct().map(base::dimension).toList();
@@ -103,14 +101,10 @@ public final class ViewsReader {
         view.get("metrics").exists()
             ? view.get("metrics").texts().stream().distinct().toList()
             : known;
+    List<Metric> metrics =
+        wanted.stream().map(name -> base.metrics().get(known.indexOf(name))).toList();
     return new Derivation(
-        new Schema(
-            dimensions,
-            false,
-            ColumnType.STRING,
-            Set.of(),
-            wanted.stream().map(name -> base.metrics().get(known.indexOf(name))).toList(),
-            true),
+        SchemaReader.rolledUp(dimensions, metrics),
         Map.of(),
         wanted.stream().collect(Collectors.toMap(name -> name, name -> name)));
   }

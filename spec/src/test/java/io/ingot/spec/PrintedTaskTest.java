@@ -3,11 +3,11 @@ package io.ingot.spec;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ingot.core.audit.BadRowLimit;
-import io.ingot.core.field.Lookups;
 import io.ingot.input.row.RowSpec;
 import io.ingot.io.storage.Location;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.flink.configuration.Configuration;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -21,7 +21,7 @@ class PrintedTaskTest {
     RowSpec read =
         SpecReader.read(
                 Location.of("src/test/resources/printed-tasks/" + type + ".json"),
-                new SpecContext(Lookups.NONE, Location::of, warnings::add))
+                SpecContext.of(new Configuration(), Location::of, warnings::add))
             .rows();
 
     assertThat(warnings).isEmpty();

@@ -5,7 +5,6 @@ import io.ingot.core.audit.InputStats;
 import io.ingot.core.audit.Reject;
 import io.ingot.core.bytes.ByteSink;
 import io.ingot.core.field.DistinctValues;
-import io.ingot.core.field.Lookups;
 import io.ingot.core.row.Block;
 import io.ingot.core.row.Rows;
 import io.ingot.core.time.Window;
@@ -22,6 +21,7 @@ import io.ingot.spec.SpecContext;
 import io.ingot.spec.SpecReader;
 import java.io.IOException;
 import java.nio.file.Path;
+import org.apache.flink.configuration.Configuration;
 
 /** A spec's file reader, with no Flink around it. It keeps the binary rows that it makes. */
 public final class BareReader implements RowReader.Output {
@@ -42,8 +42,10 @@ public final class BareReader implements RowReader.Output {
   public static IngestPlan spec(Path file) {
     return SpecReader.read(
         Location.of(file),
-        new SpecContext(
-            Lookups.NONE, name -> Location.of(file.resolveSibling("absent")), warning -> {}));
+        SpecContext.of(
+            new Configuration(),
+            name -> Location.of(file.resolveSibling("absent")),
+            warning -> {}));
   }
 
   /** Reads a file in pieces of a size, and checks that the row counts add up. */

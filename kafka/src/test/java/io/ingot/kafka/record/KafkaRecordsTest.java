@@ -10,7 +10,6 @@ import com.google.protobuf.TextFormat;
 import com.sun.net.httpserver.HttpServer;
 import io.ingot.core.audit.Reject;
 import io.ingot.core.field.DistinctValues;
-import io.ingot.core.field.Lookups;
 import io.ingot.core.row.DiscoveredNames;
 import io.ingot.core.row.RowValues;
 import io.ingot.core.time.Window;
@@ -30,6 +29,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.flink.configuration.Configuration;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.record.TimestampType;
@@ -66,7 +66,7 @@ class KafkaRecordsTest implements RowReader.Output {
                    inputFormat: {type: 'kafka', %s}}}"""
                     .formatted(time, dimensions, format)));
     SpecContext context =
-        new SpecContext(Lookups.NONE, Location::of, warning -> assertThat(warning).isNull());
+        SpecContext.of(new Configuration(), Location::of, warning -> assertThat(warning).isNull());
     IngestPlan plan = SpecReader.read(Location.of(file.toString()), context);
     KafkaInput input = (KafkaInput) plan.mode();
     spec = plan.rows();
