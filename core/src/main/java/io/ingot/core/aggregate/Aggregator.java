@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One kind of metric. Each input row becomes a <em>state</em>, a cell of bytes; states merge in any
- * order and grouping to the same result; and the last one becomes the stored value. The three
- * subtypes are the three shapes of stored value.
+ * order and grouping to the same result; and the last one becomes the stored value. That is a
+ * number, a sketch or a timed value.
  */
 public interface Aggregator {
 
@@ -55,19 +55,26 @@ public interface Aggregator {
     long finish(byte[] state, int from, int length);
   }
 
-  /** Stores a sketch in its library's own format. */
-  interface OfSketch extends Aggregator {
+  /** Stores a value in one of Druid's complex columns. */
+  interface OfComplex extends Aggregator {
+    @Override
+    default ColumnType type() {
+      return ColumnType.COMPLEX;
+    }
+
     /** Druid's name for the column type. */
     String typeName();
+  }
+
+  /** Stores a sketch in its library's own format. */
+  interface OfSketch extends OfComplex {
 
     /** Writes the sketch. A length of 0 stands for a null state. */
     void finish(byte[] state, int from, int length, ByteSink out);
   }
 
   /** Stores a value with its time. */
-  interface OfTimedValue extends Aggregator {
-    /** Druid's name for the column type. */
-    String typeName();
+  interface OfTimedValue extends OfComplex {
 
     /** Druid's pair. A length of 0 stands for a null state. */
     @Nullable Object finish(byte[] state, int from, int length);

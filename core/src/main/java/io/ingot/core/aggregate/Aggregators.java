@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.ingot.core.DruidJson;
+import io.ingot.core.aggregate.NumberAccumulator.Fold;
 import io.ingot.core.field.FieldRow;
 import io.ingot.core.schema.ColumnType;
 import java.util.Collections;
@@ -21,22 +22,16 @@ public final class Aggregators {
   private static final Map<String, Function<JsonNode, Aggregator>> BY_TYPE = new TreeMap<>();
 
   static {
-    BY_TYPE.put("count", ArithmeticAggregator::count);
+    BY_TYPE.put("count", json -> new ArithmeticAggregator(json, ColumnType.LONG, Fold.SUM));
     for (ColumnType type :
         List.of(ColumnType.LONG, ColumnType.FLOAT, ColumnType.DOUBLE, ColumnType.STRING)) {
       String prefix = type.name().toLowerCase(Locale.ROOT);
       BY_TYPE.put(prefix + "First", json -> new FirstLastAggregator(json, type, true));
       BY_TYPE.put(prefix + "Last", json -> new FirstLastAggregator(json, type, false));
       if (type != ColumnType.STRING) {
-        BY_TYPE.put(
-            prefix + "Sum",
-            json -> ArithmeticAggregator.of(json, type, NumberAccumulator.Fold.SUM));
-        BY_TYPE.put(
-            prefix + "Min",
-            json -> ArithmeticAggregator.of(json, type, NumberAccumulator.Fold.MIN));
-        BY_TYPE.put(
-            prefix + "Max",
-            json -> ArithmeticAggregator.of(json, type, NumberAccumulator.Fold.MAX));
+        BY_TYPE.put(prefix + "Sum", json -> new ArithmeticAggregator(json, type, Fold.SUM));
+        BY_TYPE.put(prefix + "Min", json -> new ArithmeticAggregator(json, type, Fold.MIN));
+        BY_TYPE.put(prefix + "Max", json -> new ArithmeticAggregator(json, type, Fold.MAX));
       }
     }
     BY_TYPE.put(
@@ -44,29 +39,23 @@ public final class Aggregators {
         json -> new ExpressionAggregator(DruidJson.read(json.toString(), AggregatorFactory.class)));
     BY_TYPE.put("unique", DistinctAggregator::new);
     BY_TYPE.put("HLLSketchBuild", HllAggregator::new);
-    BY_TYPE.put("HLLSketchMerge", json -> new SketchAggregator<>(json, new HllUnionSketcher(json)));
-    BY_TYPE.put("HLLSketch", json -> new SketchAggregator<>(json, new HllUnionSketcher(json)));
-    BY_TYPE.put("hyperUnique", json -> new SketchAggregator<>(json, new HyperUniqueSketcher(json)));
-    BY_TYPE.put("thetaSketch", json -> new SketchAggregator<>(json, new ThetaSketcher(json)));
-    BY_TYPE.put(
-        "quantilesDoublesSketch",
-        json -> new SketchAggregator<>(json, new QuantilesSketcher(json)));
-    BY_TYPE.put(
-        "quantilesDoublesSketchMerge",
-        json -> new SketchAggregator<>(json, new QuantilesSketcher(json)));
+    putSketch("HLLSketchMerge", HllUnionSketcher::new);
+    putSketch("HLLSketch", HllUnionSketcher::new);
+    putSketch("hyperUnique", HyperUniqueSketcher::new);
+    putSketch("thetaSketch", ThetaSketcher::new);
+    putSketch("arrayOfDoublesSketch", TupleSketcher::new);
     for (String suffix : List.of("", "Merge")) {
-      BY_TYPE.put(
-          "KllDoublesSketch" + suffix,
-          json -> new SketchAggregator<>(json, new KllSketcher(json, false)));
-      BY_TYPE.put(
-          "KllFloatsSketch" + suffix,
-          json -> new SketchAggregator<>(json, new KllSketcher(json, true)));
+      putSketch("quantilesDoublesSketch" + suffix, QuantilesSketcher::new);
+      putSketch("KllDoublesSketch" + suffix, json -> new KllSketcher(json, false));
+      putSketch("KllFloatsSketch" + suffix, json -> new KllSketcher(json, true));
     }
-    BY_TYPE.put(
-        "arrayOfDoublesSketch", json -> new SketchAggregator<>(json, new TupleSketcher(json)));
   }
 
   private Aggregators() {}
+
+  private static void putSketch(String type, Function<JsonNode, Sketcher<?>> sketcher) {
+    BY_TYPE.put(type, json -> new SketchAggregator<>(json, sketcher.apply(json)));
+  }
 
   /** The supported values of {@code type}, apart from the wrapper {@code filtered}. */
   public static Set<String> types() {

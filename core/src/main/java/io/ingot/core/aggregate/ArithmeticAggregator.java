@@ -17,21 +17,12 @@ final class ArithmeticAggregator implements Aggregator.OfNumber {
   private final boolean counts;
   private final Sum sum;
 
-  private ArithmeticAggregator(
-      JsonNode json, ColumnType type, NumberAccumulator.Fold fold, boolean counts) {
+  ArithmeticAggregator(JsonNode json, ColumnType type, NumberAccumulator.Fold fold) {
     this.json = json;
     this.type = type;
     this.fold = fold;
-    this.counts = counts;
+    counts = json.path("type").asText().equals("count");
     sum = new Sum(type);
-  }
-
-  static Aggregator count(JsonNode json) {
-    return new ArithmeticAggregator(json, ColumnType.LONG, NumberAccumulator.Fold.SUM, true);
-  }
-
-  static Aggregator of(JsonNode json, ColumnType type, NumberAccumulator.Fold fold) {
-    return new ArithmeticAggregator(json, type, fold, false);
   }
 
   @Override

@@ -12,7 +12,6 @@ import io.ingot.core.field.DistinctValues;
 import io.ingot.core.field.Field;
 import io.ingot.core.field.FieldRow;
 import io.ingot.core.field.StoredSketch;
-import io.ingot.core.schema.ColumnType;
 import io.ingot.unique.IdSet;
 import io.ingot.unique.IdUnion;
 import io.ingot.unique.UniqueAggregatorFactory;
@@ -38,11 +37,6 @@ public final class DistinctAggregator implements Aggregator.OfSketch {
 
   DistinctAggregator(JsonNode json) {
     fieldName = json.path("fieldName").asText();
-  }
-
-  @Override
-  public ColumnType type() {
-    return ColumnType.COMPLEX;
   }
 
   @Override

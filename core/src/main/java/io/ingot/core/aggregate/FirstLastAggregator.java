@@ -44,11 +44,6 @@ final class FirstLastAggregator implements Aggregator.OfTimedValue {
   }
 
   @Override
-  public ColumnType type() {
-    return ColumnType.COMPLEX;
-  }
-
-  @Override
   public String typeName() {
     return "serializablePairLong"
         + valueType.name().charAt(0)

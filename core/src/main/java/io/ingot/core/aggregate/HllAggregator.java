@@ -10,7 +10,6 @@ import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
 import io.ingot.core.field.FieldRow;
 import io.ingot.core.field.StoredSketch;
-import io.ingot.core.schema.ColumnType;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import org.apache.datasketches.hll.HllSketch;
@@ -51,11 +50,6 @@ final class HllAggregator implements Aggregator.OfSketch {
     storedType = TgtHllType.valueOf(json.path("tgtHllType").asText());
     lgK = new HllSketch(json.path("lgK").asInt()).getLgConfigK();
     hashesUtf16 = !json.path("stringEncoding").asText().equalsIgnoreCase("utf8");
-  }
-
-  @Override
-  public ColumnType type() {
-    return ColumnType.COMPLEX;
   }
 
   @Override

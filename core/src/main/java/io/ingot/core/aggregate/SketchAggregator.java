@@ -9,7 +9,6 @@ import io.ingot.core.field.BadValueException;
 import io.ingot.core.field.Field;
 import io.ingot.core.field.FieldRow;
 import io.ingot.core.field.StoredSketch;
-import io.ingot.core.schema.ColumnType;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.function.Supplier;
@@ -37,11 +36,6 @@ final class SketchAggregator<S> implements Aggregator.OfSketch {
     requireNonNull(
         sketcher.serialize(
             sketcher.create())); // the library refuses a bad size here, before any work
-  }
-
-  @Override
-  public ColumnType type() {
-    return ColumnType.COMPLEX;
   }
 
   @Override

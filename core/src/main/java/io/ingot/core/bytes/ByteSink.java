@@ -17,7 +17,7 @@ public final class ByteSink {
     array = new byte[capacity + Bytes.SLACK];
   }
 
-  /** The bytes so far. DictionaryDelta replaces the array and leaves the old one unchanged. */
+  /** The bytes so far. Growing replaces the array and leaves the old one unchanged. */
   public byte[] array() {
     return array;
   }

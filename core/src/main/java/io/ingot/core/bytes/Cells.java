@@ -52,7 +52,7 @@ public final class Cells {
     }
   }
 
-  public static int varLongSize(long value) {
+  private static int varLongSize(long value) {
     return (70 - Long.numberOfLeadingZeros(value | 1)) / 7;
   }
 

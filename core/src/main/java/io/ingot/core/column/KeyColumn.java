@@ -292,7 +292,7 @@ public final class KeyColumn {
   }
 
   /** The length in bytes of a dictionary entry that is not null. */
-  public int valueLength(int id) {
+  private int valueLength(int id) {
     Sorted state = sorted();
     return state.values.length(state.order.get(id - state.firstValue));
   }

@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The bytes of an {@code auto} dimension's cell: a tag, then text in UTF-8, a little-endian long,
- * the bits of a double, or a list or object in Smile . As in Druid, the order of an object's keys
- * is part of its value.
+ * the bits of a double, or a list or object in Smile. As in Druid, the order of an object's keys is
+ * part of its value.
  */
 public final class AutoValues {
   private static final byte TEXT = 's';

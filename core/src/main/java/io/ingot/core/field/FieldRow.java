@@ -54,7 +54,7 @@ public final class FieldRow implements Fields {
   }
 
   /** Bindings for an expression that reads the given names. */
-  public Expr.ObjectBinding bindings(Collection<String> names) {
+  Expr.ObjectBinding bindings(Collection<String> names) {
     Map<String, Supplier<@Nullable Object>> values = new HashMap<>();
     names.forEach(name -> values.put(name, valueOf(name)));
     return new Expr.ObjectBinding() {

@@ -34,14 +34,12 @@ public final class PartitionCells {
             .toArray();
     nameBytes = names.stream().map(name -> name.getBytes(UTF_8)).toArray(byte[][]::new);
     types =
-        Arrays.stream(listedIndex)
-            .mapToObj(
-                index ->
-                    index == TIME
+        names.stream()
+            .map(
+                name ->
+                    name.equals(Schema.TIME_COLUMN)
                         ? ColumnType.LONG
-                        : index < 0
-                            ? schema.discoveredType()
-                            : schema.dimensions().get(index).type())
+                        : schema.dimension(name).type())
             .toArray(ColumnType[]::new);
     listedCells = new int[schema.dimensions().size()];
   }
@@ -89,7 +87,7 @@ public final class PartitionCells {
   }
 
   /** A row's range key. A list counts as one text, which only serves to spread the rows. */
-  public RangeKey rangeKey(byte[] bytes, int row) {
+  RangeKey rangeKey(byte[] bytes, int row) {
     seek(bytes, row);
     List<@Nullable String> values = new ArrayList<>(types.length);
     for (int i = 0; i < types.length; i++) {

@@ -49,26 +49,20 @@ public final class RowDeriver {
     Schema schema = derivation.schema();
     names = new ArrayList<>(schema.dimensions().stream().map(Dimension::name).toList());
     fields = new FieldRow(this::field);
-    writers =
-        schema.dimensions().stream()
-            .map(
-                dimension ->
-                    isComputed(dimension.name()) ? new DimensionWriter(dimension, fields) : null)
-            .toArray(DimensionWriter[]::new);
+    writers = new DimensionWriter[schema.dimensions().size()];
+    for (int i = 0; i < writers.length; i++) {
+      Dimension dimension = schema.dimensions().get(i);
+      writers[i] = isComputed(dimension.name()) ? new DimensionWriter(dimension, fields) : null;
+    }
     List<String> baseMetrics = base.metrics().stream().map(Metric::name).toList();
-    mergedFrom =
-        schema.metrics().stream()
-            .mapToInt(
-                metric -> baseMetrics.indexOf(derivation.merged().getOrDefault(metric.name(), "")))
-            .toArray();
-    readers =
-        schema.metrics().stream()
-            .map(
-                metric ->
-                    derivation.merged().containsKey(metric.name())
-                        ? null
-                        : Aggregators.reader(metric.factory(), fields))
-            .toArray(Aggregator.Reader[]::new);
+    mergedFrom = new int[schema.metrics().size()];
+    readers = new Aggregator.Reader[mergedFrom.length];
+    for (int i = 0; i < readers.length; i++) {
+      Metric metric = schema.metrics().get(i);
+      String source = derivation.merged().get(metric.name());
+      mergedFrom[i] = source == null ? -1 : baseMetrics.indexOf(source);
+      readers[i] = source == null ? Aggregators.reader(metric.factory(), fields) : null;
+    }
     states = new int[baseMetrics.size() + 1];
     cells = new PartitionCells(base, names);
   }

@@ -12,6 +12,7 @@ import io.ingot.core.bytes.Cells;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.schema.ColumnLimit;
 import io.ingot.core.schema.ColumnType;
+import io.ingot.core.schema.Metric;
 import io.ingot.core.schema.Schema;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -44,14 +45,12 @@ public final class RowFitter {
     time = column(Schema.TIME_COLUMN, ColumnType.LONG, null, limits);
     dimensions = schema.dimensions().size();
     schema.dimensions().forEach(key -> columns.add(column(key.name(), key.type(), null, limits)));
-    schema
-        .metrics()
-        .forEach(
-            metric ->
-                columns.add(
-                    Aggregators.of(metric.factory()) instanceof Aggregator.OfNumber number
-                        ? column(metric.name(), number.type(), number, limits)
-                        : null));
+    for (Metric metric : schema.metrics()) {
+      columns.add(
+          Aggregators.of(metric.factory()) instanceof Aggregator.OfNumber number
+              ? column(metric.name(), number.type(), number, limits)
+              : null);
+    }
   }
 
   private static @Nullable Column column(

@@ -118,27 +118,27 @@ public final class SpecNode {
     return choice(String.valueOf(otherwise), List.of("true", "false")).equals("true");
   }
 
-  public int number(int otherwise, int least, int most) {
+  public int number(int otherwise, int min, int max) {
     if (!exists()) {
       return otherwise;
     }
     try {
       int number = new BigDecimal(text().trim()).intValueExact();
-      if (number >= least && number <= most) {
+      if (number >= min && number <= max) {
         return number;
       }
     } catch (NumberFormatException | ArithmeticException e) {
-      throw notInRange(least, most);
+      throw notInRange(min, max);
     }
-    throw notInRange(least, most);
+    throw notInRange(min, max);
   }
 
-  private UsageException notInRange(int least, int most) {
+  private UsageException notInRange(int min, int max) {
     return error(
         "must be a whole number from "
-            + least
+            + min
             + " to "
-            + Messages.number(most)
+            + Messages.number(max)
             + ", but is "
             + Messages.quote(text()));
   }
@@ -227,29 +227,18 @@ public final class SpecNode {
   public Map<String, Secret> secrets() {
     Map<String, Secret> properties = new HashMap<>();
     SpecNode provider = get(CONFIG_PROVIDER);
-    json.fieldNames()
-        .forEachRemaining(
-            key -> {
-              if (!key.equals(CONFIG_PROVIDER)) {
-                properties.put(key, get(key).secret());
-              }
-            });
-    boolean variables =
-        provider
-            .get("type")
-            .choice("mapString", List.of("mapString", "environment"))
-            .equals("environment");
-    provider
-        .get(variables ? "variables" : "config")
-        .json()
-        .properties()
-        .forEach(
-            entry ->
-                properties.put(
-                    entry.getKey(),
-                    variables
-                        ? Secret.inVariable(entry.getValue().asText())
-                        : Secret.of(entry.getValue().asText())));
+    for (Map.Entry<String, JsonNode> entry : json.properties()) {
+      if (!entry.getKey().equals(CONFIG_PROVIDER)) {
+        properties.put(entry.getKey(), get(entry.getKey()).secret());
+      }
+    }
+    String type = provider.get("type").choice("mapString", List.of("mapString", "environment"));
+    boolean variables = type.equals("environment");
+    JsonNode provided = provider.get(variables ? "variables" : "config").json();
+    for (Map.Entry<String, JsonNode> entry : provided.properties()) {
+      String text = entry.getValue().asText();
+      properties.put(entry.getKey(), variables ? Secret.inVariable(text) : Secret.of(text));
+    }
     return properties;
   }
 }

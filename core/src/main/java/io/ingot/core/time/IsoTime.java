@@ -78,10 +78,10 @@ final class IsoTime {
     return true;
   }
 
-  private static int twoDigits(byte[] text, int at, int most) {
+  private static int twoDigits(byte[] text, int at, int max) {
     int tens = text[at] - '0';
     int ones = text[at + 1] - '0';
     int value = tens * 10 + ones;
-    return (tens | ones | (9 - ones) | (most - value)) < 0 ? -1 : value;
+    return (tens | ones | (9 - ones) | (max - value)) < 0 ? -1 : value;
   }
 }
