@@ -1,10 +1,7 @@
 package io.ingot.state;
 
 import io.ingot.core.commit.Commit;
-import io.ingot.core.commit.SegmentFile;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 
@@ -25,10 +22,7 @@ public final class CommitCodec extends Codec<Commit> {
     out.writeInt(value.table());
     out.writeLong(value.sequence());
     out.writeInt(files.getVersion());
-    out.writeInt(value.files().size());
-    for (SegmentFile file : value.files()) {
-      files.write(file, out);
-    }
+    Wire.writeList(value.files(), files::write, out);
   }
 
   @Override
@@ -38,10 +32,6 @@ public final class CommitCodec extends Codec<Commit> {
     long sequence = in.readLong();
     int fileVersion = in.readInt();
     codec.checkReadable(fileVersion);
-    List<SegmentFile> files = new ArrayList<>();
-    for (int left = in.readInt(); left > 0; left--) {
-      files.add(codec.read(fileVersion, in));
-    }
-    return new Commit(table, sequence, files);
+    return new Commit(table, sequence, Wire.readList(from -> codec.read(fileVersion, from), in));
   }
 }

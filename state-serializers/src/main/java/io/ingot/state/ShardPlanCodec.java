@@ -2,12 +2,8 @@ package io.ingot.state;
 
 import static java.util.Objects.requireNonNull;
 
-import io.ingot.core.partition.RangeKey;
 import io.ingot.core.partition.ShardPlan;
-import io.ingot.core.time.Window;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 
@@ -23,21 +19,16 @@ public final class ShardPlanCodec extends Codec<ShardPlan> {
   public void write(ShardPlan value, DataOutputView out) throws IOException {
     Wire.writeWindow(value.window(), out);
     out.writeInt(value.shards());
-    out.writeInt(value.boundaries().size());
-    for (RangeKey boundary : value.boundaries()) {
-      Wire.writeRangeKey(boundary, out);
-    }
+    Wire.writeList(value.boundaries(), Wire::writeRangeKey, out);
     Wire.writeGroup(value.group(), out);
   }
 
   @Override
   public ShardPlan read(int writtenBy, DataInputView in) throws IOException {
-    Window window = Wire.readWindow(in);
-    int shards = in.readInt();
-    List<RangeKey> boundaries = new ArrayList<>();
-    for (int left = in.readInt(); left > 0; left--) {
-      boundaries.add(requireNonNull(Wire.readRangeKey(in)));
-    }
-    return new ShardPlan(window, shards, boundaries, Wire.readGroup(in));
+    return new ShardPlan(
+        Wire.readWindow(in),
+        in.readInt(),
+        Wire.readList(from -> requireNonNull(Wire.readRangeKey(from)), in),
+        Wire.readGroup(in));
   }
 }

@@ -21,9 +21,9 @@ public final class TallyCodec extends Codec<InputStats> {
     }
     out.writeLong(value.earliest());
     out.writeLong(value.latest());
-    Wire.writeTexts(value.warnings(), out);
-    Wire.writeTexts(value.wantedFields(), out);
-    Wire.writeTexts(value.seenFields(), out);
+    Wire.writeList(value.warnings(), Wire::writeText, out);
+    Wire.writeList(value.wantedFields(), Wire::writeText, out);
+    Wire.writeList(value.seenFields(), Wire::writeText, out);
   }
 
   @Override
@@ -34,9 +34,9 @@ public final class TallyCodec extends Codec<InputStats> {
       stats.add(outcome, in.readLong());
     }
     stats.addTimes(in.readLong(), in.readLong());
-    Wire.readTexts(stats.warnings(), in);
-    Wire.readTexts(stats.wantedFields(), in);
-    Wire.readTexts(stats.seenFields(), in);
+    stats.warnings().addAll(Wire.readList(Wire::readText, in));
+    stats.wantedFields().addAll(Wire.readList(Wire::readText, in));
+    stats.seenFields().addAll(Wire.readList(Wire::readText, in));
     return stats;
   }
 }

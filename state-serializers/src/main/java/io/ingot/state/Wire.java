@@ -14,6 +14,8 @@ import java.util.List;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.types.StringValue;
+import org.apache.flink.util.function.BiConsumerWithException;
+import org.apache.flink.util.function.FunctionWithException;
 import org.jspecify.annotations.Nullable;
 
 /** The layouts that several codecs share. A change here raises the version of each that uses it. */
@@ -53,17 +55,26 @@ public final class Wire {
     return value;
   }
 
-  static void writeTexts(Collection<String> texts, DataOutputView out) throws IOException {
-    out.writeInt(texts.size());
-    for (String text : texts) {
-      writeText(text, out);
+  /** The number of elements, then each of them. */
+  public static <T> void writeList(
+      Collection<T> elements,
+      BiConsumerWithException<T, DataOutputView, IOException> writer,
+      DataOutputView out)
+      throws IOException {
+    out.writeInt(elements.size());
+    for (T element : elements) {
+      writer.accept(element, out);
     }
   }
 
-  static void readTexts(Collection<String> into, DataInputView in) throws IOException {
+  public static <T> List<T> readList(
+      FunctionWithException<DataInputView, T, IOException> reader, DataInputView in)
+      throws IOException {
+    List<T> elements = new ArrayList<>();
     for (int left = in.readInt(); left > 0; left--) {
-      into.add(readText(in));
+      elements.add(reader.apply(in));
     }
+    return elements;
   }
 
   public static void writeBytes(byte[] bytes, DataOutputView out) throws IOException {
@@ -119,18 +130,11 @@ public final class Wire {
 
   /** The number of values, or 0 for no key; then each as Flink's nullable string. */
   static void writeRangeKey(@Nullable RangeKey key, DataOutputView out) throws IOException {
-    List<@Nullable String> values = key == null ? List.of() : key.values();
-    out.writeInt(values.size());
-    for (String value : values) {
-      StringValue.writeString(value, out);
-    }
+    writeList(key == null ? List.of() : key.values(), StringValue::writeString, out);
   }
 
   static @Nullable RangeKey readRangeKey(DataInputView in) throws IOException {
-    List<@Nullable String> values = new ArrayList<>();
-    for (int left = in.readInt(); left > 0; left--) {
-      values.add(readNullableText(in));
-    }
+    List<@Nullable String> values = readList(Wire::readNullableText, in);
     return values.isEmpty() ? null : new RangeKey(values);
   }
 

@@ -5,7 +5,6 @@ import io.ingot.input.file.FileSplitCodec;
 import io.ingot.state.Codec;
 import io.ingot.state.Wire;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
@@ -22,19 +21,15 @@ public final class UnreadSplitsCodec extends Codec<FileSplit[]> {
   public void write(FileSplit[] splits, DataOutputView out) throws IOException {
     FileSplitCodec codec = new FileSplitCodec();
     out.writeInt(codec.getVersion());
-    out.writeInt(splits.length);
-    for (FileSplit split : splits) {
-      Wire.writeBytes(codec.serialize(split), out);
-    }
+    Wire.writeList(
+        List.of(splits), (split, to) -> Wire.writeBytes(codec.serialize(split), to), out);
   }
 
   @Override
   public FileSplit[] read(int writtenBy, DataInputView in) throws IOException {
+    FileSplitCodec codec = new FileSplitCodec();
     int splitVersion = in.readInt();
-    List<FileSplit> splits = new ArrayList<>();
-    for (int left = in.readInt(); left > 0; left--) {
-      splits.add(new FileSplitCodec().deserialize(splitVersion, Wire.readBytes(in)));
-    }
-    return splits.toArray(FileSplit[]::new);
+    return Wire.readList(from -> codec.deserialize(splitVersion, Wire.readBytes(from)), in)
+        .toArray(FileSplit[]::new);
   }
 }
