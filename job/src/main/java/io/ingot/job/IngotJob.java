@@ -1,6 +1,7 @@
 package io.ingot.job;
 
 import io.ingot.core.MemoryBudget;
+import io.ingot.core.audit.ParserNote;
 import io.ingot.core.partition.Partitioning;
 import io.ingot.core.partition.ShardBlock;
 import io.ingot.core.partition.ShardPlan;
@@ -24,15 +25,15 @@ import io.ingot.sink.KeySpread;
 import io.ingot.sink.SegmentSink;
 import io.ingot.sink.SinkSettings;
 import io.ingot.sink.Table;
+import io.ingot.sink.dictionary.DictionaryDelta;
 import io.ingot.sink.dictionary.DictionaryLock;
+import io.ingot.state.Codec;
 import io.ingot.state.ShardBlockCodec;
 import io.ingot.state.ShardPlanCodec;
 import io.ingot.state.SlotBlockCodec;
 import io.ingot.state.WindowKeyCodec;
 import io.ingot.state.WindowSummaryCodec;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.Configuration;
@@ -46,6 +47,7 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.operators.sink.CommitterOperatorFactory;
 
 /**
@@ -90,51 +92,33 @@ public final class IngotJob {
     List<SingleOutputStreamOperator<SlotBlock>> parsers = input.parse(env, spec, tuning);
     DataStream<SlotBlock> blocks = union(parsers.stream().map(parser -> parser));
     if (output.atStart() != null) {
-      blocks =
-          named(
-              "start",
-              blocks.transform(
-                  "", new SlotBlockCodec().typeInfo(), new StartOperator<>(output.atStart())));
+      blocks = apply("start", blocks, new SlotBlockCodec(), new StartOperator<>(output.atStart()));
     }
     if (!output.dictionaries().isEmpty()) {
-      blocks =
-          blocks.union(
-              giveIds(
-                  tuning,
-                  spec.schema(),
-                  output.dictionaries(),
-                  union(
-                      parsers.stream()
-                          .map(parser -> parser.getSideOutput(ParseOperator.REQUESTS)))));
+      DataStream<SlotBlock> requests =
+          union(parsers.stream().map(parser -> parser.getSideOutput(ParseOperator.REQUESTS)));
+      blocks = blocks.union(giveIds(tuning, spec.schema(), output.dictionaries(), requests));
     }
+    DataStream<ParserNote> notes =
+        union(parsers.stream().map(parser -> parser.getSideOutput(ParseOperator.NOTES)));
     DataStream<WindowSummary> summaries =
-        single(
-            "audit",
-            union(parsers.stream().map(parser -> parser.getSideOutput(ParseOperator.NOTES)))
-                .transform(
-                    "",
-                    new WindowSummaryCodec().typeInfo(),
-                    new AuditOperator(spec, output.audit())));
-    List<Table> tables = new ArrayList<>(output.tables().subList(0, 1));
-    DataStream<ShardBlock> base = rollUp(tuning, tables, spec.partitioning(), blocks, summaries);
+        apply("audit", notes, new WindowSummaryCodec(), new AuditOperator(spec, output.audit()))
+            .forceNonParallel();
+
+    List<Table> tables = output.tables();
+    DataStream<ShardBlock> base =
+        rollUp(tuning, 0, tables.get(0), spec.partitioning(), blocks, summaries);
     DataStream<ShardBlock> shards = base;
-    for (View view : output.views()) {
-      tables.add(output.tables().get(tables.size()));
+    for (int number = 1; number <= views; number++) {
+      View view = output.views().get(number - 1);
+      ViewOperator operator =
+          new ViewOperator(spec.schema(), view, ofView, output.audit().ofStream());
       SingleOutputStreamOperator<SlotBlock> derived =
-          parallel(
-              "view" + suffix(tables),
-              base.transform(
-                  "",
-                  new SlotBlockCodec().typeInfo(),
-                  new ViewOperator(spec.schema(), view, ofView, output.audit().ofStream())));
+          parallel(apply("view-" + number, base, new SlotBlockCodec(), operator));
+      DataStream<WindowSummary> ofRows = derived.getSideOutput(ViewOperator.SUMMARIES);
       shards =
           shards.union(
-              rollUp(
-                  tuning,
-                  tables,
-                  view.partitioning(),
-                  derived,
-                  derived.getSideOutput(ViewOperator.SUMMARIES)));
+              rollUp(tuning, number, tables.get(number), view.partitioning(), derived, ofRows));
     }
     new SegmentSink(tables, tuning.sink(), output.atEnd()).attachTo(shards, prefix + "segments");
   }
@@ -144,69 +128,52 @@ public final class IngotJob {
     KeySpread spread = new KeySpread();
     int partitions = locks.size() * IdRequests.PARTITIONS;
     Window always = Window.of(0, 1);
+    DataStream<SlotBlock> byPartition =
+        requests.keyBy(
+            block -> spread.key(always, block.slot(), partitions), new WindowKeyCodec().typeInfo());
+    DictionaryOperator operator =
+        new DictionaryOperator(schema, locks.stream().map(DictionaryLock::store).toList(), tuning);
     SingleOutputStreamOperator<SlotBlock> answers =
-        parallel(
-            "dictionary",
-            requests
-                .keyBy(
-                    block -> spread.key(always, block.slot(), partitions),
-                    new WindowKeyCodec().typeInfo())
-                .transform(
-                    "",
-                    new SlotBlockCodec().typeInfo(),
-                    new DictionaryOperator(
-                        schema, locks.stream().map(DictionaryLock::store).toList(), tuning)));
+        parallel(apply("dictionary", byPartition, new SlotBlockCodec(), operator));
+    DataStream<DictionaryDelta> deltas = answers.getSideOutput(DictionaryOperator.DELTAS);
     return answers.union(
-        single(
-            "commit-dictionary",
-            answers
-                .getSideOutput(DictionaryOperator.DELTAS)
-                .transform("", new SlotBlockCodec().typeInfo(), new DictionaryCommitter(locks))));
+        apply("commit-dictionary", deltas, new SlotBlockCodec(), new DictionaryCommitter(locks))
+            .forceNonParallel());
   }
 
-  /** Plans and rolls up the last of the tables. */
+  /** Plans and rolls up one table. The base has the number 0. */
   private DataStream<ShardBlock> rollUp(
       Tuning tuning,
-      List<Table> tables,
+      int number,
+      Table table,
       Partitioning partitioning,
       DataStream<SlotBlock> blocks,
       DataStream<WindowSummary> summaries) {
-    Table table = tables.get(tables.size() - 1);
+    String suffix = number == 0 ? "" : "-" + number;
+    PlanOperator planner = new PlanOperator(table.schema(), partitioning);
     DataStream<ShardPlan> plans =
-        single(
-            "plan" + suffix(tables),
-            summaries.transform(
-                "",
-                new ShardPlanCodec().typeInfo(),
-                new PlanOperator(table.schema(), partitioning)));
+        apply("plan" + suffix, summaries, new ShardPlanCodec(), planner).forceNonParallel();
     KeySpread spread = new KeySpread();
     int slots = tuning.slots();
     RollupFunction rollup =
-        new RollupFunction(tables.size() - 1, table.schema(), table.target()::router, tuning);
-    return parallel(
-        "rollup" + suffix(tables),
+        new RollupFunction(number, table.schema(), table.target()::router, tuning);
+    SingleOutputStreamOperator<ShardBlock> shards =
         blocks
             .keyBy(
                 block -> spread.key(block.window(), block.slot(), slots),
                 new WindowKeyCodec().typeInfo())
             .connect(plans.broadcast(rollup.plans()))
-            .process(rollup, new ShardBlockCodec().typeInfo()));
+            .process(rollup, new ShardBlockCodec().typeInfo());
+    return parallel(named("rollup" + suffix, shards));
   }
 
-  private static String suffix(List<Table> tables) {
-    return tables.size() == 1 ? "" : "-" + (tables.size() - 1);
+  private <I, O> SingleOutputStreamOperator<O> apply(
+      String name, DataStream<I> input, Codec<O> codec, OneInputStreamOperator<I, O> operator) {
+    return named(name, input.transform(name, codec.typeInfo(), operator));
   }
 
-  private <T> SingleOutputStreamOperator<T> parallel(
-      String name, SingleOutputStreamOperator<T> operator) {
-    return named(name, operator)
-        .setParallelism(env.getParallelism())
-        .setMaxParallelism(KeySpread.KEY_GROUPS);
-  }
-
-  private <T> SingleOutputStreamOperator<T> single(
-      String name, SingleOutputStreamOperator<T> operator) {
-    return named(name, operator).forceNonParallel();
+  private <T> SingleOutputStreamOperator<T> parallel(SingleOutputStreamOperator<T> operator) {
+    return operator.setParallelism(env.getParallelism()).setMaxParallelism(KeySpread.KEY_GROUPS);
   }
 
   private <T> SingleOutputStreamOperator<T> named(
@@ -240,14 +207,13 @@ public final class IngotJob {
     // Else state that was saved at parallelism 1 could not be restored at any other.
     config.set(
         PipelineOptions.OPERATOR_CHAINING_CHAIN_OPERATORS_WITH_DIFFERENT_MAX_PARALLELISM, false);
-    boolean streams =
+    RuntimeExecutionMode mode =
         given
             .getOptional(ExecutionOptions.RUNTIME_MODE)
-            .equals(Optional.of(RuntimeExecutionMode.STREAMING));
-    config.set(
-        ExecutionOptions.RUNTIME_MODE,
-        streams ? RuntimeExecutionMode.STREAMING : RuntimeExecutionMode.BATCH);
-    if (streams) {
+            .filter(RuntimeExecutionMode.STREAMING::equals)
+            .orElse(RuntimeExecutionMode.BATCH);
+    config.set(ExecutionOptions.RUNTIME_MODE, mode);
+    if (mode == RuntimeExecutionMode.STREAMING) {
       config.set(
           StateBackendOptions.STATE_BACKEND,
           given.getOptional(StateBackendOptions.STATE_BACKEND).orElse("rocksdb"));

@@ -11,8 +11,8 @@ import io.ingot.job.plan.IngotOptions;
 import io.ingot.job.source.FileSplitSource;
 import io.ingot.state.Codec;
 import io.ingot.state.SlotBlockCodec;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.configuration.MemorySize;
@@ -34,16 +34,14 @@ public interface JobInput {
               .getOptional(IngotOptions.SPLIT_SIZE)
               .map(MemorySize::getBytes)
               .orElse(Math.max(1 << 20, Math.min(128 << 20, even)));
-      return IntStream.range(0, parts.size())
-          .mapToObj(
-              i ->
-                  chain(
-                      env,
-                      i == 0 ? "" : "-" + (i + 1),
-                      new FileSplitSource(parts.get(i).splits(splitBytes), splitBytes),
-                      new FileSplitCodec(),
-                      new FileParseOperator(parts.get(i).format(), parts.get(i).spec(), tuning)))
-          .toList();
+      List<SingleOutputStreamOperator<SlotBlock>> parsers = new ArrayList<>();
+      for (InputPart part : parts) {
+        String suffix = parsers.isEmpty() ? "" : "-" + (parsers.size() + 1);
+        FileSplitSource source = new FileSplitSource(part.splits(splitBytes), splitBytes);
+        FileParseOperator parser = new FileParseOperator(part.format(), part.spec(), tuning);
+        parsers.add(chain(env, suffix, source, new FileSplitCodec(), parser));
+      }
+      return parsers;
     };
   }
 

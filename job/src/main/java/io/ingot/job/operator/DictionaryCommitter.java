@@ -4,6 +4,7 @@ import io.ingot.core.partition.SlotBlock;
 import io.ingot.io.retry.Failures;
 import io.ingot.sink.dictionary.DictionaryDelta;
 import io.ingot.sink.dictionary.DictionaryLock;
+import io.ingot.sink.dictionary.DictionaryStore;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,17 +58,12 @@ public final class DictionaryCommitter extends AbstractStreamOperator<SlotBlock>
 
   private void takeLocks() throws IOException {
     for (int i = 0; i < locks.size(); i++) {
+      DictionaryStore store = locks.get(i).store();
       locks.get(i).acquire();
-      long latest = locks.get(i).store().awaitLatest().number();
+      long latest = store.awaitLatest().number();
       if (latest < reached[i]) {
-        throw locks
-            .get(i)
-            .store()
-            .broken(
-                "is at version "
-                    + latest
-                    + ", older than this job's state, which needs "
-                    + reached[i]);
+        throw store.broken(
+            "is at version " + latest + ", older than this job's state, which needs " + reached[i]);
       }
       reached[i] = latest;
     }

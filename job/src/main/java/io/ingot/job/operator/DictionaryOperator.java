@@ -35,7 +35,7 @@ import org.apache.flink.util.OutputTag;
 public final class DictionaryOperator extends AbstractStreamOperator<SlotBlock>
     implements OneInputStreamOperator<SlotBlock, SlotBlock> {
   public static final OutputTag<DictionaryDelta> DELTAS =
-      new OutputTag<>("growth", new DictionaryDeltaCodec().typeInfo());
+      new OutputTag<>("deltas", new DictionaryDeltaCodec().typeInfo());
 
   private static final long serialVersionUID = 1L;
 

@@ -20,11 +20,10 @@ import io.ingot.job.plan.EventTime;
 import io.ingot.job.plan.StreamTime;
 import io.ingot.state.ParserNoteCodec;
 import io.ingot.state.SlotBlockCodec;
-import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.apache.flink.api.common.accumulators.LongCounter;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
@@ -148,16 +147,11 @@ public abstract class ParseOperator<T, R> extends AbstractStreamOperator<SlotBlo
     bytesEmitted = getRuntimeContext().getLongCounter(BYTES_EMITTED);
     MetricGroup metrics = getMetricGroup().addGroup("ingot");
     rowsRead = metrics.counter("rowsRead");
-    outcomes =
-        Arrays.stream(InputStats.Outcome.values())
-            .collect(
-                Collectors.toMap(
-                    outcome -> outcome,
-                    outcome ->
-                        metrics.counter(
-                            "rows"
-                                + CaseFormat.UPPER_UNDERSCORE.to(
-                                    CaseFormat.UPPER_CAMEL, outcome.name()))));
+    outcomes = new EnumMap<>(InputStats.Outcome.class);
+    for (InputStats.Outcome outcome : InputStats.Outcome.values()) {
+      String name = CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.UPPER_CAMEL, outcome.name());
+      outcomes.put(outcome, metrics.counter("rows" + name));
+    }
     summarizer =
         new Summarizer(
             spec.schema(),

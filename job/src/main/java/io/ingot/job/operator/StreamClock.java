@@ -20,7 +20,7 @@ import java.util.function.LongSupplier;
  *       append.
  * </ul>
  */
-public final class StreamClock {
+final class StreamClock {
   private static final long MAX_SILENCE = 30_000;
   private static final long MIN_SILENCE = 1_000;
 

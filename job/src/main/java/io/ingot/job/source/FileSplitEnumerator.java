@@ -33,17 +33,17 @@ final class FileSplitEnumerator implements SplitEnumerator<FileSplit, FileSplit[
     if (!context.registeredReaders().containsKey(reader)) {
       return; // it has failed since it asked
     }
-    List<FileSplit> hand = new ArrayList<>();
+    List<FileSplit> assigned = new ArrayList<>();
     for (long bytes = 0; bytes < splitBytes / 2.0 && !unread.isEmpty(); ) {
       // A file of unknown length may be large.
       bytes +=
           unread.element().bytes() == 0 ? splitBytes : unread.element().bytes() + BYTES_PER_OPEN;
-      hand.add(unread.remove());
+      assigned.add(unread.remove());
     }
-    if (hand.isEmpty()) {
+    if (assigned.isEmpty()) {
       context.signalNoMoreSplits(reader);
     } else {
-      context.assignSplits(new SplitsAssignment<>(Map.of(reader, hand)));
+      context.assignSplits(new SplitsAssignment<>(Map.of(reader, assigned)));
     }
   }
 

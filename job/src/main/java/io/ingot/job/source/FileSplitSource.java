@@ -12,7 +12,7 @@ import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 
 /**
- * Deals pieces of files to the parsers, which read them. Flink's own file formats would not split
+ * Assigns pieces of files to the parsers, which read them. Flink's own file formats would not split
  * text, stop after the first stream of a bzip2 file, and make an object of each row.
  */
 public final class FileSplitSource implements Source<FileSplit, FileSplit, FileSplit[]> {
