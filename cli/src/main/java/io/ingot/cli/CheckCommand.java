@@ -10,7 +10,6 @@ import io.ingot.cli.sample.Sample;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.UsageException;
-import io.ingot.input.row.RowSpec;
 import io.ingot.job.plan.BatchInput;
 import io.ingot.job.plan.IngestPlan;
 import io.ingot.job.plan.IngotOptions;
@@ -19,7 +18,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ConfigurationUtils;
@@ -86,28 +84,18 @@ final class CheckCommand implements Callable<Integer> {
   }
 
   private void check(String file, Configuration config, CheckReport report) throws IOException {
-    IngestPlan spec = new Storage(console, config, Map.of()).readSpec(file, config, report::warn);
-    RowSpec read = spec.rows();
+    Storage withoutSpec = new Storage(console, config);
+    IngestPlan spec = withoutSpec.readSpec(file, report::warn);
     Sample sample;
     if (spec.mode() instanceof BatchInput input) {
-      Storage storage = new Storage(console, config, spec.destination().jobProperties());
-      Inputs inputs =
-          Inputs.find(report::warn, config, storage, spec, input, storage.outputOf(spec, config));
-      sample =
-          Sample.ofFiles(
-              read, inputs.parts(), Path.of(ConfigurationUtils.parseTempDirectories(config)[0]));
+      Storage storage = withoutSpec.forSpec(spec);
+      Inputs inputs = Inputs.find(report::warn, storage, spec, input, storage.outputOf(spec));
+      Path temporary = Path.of(ConfigurationUtils.parseTempDirectories(config)[0]);
+      sample = Sample.ofFiles(spec.rows(), inputs.parts(), temporary);
     } else {
-      sample = Sample.ofTopic(read, (KafkaInput) spec.mode());
+      sample = Sample.ofTopic(spec.rows(), (KafkaInput) spec.mode());
     }
     report.add(sample);
-    if (!spec.mode().streams()) {
-      sample.checkBeforeBatch();
-    } else {
-      sample.checkBeforeStream();
-      if (sample.stats().read() > 0 && sample.stats().stored() == 0) {
-        sample.checkBeforeBatch();
-      }
-      sample.checkCount();
-    }
+    sample.checkJob();
   }
 }

@@ -89,22 +89,12 @@ final class CleanCommand implements Callable<Integer> {
     long bytes = leftovers.stream().mapToLong(Location.Entry::bytes).sum();
     if (console.outIsTerminal()) {
       leftovers.forEach(file -> console.out().println(file.location()));
-      console
-          .out()
-          .println(
-              leftovers.isEmpty()
-                  ? "Nothing to clean."
-                  : Messages.count(leftovers.size(), "file")
-                      + ", "
-                      + Report.size(bytes)
-                      + (delete ? ", deleted." : ". Add --delete to delete them."));
+      String total = Messages.count(leftovers.size(), "file") + ", " + Report.size(bytes);
+      String action = delete ? ", deleted." : ". Add --delete to delete them.";
+      console.out().println(leftovers.isEmpty() ? "Nothing to clean." : total + action);
     } else {
-      ObjectNode json =
-          JsonNodeFactory.instance
-              .objectNode()
-              .put("deleted", delete)
-              .put("bytes", bytes)
-              .put("undecidedRuns", undecided);
+      ObjectNode json = JsonNodeFactory.instance.objectNode();
+      json.put("deleted", delete).put("bytes", bytes).put("undecidedRuns", undecided);
       ArrayNode files = json.putArray("files");
       leftovers.forEach(file -> files.add(file.location().toString()));
       console.out().println(json);

@@ -15,7 +15,6 @@ import io.ingot.sink.targets.TargetFactory;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
 import org.jspecify.annotations.Nullable;
@@ -53,20 +52,17 @@ final class FolderArguments {
     Configuration config = settings.read(console);
     druid.applyTo(config);
     IngotOptions.validate(config);
-    IngestPlan job =
-        spec == null
-            ? null
-            : new Storage(console, config, Map.of()).readSpec(spec, config, warning -> {});
-    Storage storage =
-        new Storage(console, config, job == null ? Map.of() : job.destination().jobProperties());
-    TargetContext context = storage.targetContext(config);
+    Storage withoutSpec = new Storage(console, config);
+    IngestPlan job = spec == null ? null : withoutSpec.readSpec(spec, warning -> {});
+    Storage storage = job == null ? withoutSpec : withoutSpec.forSpec(job);
+    TargetContext context = storage.targetContext();
     Location root = storage.locate(directory);
     List<StoredTable> tables = new ArrayList<>();
     for (CommitLog log : CommitLog.under(root)) {
       TargetFactory target = TargetFactory.named(log.targetType().orElseThrow());
       Publisher publisher =
           Stream.ofNullable(job)
-              .flatMap(given -> given.tables().stream())
+              .flatMap(plan -> plan.tables().stream())
               .map(IngestPlan.PlannedTable::target)
               .filter(
                   planned ->

@@ -12,7 +12,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ConfigurationUtils;
@@ -68,7 +67,7 @@ final class InspectCommand implements Callable<Integer> {
     if (rows < 0) {
       throw new UsageException("--rows must not be negative");
     }
-    Location root = new Storage(console, config, Map.of()).locate(path);
+    Location root = new Storage(console, config).locate(path);
     Path temporary = Path.of(ConfigurationUtils.parseTempDirectories(config)[0]);
     List<FileSummary> files = new ArrayList<>();
     for (TargetFactory target : TargetFactory.all()) {

@@ -1,10 +1,12 @@
 package io.ingot.cli;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.cli.report.Console;
 import io.ingot.cli.report.Published;
 import io.ingot.core.IngotException;
 import io.ingot.core.UsageException;
+import io.ingot.io.storage.Location;
 import io.ingot.sink.commit.Backlog;
 import io.ingot.sink.commit.Outcome;
 import io.ingot.sink.commit.Publisher;
@@ -53,15 +55,13 @@ final class PublishCommand implements Callable<Integer> {
       throw new UsageException(
           "say where to publish, with --overlord URL or a --spec that has a metadataUpdateSpec or a target with a server");
     }
-    opened.tables().stream()
-        .filter(table -> !tables.contains(table))
-        .forEach(
-            table ->
-                console.warn(
-                    table.protocol().log().folder()
-                        + " is left out, as no "
-                        + table.target().type()
-                        + " server is named for it"));
+    for (FolderArguments.StoredTable table : opened.tables()) {
+      if (!tables.contains(table)) {
+        Location folder = table.protocol().log().folder();
+        console.warn(
+            folder + " is left out, as no " + table.target().type() + " server is named for it");
+      }
+    }
     // A spec names one target, and --overlord goes with no other, so the tables share their server.
     Publisher publisher = tables.get(0).protocol().publisher();
     Waiter waiter = waiting.waiter(tables.get(0).target().type(), publisher, opened.context());
@@ -78,13 +78,8 @@ final class PublishCommand implements Callable<Integer> {
 
     Published published = new Published(publisher.address(), outcomes);
     published.await(waiter, console::warn);
-    console
-        .out()
-        .println(
-            console.outIsTerminal()
-                ? published.text()
-                : published.addTo(
-                    JsonNodeFactory.instance.objectNode().put("segments", published.segments())));
+    ObjectNode json = JsonNodeFactory.instance.objectNode().put("segments", published.segments());
+    console.printResult(published::text, () -> published.addTo(json));
     return 0;
   }
 }

@@ -16,8 +16,8 @@ import io.ingot.job.plan.IngotOptions;
 import io.ingot.job.plan.KafkaInput;
 import io.ingot.sink.commit.Publisher;
 import io.ingot.sink.targets.TargetContext;
+import io.ingot.sink.targets.Waiter;
 import java.time.Instant;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
@@ -104,13 +104,11 @@ final class RunCommand implements Callable<Integer> {
     waiting.applyTo(config);
     IngotOptions.validate(config);
     try (FlinkRunner flink = FlinkRunner.start(console, config)) {
-      IngestPlan spec =
-          new Storage(console, config, Map.of()).readSpec(specFile, config, console::warn);
-      Storage storage = new Storage(console, config, spec.destination().jobProperties());
-      if (console.onCluster()) {
-        storage.warnOfUnusedKeys(config, spec.destination().jobProperties());
-      }
-      Location folder = storage.outputOf(spec, config);
+      Storage withoutSpec = new Storage(console, config);
+      IngestPlan spec = withoutSpec.readSpec(specFile, console::warn);
+      Storage storage = withoutSpec.forSpec(spec);
+      storage.warnOfUnusedKeys();
+      Location folder = storage.outputOf(spec);
       if (folder == null) {
         throw new UsageException(
             "say where the segments go, with --output DIR or the spec's ioConfig.segmentOutputPath");
@@ -123,18 +121,12 @@ final class RunCommand implements Callable<Integer> {
         throw new UsageException("--wait needs a stream that is attached");
       }
       Publisher publisher = spec.target().publisher();
-      TargetContext target = storage.targetContext(config);
-      RunContext context =
-          new RunContext(
-              console,
-              config,
-              flink,
-              folder,
-              waiting.waiter(spec.target().type(), publisher, target),
-              started);
+      TargetContext target = storage.targetContext();
+      Waiter waiter = waiting.waiter(spec.target().type(), publisher, target);
+      RunContext context = new RunContext(console, config, flink, folder, waiter, started);
       if (spec.mode() instanceof BatchInput input) {
         publisher.caveat(spec.intent()).ifPresent(console::warn);
-        Inputs inputs = Inputs.find(console::warn, config, storage, spec, input, folder);
+        Inputs inputs = Inputs.find(console::warn, storage, spec, input, folder);
         BatchRun.of(spec.with(spec.intent().withAgain(again)), inputs).execute(context);
       } else if (spec.mode() instanceof KafkaInput kafka) {
         try (StateFolder state = stream.openState(console, config, storage, spec.name())) {

@@ -45,7 +45,7 @@ public final class CheckReport {
     if (error != null) {
       console.err().println("error: " + (error.contains(spec) ? "" : spec + ": ") + error);
     }
-    console.out().println(console.outIsTerminal() ? text() : json());
+    console.printResult(this::text, this::json);
   }
 
   private ObjectNode json() {
@@ -60,7 +60,7 @@ public final class CheckReport {
       InputStats stats = sample.stats();
       json.setAll(RowCounters.of(stats, List.of()).toJson());
       json.put("wholeInput", sample.isWhole())
-          .put("estimatedRows", estimatedRows(sample))
+          .put("estimatedRows", sample.estimatedRows())
           .put("rollupRatio", sample.rollupRatio())
           .put("intervals", sample.intervals())
           .put("segments", sample.shards());
@@ -74,10 +74,6 @@ public final class CheckReport {
     return json;
   }
 
-  private static long estimatedRows(Sample sample) {
-    return Math.round((double) sample.stats().read() * sample.scale());
-  }
-
   private String text() {
     StringJoiner text =
         new StringJoiner("\n", "", "\n").add(spec + (error == null ? ": ok" : ": FAILS"));
@@ -86,34 +82,23 @@ public final class CheckReport {
     }
     InputStats stats = sample.stats();
     boolean whole = sample.isWhole();
-    TextTable facts =
-        new TextTable()
-            .add(
-                "Read",
-                whole
-                    ? "all " + Messages.count(stats.read(), "row")
-                    : Messages.number(stats.read())
-                        + " of about "
-                        + Messages.count(estimatedRows(sample), "row"))
-            .add(
-                "Stored",
-                Messages.number(stats.stored())
-                    + "; "
-                    + Messages.number(stats.thrownAway())
-                    + " thrown away, "
-                    + Messages.number(stats.bad())
-                    + " bad")
-            .add("Times", DateTimes.utc(stats.earliest()) + " to " + DateTimes.utc(stats.latest()))
-            .add(
-                "Rollup",
-                String.format(
-                    Locale.ROOT, "%.1f to 1%s", sample.rollupRatio(), whole ? "" : " or better"))
-            .add(
-                "Segments",
-                (whole ? "" : "about ")
-                    + Messages.number(sample.shards())
-                    + " in "
-                    + Messages.count(sample.intervals(), "interval"));
+    TextTable facts = new TextTable();
+    String all = Messages.count(sample.estimatedRows(), "row");
+    facts.add("Read", whole ? "all " + all : Messages.number(stats.read()) + " of about " + all);
+    facts.add(
+        "Stored",
+        String.format(
+            Locale.ROOT,
+            "%,d; %,d thrown away, %,d bad",
+            stats.stored(),
+            stats.thrownAway(),
+            stats.bad()));
+    facts.add("Times", DateTimes.utc(stats.earliest()) + " to " + DateTimes.utc(stats.latest()));
+    String ratio = String.format(Locale.ROOT, "%.1f to 1", sample.rollupRatio());
+    facts.add("Rollup", whole ? ratio : ratio + " or better");
+    String segments =
+        Messages.number(sample.shards()) + " in " + Messages.count(sample.intervals(), "interval");
+    facts.add("Segments", whole ? segments : "about " + segments);
     return text.add(facts.indented())
         .add("")
         .add(TextTable.ofRows(sample.firstRows()).indented())

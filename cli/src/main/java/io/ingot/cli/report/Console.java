@@ -2,9 +2,12 @@ package io.ingot.cli.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.ingot.core.Messages;
 import io.ingot.job.Deployment;
 import java.io.PrintStream;
 import java.nio.file.Path;
+import java.util.function.Supplier;
 
 /**
  * Where a command runs and talks.
@@ -45,5 +48,17 @@ public record Console(
 
   public void warn(String warning) {
     err.println("warning: " + warning);
+  }
+
+  /** Prints a command's result: text for a person at a terminal, else JSON for a script. */
+  public void printResult(Supplier<String> text, Supplier<ObjectNode> json) {
+    out.println(outIsTerminal ? text.get() : json.get());
+  }
+
+  /** Says where a job has listed its bad rows, if it had any. */
+  void warnOfBadRows(long count, String rejects) {
+    if (count > 0) {
+      warn(Messages.count(count, "bad row") + ", with place and reason in " + rejects);
+    }
   }
 }

@@ -59,7 +59,7 @@ public final class Progress implements AutoCloseable {
     shown = true;
   }
 
-  public static long count(Map<String, Object> counters, String name) {
+  static long count(Map<String, Object> counters, String name) {
     return counters.get(name) instanceof Long count ? count : 0;
   }
 

@@ -5,16 +5,15 @@ import io.ingot.core.Messages;
 import io.ingot.core.partition.Partitioning;
 import io.ingot.io.storage.Location;
 import io.ingot.job.operator.RowCounters;
+import io.ingot.sink.commit.CommitRecord;
 import io.ingot.sink.commit.Outcome;
 import io.ingot.sink.commit.Publisher;
 import io.ingot.sink.commit.StagedFile;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.StringJoiner;
 
 /**
@@ -35,24 +34,15 @@ public record Report(RowCounters counters, Location folder, Published published,
     return base.earlier() ? List.of() : base.record().files();
   }
 
-  private Map<String, List<StagedFile>> views() {
-    Map<String, List<StagedFile>> views = new LinkedHashMap<>();
-    published.outcomes().stream()
-        .skip(1)
-        .forEach(view -> views.put(view.record().table(), view.record().files()));
-    return views;
+  private List<CommitRecord> views() {
+    return published.outcomes().stream().skip(1).map(Outcome::record).toList();
   }
 
   public void print(Console console, Partitioning partitioning) {
     counters.warnings().forEach(console::warn);
     warnOfLargeShards(console, partitioning);
-    if (counters.bad() > 0) {
-      console.warn(
-          Messages.count(counters.bad(), "bad row")
-              + ", with place and reason in "
-              + String.join(", ", counters.rejects()));
-    }
-    console.out().println(console.outIsTerminal() ? table() : json());
+    console.warnOfBadRows(counters.bad(), String.join(", ", counters.rejects()));
+    console.printResult(this::table, this::json);
   }
 
   private void warnOfLargeShards(Console console, Partitioning partitioning) {
@@ -83,8 +73,8 @@ public record Report(RowCounters counters, Location folder, Published published,
     return (double) Duration.between(started, Instant.now()).toMillis() / 1000;
   }
 
-  private long rows() {
-    return segments().stream().mapToLong(StagedFile::rows).sum();
+  private static long rows(List<StagedFile> files) {
+    return files.stream().mapToLong(StagedFile::rows).sum();
   }
 
   private long intervals() {
@@ -95,25 +85,24 @@ public record Report(RowCounters counters, Location folder, Published published,
     return segments().stream().mapToLong(StagedFile::bytes).sum();
   }
 
-  public String json() {
+  public ObjectNode json() {
     ObjectNode json =
         counters
             .toJson()
-            .put("rowsAfterRollup", rows())
+            .put("rowsAfterRollup", rows(segments()))
             .put("segments", segments().size())
             .put("intervals", intervals())
             .put("bytes", bytes())
             .put("seconds", seconds())
             .put("output", folder.toString());
     counters.rejects().forEach(json.putArray("rejects")::add);
-    views()
-        .forEach(
-            (name, files) ->
-                json.withObjectProperty("views")
-                    .putObject(name)
-                    .put("segments", files.size())
-                    .put("rowsAfterRollup", files.stream().mapToLong(StagedFile::rows).sum()));
-    return published.addTo(json).toString();
+    for (CommitRecord view : views()) {
+      json.withObjectProperty("views")
+          .putObject(view.table())
+          .put("segments", view.files().size())
+          .put("rowsAfterRollup", rows(view.files()));
+    }
+    return published.addTo(json);
   }
 
   private String table() {
@@ -122,54 +111,37 @@ public record Report(RowCounters counters, Location folder, Published published,
     }
     List<Long> sizes = segments().stream().map(StagedFile::bytes).sorted().toList();
     StringJoiner table = new StringJoiner("\n");
-    table.add(line("Rows read", Messages.number(counters.read()), ""));
+    table.add(line("Rows read", counters.read(), ""));
+    String reasons =
+        Messages.number(counters.outsideIntervals())
+            + " outside the intervals, "
+            + Messages.number(counters.filtered())
+            + " filtered";
     table.add(
-        line(
-            "  thrown away",
-            Messages.number(counters.thrownAway()),
-            counters.thrownAway() == 0
-                ? ""
-                : Messages.number(counters.outsideIntervals())
-                    + " outside the intervals, "
-                    + Messages.number(counters.filtered())
-                    + " filtered"));
+        line("  thrown away", counters.thrownAway(), counters.thrownAway() == 0 ? "" : reasons));
+    table.add(line("  rejected", counters.unparseable(), ""));
     long withError = counters.processedWithError();
-    table.add(line("  rejected", Messages.number(counters.unparseable()), ""));
-    table.add(
-        line(
-            "  stored",
-            Messages.number(counters.stored()),
-            withError == 0 ? "" : Messages.number(withError) + " with null for a bad value"));
-    table.add(
-        line(
-            "After rollup",
-            Messages.number(rows()),
-            String.format(Locale.ROOT, "%.1f to 1", (double) counters.stored() / (double) rows())));
-    table.add(
-        line(
-            "Segments",
-            Messages.number(sizes.size()),
-            "in " + Messages.count(intervals(), "interval")));
-    table.add(
-        line(
-            "Size, zipped",
-            size(bytes()),
-            sizes.size() == 1
-                ? ""
-                : size(sizes.get(0)) + " to " + size(sizes.get(sizes.size() - 1)) + " each"));
-    views()
-        .forEach(
-            (name, files) ->
-                table.add(
-                    line(
-                        "View",
-                        Messages.number(files.stream().mapToLong(StagedFile::rows).sum()),
-                        "rows in " + Messages.count(files.size(), "segment") + " of " + name)));
+    String nulls = Messages.number(withError) + " with null for a bad value";
+    table.add(line("  stored", counters.stored(), withError == 0 ? "" : nulls));
+    long rows = rows(segments());
+    double ratio = (double) counters.stored() / (double) rows;
+    table.add(line("After rollup", rows, String.format(Locale.ROOT, "%.1f to 1", ratio)));
+    table.add(line("Segments", sizes.size(), "in " + Messages.count(intervals(), "interval")));
+    String range = size(sizes.get(0)) + " to " + size(sizes.get(sizes.size() - 1)) + " each";
+    table.add(line("Size, zipped", size(bytes()), sizes.size() == 1 ? "" : range));
+    for (CommitRecord view : views()) {
+      String segments = Messages.count(view.files().size(), "segment");
+      table.add(line("View", rows(view.files()), "rows in " + segments + " of " + view.table()));
+    }
     table.add(line("Time", String.format(Locale.ROOT, "%.1f s", seconds()), ""));
     table.add("Written to " + folder);
     return published.target().equals(Publisher.STORAGE)
         ? table.toString()
         : table.add(published.text()).toString();
+  }
+
+  private static String line(String label, long count, String remark) {
+    return line(label, Messages.number(count), remark);
   }
 
   private static String line(String label, String value, String remark) {

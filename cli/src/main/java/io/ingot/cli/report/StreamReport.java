@@ -4,9 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.Messages;
 import io.ingot.io.storage.Location;
 import io.ingot.job.operator.RowCounters;
-import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,54 +22,32 @@ public record StreamReport(
     @Nullable Location savepoint,
     Map<String, Long> offsets) {
 
-  /** The row counters of several epochs together. */
-  public static RowCounters sum(List<RowCounters> epochs) {
-    return epochs.stream()
-        .reduce(
-            RowCounters.EMPTY,
-            (left, right) ->
-                new RowCounters(
-                    left.processed() + right.processed(),
-                    left.processedWithError() + right.processedWithError(),
-                    left.filtered() + right.filtered(),
-                    left.outsideIntervals() + right.outsideIntervals(),
-                    left.unparseable() + right.unparseable(),
-                    Stream.concat(left.warnings().stream(), right.warnings().stream())
-                        .distinct()
-                        .toList(),
-                    List.of()));
-  }
-
   public void print(Console console) {
     counters.warnings().forEach(console::warn);
-    if (counters.bad() > 0) {
-      console.warn(
-          Messages.count(counters.bad(), "bad row")
-              + ", with place and reason in "
-              + folder.child("rejects-*.jsonl"));
+    console.warnOfBadRows(counters.bad(), folder.child("rejects-*.jsonl").toString());
+    console.printResult(this::text, this::json);
+  }
+
+  private String text() {
+    String published = "Published " + Messages.count(segments, "segment") + ". ";
+    if (savepoint != null) {
+      return published + "Stopped. The next start goes on from " + savepoint;
     }
-    if (console.outIsTerminal()) {
-      console
-          .out()
-          .println(
-              "Published "
-                  + Messages.count(segments, "segment")
-                  + ". "
-                  + (savepoint == null
-                      ? Messages.count(counters.read(), "row")
-                          + " read, "
-                          + Messages.number(counters.stored())
-                          + " stored. Everything is published up to the offsets "
-                          + offsets
-                      : "Stopped. The next start goes on from " + savepoint));
-      return;
-    }
+    return published
+        + Messages.count(counters.read(), "row")
+        + " read, "
+        + Messages.number(counters.stored())
+        + " stored. Everything is published up to the offsets "
+        + offsets;
+  }
+
+  private ObjectNode json() {
     ObjectNode json = counters.toJson().put("segments", segments).put("output", folder.toString());
     if (savepoint == null) {
       offsets.forEach(json.putObject("offsets")::put);
     } else {
       json.put("savepoint", savepoint.toString());
     }
-    console.out().println(json);
+    return json;
   }
 }

@@ -8,6 +8,7 @@ import io.ingot.sink.SegmentSink;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 
@@ -40,18 +41,17 @@ public final class StreamStatus implements AutoCloseable {
       boolean known =
           counters.containsKey(KafkaParseOperator.WATERMARK)
               && Math.abs((double) watermark) < StreamTime.NO_LIMIT;
-      console
-          .err()
-          .print(
-              Progress.CLEAR_LINE
-                  + Messages.number(Progress.count(counters, KafkaParseOperator.RECORDS_READ))
-                  + " read, "
-                  + Messages.number(Progress.count(counters, KafkaParseOperator.LAG))
-                  + " waiting, "
-                  + Messages.count(Progress.count(counters, SegmentSink.SEGMENTS), "segment")
-                  + (known
-                      ? ", complete to " + Instant.ofEpochSecond(Math.floorDiv(watermark, 1000))
-                      : ""));
+      String line =
+          String.format(
+              Locale.ROOT,
+              "%,d read, %,d waiting, %s%s",
+              Progress.count(counters, KafkaParseOperator.RECORDS_READ),
+              Progress.count(counters, KafkaParseOperator.LAG),
+              Messages.count(Progress.count(counters, SegmentSink.SEGMENTS), "segment"),
+              known
+                  ? ", complete to " + Instant.ofEpochSecond(Math.floorDiv(watermark, 1000))
+                  : "");
+      console.err().print(Progress.CLEAR_LINE + line);
     }
   }
 

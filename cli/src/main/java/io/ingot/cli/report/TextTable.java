@@ -22,18 +22,15 @@ final class TextTable {
     List<String> names = rows.stream().flatMap(row -> row.keySet().stream()).distinct().toList();
     TextTable table = new TextTable().add(names.toArray());
     for (Map<String, @Nullable Object> row : rows) {
-      table.add(
-          names.stream()
-              .map(row::get)
-              .map(
-                  value ->
-                      value instanceof String text
-                          ? text
-                          : DruidJson.mapper().valueToTree(value).toString())
-              .map(text -> StringUtils.abbreviate(text, WIDEST_VALUE))
-              .toArray());
+      table.add(names.stream().map(name -> cell(row.get(name))).toArray());
     }
     return table;
+  }
+
+  private static String cell(@Nullable Object value) {
+    String text =
+        value instanceof String plain ? plain : DruidJson.mapper().valueToTree(value).toString();
+    return StringUtils.abbreviate(text, WIDEST_VALUE);
   }
 
   /** Control characters in the data must not reach a terminal. */

@@ -33,6 +33,7 @@ import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.FileUtils;
 import org.apache.flink.util.ShutdownHookUtil;
+import org.apache.flink.util.concurrent.FutureUtils;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -49,20 +50,13 @@ final class EmbeddedFlink implements FlinkRunner {
   private final File temporary;
   private final Thread cleanUp;
   private final MiniCluster cluster;
-  private final CompletableFuture<Void> started = new CompletableFuture<>();
+  private final CompletableFuture<Void> started;
 
-  private EmbeddedFlink(Configuration given, boolean reportsProgress) throws IOException {
+  EmbeddedFlink(Configuration given, boolean reportsProgress) throws IOException {
     this.reportsProgress = reportsProgress;
     Runtime runtime = Runtime.getRuntime();
-    int parallelism =
-        given
-            .getOptional(CoreOptions.DEFAULT_PARALLELISM)
-            .orElse(
-                (int)
-                    Math.max(
-                        1,
-                        Math.min(
-                            runtime.availableProcessors(), runtime.maxMemory() / HEAP_PER_SLOT)));
+    int slots = (int) Math.min(runtime.availableProcessors(), runtime.maxMemory() / HEAP_PER_SLOT);
+    int parallelism = given.getOptional(CoreOptions.DEFAULT_PARALLELISM).orElse(Math.max(1, slots));
     config = defaults(parallelism, reportsProgress);
     config.addAll(given);
     Path parent = Path.of(ConfigurationUtils.parseTempDirectories(config)[0]);
@@ -80,22 +74,7 @@ final class EmbeddedFlink implements FlinkRunner {
                 .setPluginManager(PluginUtils.createPluginManagerFromRootFolder(config))
                 .setNumSlotsPerTaskManager(config.get(TaskManagerOptions.NUM_TASK_SLOTS))
                 .build());
-  }
-
-  static EmbeddedFlink start(Configuration config, boolean reportsProgress) throws IOException {
-    EmbeddedFlink flink = new EmbeddedFlink(config, reportsProgress);
-    new Thread(
-            () -> {
-              try {
-                flink.cluster.start();
-                flink.started.complete(null);
-              } catch (Throwable e) {
-                flink.started.completeExceptionally(e);
-              }
-            },
-            "start Flink")
-        .start();
-    return flink;
+    started = FutureUtils.runAsync(cluster::start, task -> new Thread(task, "start Flink").start());
   }
 
   private static Configuration defaults(int parallelism, boolean reportsProgress) {

@@ -17,7 +17,7 @@ public sealed interface FlinkRunner extends AutoCloseable permits EmbeddedFlink,
     Configuration shown = Storage.withoutCredentials(config);
     return console.onCluster()
         ? new ClusterFlink(shown)
-        : EmbeddedFlink.start(shown, console.errIsTerminal());
+        : new EmbeddedFlink(shown, console.errIsTerminal());
   }
 
   /** An environment for one job, with settings of its own. */

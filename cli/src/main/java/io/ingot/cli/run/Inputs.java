@@ -29,7 +29,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import org.apache.flink.configuration.Configuration;
 import org.joda.time.Interval;
 import org.jspecify.annotations.Nullable;
 
@@ -76,7 +75,6 @@ public record Inputs(List<InputPart> parts, String identity, Intent.@Nullable Ba
    */
   public static Inputs find(
       Consumer<String> warnings,
-      Configuration config,
       Storage storage,
       IngestPlan spec,
       BatchInput input,
@@ -97,12 +95,10 @@ public record Inputs(List<InputPart> parts, String identity, Intent.@Nullable Ba
       names.addAll(listing.identities());
     }
     Intent.Basis basis = new Intent.Basis(new ArrayList<>(), new ArrayList<>());
-    String elsewhere = config.get(IngotOptions.REINDEX_FROM);
     for (BatchInput.Stored stored : input.stored()) {
-      Location folder =
-          elsewhere != null
-              ? storage.locate(elsewhere).child(stored.dataSource())
-              : output == null ? null : output.parent().child(stored.dataSource());
+      Location elsewhere = storage.reindexFrom();
+      Location root = elsewhere == null && output != null ? output.parent() : elsewhere;
+      Location folder = root == null ? null : root.child(stored.dataSource());
       Publisher source =
           elsewhere == null && spec.target().type().equals(TargetFactory.DEFAULT)
               ? spec.target().publisher()

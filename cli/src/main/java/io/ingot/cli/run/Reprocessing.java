@@ -26,10 +26,10 @@ import org.joda.time.Interval;
  * {@code --reprocess}: a batch that reads a topic up to a stopped stream's offsets, and replaces
  * one interval.
  */
-public final class Reprocessing {
+final class Reprocessing {
   private Reprocessing() {}
 
-  public static BatchRun of(
+  static BatchRun of(
       IngestPlan spec, KafkaInput kafka, String text, Map<TopicPartition, Position> ends) {
     Topics topics = Topics.of(kafka);
     RowSpec read = spec.rows();

@@ -1,6 +1,7 @@
 package io.ingot.cli.run;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.cli.report.Console;
 import io.ingot.io.storage.Location;
 import io.ingot.sink.targets.Waiter;
@@ -22,12 +23,7 @@ public record RunContext(
     Instant started) {
   /** Tells a script where a detached job will write. */
   void printSubmitted(String key, Object value) {
-    console
-        .out()
-        .println(
-            JsonNodeFactory.instance
-                .objectNode()
-                .put("output", folder.toString())
-                .put(key, value.toString()));
+    ObjectNode json = JsonNodeFactory.instance.objectNode().put("output", folder.toString());
+    console.out().println(json.put(key, value.toString()));
   }
 }

@@ -38,22 +38,6 @@ public final class Storage {
       Pattern.compile(
           "(dfs|ipc|hadoop\\.(security|rpc)|fs\\.viewfs)\\..*|fs\\.defaultFS|fs\\.default\\.name");
 
-  /** The names that Hadoop's older S3 clients had. */
-  private static final Map<String, String> RENAMED =
-      Map.of(
-          "fs.s3.awsAccessKeyId",
-          "fs.s3a.access.key",
-          "fs.s3n.awsAccessKeyId",
-          "fs.s3a.access.key",
-          "fs.s3a.awsAccessKeyId",
-          "fs.s3a.access.key",
-          "fs.s3.awsSecretAccessKey",
-          "fs.s3a.secret.key",
-          "fs.s3n.awsSecretAccessKey",
-          "fs.s3a.secret.key",
-          "fs.s3a.awsSecretAccessKey",
-          "fs.s3a.secret.key");
-
   /** Hadoop's own settings take a quarter of an hour to report a wrong address. */
   private static final Map<String, String> DEFAULTS =
       Map.of(
@@ -70,6 +54,8 @@ public final class Storage {
   private static final int LAST_JAVA_FOR_HADOOP = 22;
 
   private final Console console;
+  private final Configuration config;
+  private final Map<String, String> jobProperties;
   private final Configuration settings = Configuration.fromMap(DEFAULTS);
   private final @Nullable String defaultFileSystem;
 
@@ -81,12 +67,22 @@ public final class Storage {
   private @Nullable PluginManager plugins;
   private boolean ready;
 
-  public Storage(Console console, Configuration config, Map<String, String> jobProperties) {
+  /** For a command that has read no spec. */
+  public Storage(Console console, Configuration config) {
+    this(console, config, Map.of());
+  }
+
+  private Storage(Console console, Configuration config, Map<String, String> jobProperties) {
     this.console = console;
+    this.config = config;
+    this.jobProperties = jobProperties;
     settings.setString("fs.s3a.buffer.dir", ConfigurationUtils.parseTempDirectories(config)[0]);
     jobProperties.forEach(
         (key, value) -> {
-          String name = RENAMED.getOrDefault(key, key);
+          // Hadoop's older S3 clients had other names for the keys.
+          String name =
+              key.replaceFirst("^fs\\.s3[an]?\\.awsAccessKeyId$", "fs.s3a.access.key")
+                  .replaceFirst("^fs\\.s3[an]?\\.awsSecretAccessKey$", "fs.s3a.secret.key");
           if (name.startsWith("fs.s3a.") && !name.equals("fs.s3a.impl")) {
             settings.setString(name, value);
           } else if (FOR_HDFS.matcher(name).matches()) {
@@ -101,12 +97,20 @@ public final class Storage {
         named == null || !Location.hasScheme(named) || named.startsWith("file:") ? null : named;
   }
 
+  /** The storage that a spec's job reaches. */
+  public Storage forSpec(IngestPlan spec) {
+    return new Storage(console, config, spec.destination().jobProperties());
+  }
+
   /** A cluster has set its file systems up before the job arrives. */
-  public void warnOfUnusedKeys(Configuration config, Map<String, String> jobProperties) {
+  public void warnOfUnusedKeys() {
     warnOfUnusedKeys(Stream.concat(jobProperties.keySet().stream(), config.keySet().stream()));
   }
 
   private void warnOfUnusedKeys(Stream<String> keys) {
+    if (!onCluster()) {
+      return;
+    }
     Set<String> ofCluster = ClusterFlink.given().keySet();
     List<String> unused =
         keys.filter(key -> FOR_STORAGE.matcher(key).matches() && !ofCluster.contains(key))
@@ -140,9 +144,7 @@ public final class Storage {
           }
         });
     ready &= added.isEmpty();
-    if (onCluster()) {
-      warnOfUnusedKeys(added.stream());
-    }
+    warnOfUnusedKeys(added.stream());
   }
 
   /** Refuses a place of the job's own that would be reached with an input source's settings. */
@@ -186,20 +188,26 @@ public final class Storage {
     return copy;
   }
 
-  public TargetContext targetContext(Configuration config) {
+  public TargetContext targetContext() {
     return new TargetContext(config, this::locate, console::warn);
   }
 
-  public IngestPlan readSpec(String file, Configuration config, Consumer<String> warnings) {
+  public IngestPlan readSpec(String file, Consumer<String> warnings) {
     return SpecReader.read(locate(file), SpecContext.of(config, this::locate, warnings));
   }
 
   /** The datasource's folder, or null if neither the configuration nor the spec names an output. */
-  public @Nullable Location outputOf(IngestPlan spec, Configuration config) {
+  public @Nullable Location outputOf(IngestPlan spec) {
     String given = config.get(IngotOptions.OUTPUT);
     String inSpec = spec.destination().output();
     Location output = given != null ? locate(given) : inSpec == null ? null : locateInSpec(inSpec);
     return output == null ? null : output.asDeepStorage().child(spec.name());
+  }
+
+  /** The output that reindexing reads, if that is not the job's own. */
+  @Nullable Location reindexFrom() {
+    String given = config.get(IngotOptions.REINDEX_FROM);
+    return given == null ? null : locate(given);
   }
 
   /** Finds a path or URI from the command line. */

@@ -2,6 +2,7 @@ package io.ingot.cli.run;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.ingot.cli.report.Console;
 import io.ingot.cli.report.StreamReport;
 import io.ingot.cli.sample.Sample;
@@ -31,7 +32,6 @@ import io.ingot.spec.SpecReader;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -50,13 +50,17 @@ public final class StreamRun {
   private final Console console;
   private final IngestPlan spec;
   private final KafkaInput stream;
+
+  /** The spec as an epoch keeps it. */
+  private final JsonNode keptSpec;
+
   private final Topics topics;
   private final StateFolder state;
   private final TargetContext target;
   private final Set<String> deletedTopics = new HashSet<>();
 
-  /** The row counters of each epoch that this run has finished. */
-  private final List<RowCounters> counters = new ArrayList<>();
+  /** The row counters of the epochs that this run has finished. */
+  private RowCounters counters = RowCounters.EMPTY;
 
   public StreamRun(
       RunContext context,
@@ -68,6 +72,7 @@ public final class StreamRun {
     this.console = context.console();
     this.spec = spec;
     this.stream = stream;
+    keptSpec = stream.withoutConnection();
     topics = Topics.of(stream);
     this.state = state;
     this.target = target;
@@ -81,7 +86,7 @@ public final class StreamRun {
     Map<TopicPartition, Position> ends = reads ? topics.positions(false) : Map.of();
     StreamStart.State before = readState();
     Epoch stored = before.epoch();
-    if (reads && (stored == null || stored.hasOtherSchemaThan(stream.withoutConnection()))) {
+    if (reads && (stored == null || stored.hasOtherSchemaThan(keptSpec))) {
       checkSample();
     }
     if (reads && (stored == null || offsetsFile != null)) {
@@ -96,15 +101,7 @@ public final class StreamRun {
       switch (step) {
         case BEGIN_STREAM -> begin(stream.fromEarliest() ? beginnings : ends, false);
         case BEGIN_AT_OFFSETS -> begin(requireNonNull(offsets), true);
-        case BEGIN_EPOCH ->
-            state.begin(
-                epoch()
-                    .next(
-                        epoch().base(),
-                        epoch().startPositions(),
-                        epoch().afterDrain(),
-                        stream.withoutConnection(),
-                        viewHeads()));
+        case BEGIN_EPOCH -> state.begin(epoch().withSpec(keptSpec, viewHeads()));
         case DRAIN -> drain(job);
         case READ -> read(job, beginnings, ends, until);
       }
@@ -124,12 +121,9 @@ public final class StreamRun {
    * {@code --reprocess}: replaces an interval with what the topic holds up to the stream's offsets.
    */
   public void reprocess(String interval) throws Exception {
-    Reprocessing.of(
-            spec,
-            stream,
-            interval,
-            StreamStart.drainedPositions(readState(), request(null, StreamStart.Until.LATEST)))
-        .execute(context);
+    Map<TopicPartition, Position> ends =
+        StreamStart.drainedPositions(readState(), request(null, StreamStart.Until.LATEST));
+    Reprocessing.of(spec, stream, interval, ends).execute(context);
   }
 
   private StreamStart.State readState() throws IOException {
@@ -158,11 +152,7 @@ public final class StreamRun {
   private StreamStart.Request request(
       @Nullable Map<TopicPartition, Position> offsets, StreamStart.Until until) {
     return new StreamStart.Request(
-        stream.withoutConnection(),
-        spec.target().publisher().isLive(),
-        offsets,
-        until,
-        context.flink().isDetached());
+        keptSpec, spec.target().publisher().isLive(), offsets, until, context.flink().isDetached());
   }
 
   private Map<TopicPartition, Position> readOffsets(
@@ -170,21 +160,14 @@ public final class StreamRun {
     return StartOffsets.positions(
         StartOffsets.read(console.directory().resolve(file), topics, ends.keySet()),
         ends,
-        stored == null || !stored.isOfSameStreamAs(stream.withoutConnection())
-            ? Map.of()
-            : stored.startPositions(),
+        stored == null || !stored.isOfSameStreamAs(keptSpec) ? Map.of() : stored.startPositions(),
         topics);
   }
 
   private void begin(Map<TopicPartition, Position> positions, boolean takesOver)
       throws IOException {
-    Epoch epoch =
-        Epoch.first(
-            spec.target().publisher().isLive(),
-            log(spec.name()).head(),
-            positions,
-            stream.withoutConnection(),
-            viewHeads());
+    boolean live = spec.target().publisher().isLive();
+    Epoch epoch = Epoch.first(live, log(spec.name()).head(), positions, keptSpec, viewHeads());
     StreamCommitter base = tables(spec, epoch, null).base();
     if (!base.prepare()) {
       if (!takesOver) {
@@ -200,7 +183,7 @@ public final class StreamRun {
 
   private void drain(StreamJob job) throws Exception {
     Epoch epoch = epoch();
-    if (epoch.hasOtherSchemaThan(stream.withoutConnection())) {
+    if (epoch.hasOtherSchemaThan(keptSpec)) {
       console.warn(
           "the spec has changed, so the rows that were read under the old one are published first, with its columns");
     }
@@ -237,7 +220,7 @@ public final class StreamRun {
 
   private void afterJob() throws IOException {
     if (!context.flink().isDetached()) {
-      closeEpoch().ifPresent(counters::add);
+      counters = counters.plus(closeEpoch());
     }
   }
 
@@ -245,26 +228,19 @@ public final class StreamRun {
    * If the epoch has published everything, starts the next where it stopped, and returns its row
    * counters.
    */
-  private Optional<RowCounters> closeEpoch() throws IOException {
+  private RowCounters closeEpoch() throws IOException {
     Long lastCommit = state.finished();
     if (lastCommit == null) {
-      return Optional.empty();
+      return RowCounters.EMPTY;
     }
     Epoch epoch = epoch();
     RowCounters ofEpoch = RowCounters.readFrom(state.counters());
     Map<TopicPartition, Position> offsets = new HashMap<>(epoch.startPositions());
     offsets.putAll(state.positions().read());
     warnOfDeletedTopics(epoch, offsets);
-    state.begin(
-        epoch.next(
-            lastCommit,
-            offsets,
-            true,
-            epoch.isOfSameStreamAs(stream.withoutConnection())
-                ? stream.withoutConnection()
-                : epoch.spec(),
-            viewHeads()));
-    return Optional.of(ofEpoch);
+    JsonNode nextSpec = epoch.isOfSameStreamAs(keptSpec) ? keptSpec : epoch.spec();
+    state.begin(epoch.next(lastCommit, offsets, true, nextSpec, viewHeads()));
+    return ofEpoch;
   }
 
   private StreamTables tables(IngestPlan of, Epoch epoch, @Nullable Location finished) {
@@ -293,11 +269,7 @@ public final class StreamRun {
               });
     }
     new StreamReport(
-            StreamReport.sum(counters),
-            segments.get(),
-            context.folder(),
-            state.restorePoint(),
-            epoch().nextOffsets())
+            counters, segments.get(), context.folder(), state.restorePoint(), epoch().nextOffsets())
         .print(console);
   }
 

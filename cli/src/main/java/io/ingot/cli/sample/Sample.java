@@ -147,19 +147,20 @@ public final class Sample implements RowReader.Output {
     return discoveredNames;
   }
 
-  /** Fails if a batch would, were the rest of its input like the sample. */
-  public void checkBeforeBatch() {
-    inSample(() -> check.checkBatch(stats, spec.bucketing()));
+  /** Fails if the job would, were the rest of its input like the sample. */
+  public void checkJob() {
+    if (ofStream) {
+      checkBeforeStream();
+    }
+    if (!ofStream || (stats.read() > 0 && stats.stored() == 0)) {
+      inSample(() -> check.checkBatch(stats, spec.bucketing()));
+    }
+    check.checkCount(stats);
   }
 
   /** Fails if the sample shows that a stream's spec does not fit its topic. */
   public void checkBeforeStream() {
     inSample(() -> check.checkStreamSample(stats));
-  }
-
-  /** Fails if the sample alone has more bad rows than the spec allows. */
-  public void checkCount() {
-    check.checkCount(stats);
   }
 
   private void inSample(Runnable verdict) {
@@ -188,8 +189,12 @@ public final class Sample implements RowReader.Output {
     return whole;
   }
 
+  public long estimatedRows() {
+    return Math.round((double) stats.read() * scale());
+  }
+
   /** How many times the sample the input is. */
-  public double scale() {
+  private double scale() {
     return whole ? 1 : Math.max(1, (double) total / (double) Math.max(1, seen));
   }
 

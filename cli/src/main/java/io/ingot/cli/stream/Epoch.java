@@ -62,6 +62,11 @@ public record Epoch(
     return new Epoch(key, live, false, base, offsets, afterDrain, spec, viewBases);
   }
 
+  /** This epoch under another spec, which it may take only while its state holds no rows. */
+  public Epoch withSpec(JsonNode other, Map<String, Long> views) {
+    return new Epoch(key, live, usesMarker, base, offsets, afterDrain, other, views);
+  }
+
   private static Map<String, Position> named(Map<TopicPartition, Position> positions) {
     Map<String, Position> named = new TreeMap<>();
     positions.forEach((partition, position) -> named.put(partition.toString(), position));
@@ -83,7 +88,7 @@ public record Epoch(
         Maps.transformValues(Maps.filterValues(offsets, at -> !at.retired()), Position::offset));
   }
 
-  public boolean startsAt(Map<TopicPartition, Position> positions) {
+  boolean startsAt(Map<TopicPartition, Position> positions) {
     return nextOffsets().equals(nextOffsets(named(positions)));
   }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.collect.Maps;
 import io.ingot.core.Messages;
 import io.ingot.core.UsageException;
 import io.ingot.kafka.source.Position;
@@ -62,24 +63,21 @@ public final class StartOffsets {
     } catch (IOException e) {
       throw new UsageException("cannot read the offsets in " + file + ": " + Messages.cause(e));
     }
+    Map<String, TopicPartition> byName = Maps.uniqueIndex(existing, TopicPartition::toString);
     Map<TopicPartition, Long> offsets = new HashMap<>();
     for (Map.Entry<String, JsonNode> entry : json.properties()) {
       String name =
           entry.getKey().matches("\\d+")
               ? topics.name() + "-" + entry.getKey()
               : entry.getKey().replace(':', '-');
-      TopicPartition partition =
-          existing.stream()
-              .filter(known -> known.toString().equals(name))
-              .findFirst()
-              .orElseThrow(
-                  () ->
-                      new UsageException(
-                          file
-                              + " names the partition "
-                              + Messages.quote(entry.getKey())
-                              + ", which the spec's topics do not have"));
-      if (!entry.getValue().asText().matches("\\d{1,18}")) {
+      TopicPartition partition = byName.get(name);
+      if (partition == null) {
+        throw new UsageException(
+            file
+                + " names the partition "
+                + Messages.quote(entry.getKey())
+                + ", which the spec's topics do not have");
+      } else if (!entry.getValue().asText().matches("\\d{1,18}")) {
         throw new UsageException(
             file
                 + ": the offset of "

@@ -76,12 +76,10 @@ class InputSourcesTest implements RowReader.Output {
 
   private Inputs listSpec(String text) throws IOException {
     Path file = write("spec", text.replace('\'', '"').replace("ROOT", folder.toString()));
-    Configuration config = new Configuration();
-    Storage storage = new Storage(Console.ofProcess(), config, Map.of());
-    IngestPlan spec = storage.readSpec(file.toString(), config, warnings::add);
+    Storage storage = new Storage(Console.ofProcess(), new Configuration());
+    IngestPlan spec = storage.readSpec(file.toString(), warnings::add);
     return Inputs.find(
         warnings::add,
-        config,
         storage,
         spec,
         (BatchInput) spec.mode(),

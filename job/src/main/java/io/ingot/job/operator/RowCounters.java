@@ -8,6 +8,7 @@ import io.ingot.io.storage.Location;
 import io.ingot.io.storage.StoredJson;
 import java.io.IOException;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What became of a job's input, as its report shows it. It goes to a file, because a task that has
@@ -45,6 +46,18 @@ public record RowCounters(
     if (file.entry() == null) {
       StoredJson.write(file, "books", this);
     }
+  }
+
+  /** The counters of two epochs of a stream together. A stream lists no rejects files. */
+  public RowCounters plus(RowCounters other) {
+    return new RowCounters(
+        processed + other.processed,
+        processedWithError + other.processedWithError,
+        filtered + other.filtered,
+        outsideIntervals + other.outsideIntervals,
+        unparseable + other.unparseable,
+        Stream.concat(warnings.stream(), other.warnings.stream()).distinct().toList(),
+        List.of());
   }
 
   public long stored() {
