@@ -48,7 +48,7 @@ import picocli.CommandLine.Parameters;
       "  ingot run supervisor.json --output segments --overlord http://localhost:8081 --state state",
       "  INGOT_JAVA_OPTS=-Xmx8g ingot run spec.json --parallelism 4 > report.json",
       "",
-      "A bad row stops a batch and is named by file and line. To set such rows aside and go on, put \"ignoreInvalidRows\": true in the spec's tuningConfig.",
+      "Bad rows are listed by file and line in a rejects file. Unless the spec sets its own limit, a batch fails if more than 1%% of its rows are bad, and an index_hadoop spec fails at the first. To accept any number, put \"ignoreInvalidRows\": true in the spec's tuningConfig.",
       "",
       "Standard output is a table on a terminal, else one line of JSON. The exit status is 0, 1 if the job failed, or 2 for bad usage or a bad spec."
     })
