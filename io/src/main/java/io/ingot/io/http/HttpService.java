@@ -5,10 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.google.common.base.Throwables;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.io.retry.Backoff;
+import io.ingot.io.retry.Failures;
 import io.ingot.io.retry.TransientException;
 import io.ingot.io.storage.StorageCalls;
 import java.io.ByteArrayInputStream;
@@ -178,7 +178,7 @@ public final class HttpService implements Serializable {
       return new Reply(uri.getRawPath(), e.responseCode(), "", e.getLocation());
     } catch (IOException e) {
       connection.disconnect();
-      if (Throwables.getCausalChain(e).stream().anyMatch(CertificateException.class::isInstance)) {
+      if (Failures.hasCause(e, CertificateException.class)) {
         throw new IngotException(
             "the certificate of "
                 + url

@@ -23,6 +23,14 @@ public final class Backoff {
   @FunctionalInterface
   public interface Call<T> {
     T make() throws IOException;
+
+    /** An action as a call, whose result means nothing. */
+    static Call<?> of(Action action) {
+      return () -> {
+        action.run();
+        return action;
+      };
+    }
   }
 
   /** Like a {@link Call}, with no result. */
@@ -52,12 +60,7 @@ public final class Backoff {
   }
 
   public void run(String what, Action action) throws IOException {
-    retry(
-        what,
-        () -> {
-          action.run();
-          return action;
-        });
+    retry(what, Call.of(action));
   }
 
   /** Waits before the next attempt. Once time is up, it fails with the last attempt's failure. */

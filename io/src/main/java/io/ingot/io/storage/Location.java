@@ -104,10 +104,6 @@ public record Location(String uri) implements Serializable, Comparable<Location>
     return uri.substring(uri.lastIndexOf('/') + 1);
   }
 
-  public boolean contains(Location other) {
-    return other.equals(this) || other.uri.startsWith(child("").uri);
-  }
-
   public org.apache.flink.core.fs.Path path() {
     return new org.apache.flink.core.fs.Path(uri);
   }

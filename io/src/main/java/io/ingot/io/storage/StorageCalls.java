@@ -53,11 +53,7 @@ public final class StorageCalls {
   }
 
   public static void run(Backoff.Action action) throws IOException {
-    try {
-      action.run();
-    } catch (IOException e) {
-      throw classify(e);
-    }
+    call(Backoff.Call.of(action));
   }
 
   /** Makes a small request for each of many files, several at a time. */
@@ -65,16 +61,11 @@ public final class StorageCalls {
       throws IOException {
     ExecutorService pool = Executors.newFixedThreadPool(MAX_CONCURRENT_CALLS);
     try {
-      List<Future<T>> results = new ArrayList<>();
+      List<Future<?>> results = new ArrayList<>();
       for (T item : items) {
-        results.add(
-            pool.submit(
-                () -> {
-                  request.accept(item);
-                  return item;
-                }));
+        results.add(pool.submit(Backoff.Call.of(() -> request.accept(item))::make));
       }
-      for (Future<T> result : results) {
+      for (Future<?> result : results) {
         await(result);
       }
     } finally {
@@ -107,11 +98,7 @@ public final class StorageCalls {
     return new FSDataInputStreamWrapper(in) {
       @Override
       public void seek(long position) throws IOException {
-        reading(
-            () -> {
-              in.seek(position);
-              return in;
-            });
+        reading(Backoff.Call.of(() -> in.seek(position)));
       }
 
       @Override

@@ -23,7 +23,7 @@ import java.util.zip.CRC32;
  */
 public final class StoredJson {
   /** Only the commit log has files of format 2. Every other kind of file is of format 1. */
-  public static final int MAX_FORMAT = 2;
+  private static final int MAX_FORMAT = 2;
 
   private static final ObjectMapper JSON =
       new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
