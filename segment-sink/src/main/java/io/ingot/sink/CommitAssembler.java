@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.state.OperatorStateStore;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
@@ -46,25 +47,19 @@ final class CommitAssembler extends AbstractStreamOperator<CommittableMessage<Co
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
     super.initializeState(context);
+    OperatorStateStore store = context.getOperatorStateStore();
     held =
-        context
-            .getOperatorStateStore()
-            .getListState(
-                new ListStateDescriptor<>("held-files", new SegmentFileCodec().typeInfo()));
+        store.getListState(
+            new ListStateDescriptor<>("held-files", new SegmentFileCodec().typeInfo()));
     lastCheckpoint = context.getRestoredCheckpointId().orElse(0);
     // Not the checkpoint's id, which starts again after a restore from an older savepoint.
-    savedSequence =
-        context
-            .getOperatorStateStore()
-            .getListState(new ListStateDescriptor<>("sequence", Types.LONG));
+    savedSequence = store.getListState(new ListStateDescriptor<>("sequence", Types.LONG));
     sequences = new ArrayList<>();
     savedSequence.get().forEach(sequences::add);
     sequences.addAll(Collections.nCopies(Math.max(0, tables.size() - sequences.size()), 0L));
     String lineage = tables.get(0).committer().lineage();
     ListState<String> savedLineage =
-        context
-            .getOperatorStateStore()
-            .getListState(new ListStateDescriptor<>("lineage", Types.STRING));
+        store.getListState(new ListStateDescriptor<>("lineage", Types.STRING));
     for (String saved : savedLineage.get()) {
       if (!saved.equals(lineage)) {
         throw Failures.forFlink(

@@ -10,6 +10,7 @@ import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.util.function.ThrowingConsumer;
 
 /**
  * The current key's blocks, in keyed state until their window closes. They are a queue of numbered
@@ -27,12 +28,6 @@ public final class WaitingBlocks<T> {
   private final Codec<T> codec;
   private final MapState<Long, T> blocks;
   private final ValueState<long[]> queue;
-
-  /** Takes a block, and may add others. */
-  @FunctionalInterface
-  public interface Taker<T> {
-    void take(T block) throws Exception;
-  }
 
   public WaitingBlocks(RuntimeContext context, Codec<T> codec) {
     this.codec = codec;
@@ -73,13 +68,13 @@ public final class WaitingBlocks<T> {
   }
 
   /** Hands over the blocks that are there now, oldest first. Blocks added meanwhile stay. */
-  public void drain(Taker<T> taker) throws Exception {
+  public void drain(ThrowingConsumer<T, Exception> taker) throws Exception {
     long[] before = queue();
     queue.update(new long[] {before[NEXT], before[NEXT], 0, 0});
     for (long number = before[FIRST]; number < before[NEXT]; number++) {
       T block = blocks.get(number);
       blocks.remove(number);
-      taker.take(block);
+      taker.accept(block);
     }
     if (bytes() == 0) {
       queue.clear();

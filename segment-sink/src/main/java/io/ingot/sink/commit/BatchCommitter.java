@@ -152,12 +152,13 @@ public record BatchCommitter(
         kept.asRanges().stream()
             .map(gap -> Intervals.utc(gap.lowerEndpoint(), gap.upperEndpoint()))
             .toList();
+    if (gaps.isEmpty()) {
+      return;
+    }
     Optional<Interval> old =
-        gaps.isEmpty()
-            ? Optional.empty()
-            : protocol.segments(gaps).stream()
-                .flatMap(segment -> segment.visible().stream())
-                .min(Comparator.comparingLong(Interval::getStartMillis));
+        protocol.segments(gaps).stream()
+            .flatMap(segment -> segment.visible().stream())
+            .min(Comparator.comparingLong(Interval::getStartMillis));
     if (old.isPresent()) {
       throw new IngotException(
           "the input has no rows for "

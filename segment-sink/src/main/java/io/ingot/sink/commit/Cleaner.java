@@ -220,20 +220,18 @@ public record Cleaner(CommitProtocol protocol, TargetFiles target, @Nullable Dur
 
   private List<Location.Entry> lostByStreams(Collection<List<Location.Entry>> filesByWriter)
       throws IOException {
-    long head = new StreamLog(log()).head();
+    StreamLog stream = new StreamLog(log());
+    long head = stream.head();
     Set<Long> numbers = new HashSet<>();
     Set<String> recorded = new HashSet<>();
-    new StreamLog(log())
-        .forEachAfter(
-            0,
-            entry ->
-                entry
-                    .records()
-                    .forEach(
-                        record -> {
-                          numbers.add(entry.sequence());
-                          recorded.addAll(record.paths());
-                        }));
+    stream.forEachAfter(
+        0,
+        entry -> {
+          for (CommitRecord record : entry.records()) {
+            numbers.add(entry.sequence());
+            recorded.addAll(record.paths());
+          }
+        });
     if (!LongStream.rangeClosed(1, head).allMatch(numbers::contains)) {
       return List.of(); // a record is lost, and any file may have been in it
     }

@@ -86,7 +86,7 @@ public record CommitLog(Location folder) implements Serializable {
   }
 
   /** Reserves the folder for one type of target, or fails if it holds another's files. */
-  public void reserveFor(String type) throws IOException {
+  void reserveFor(String type) throws IOException {
     Optional<String> holder = targetType();
     if (holder.isEmpty()) {
       StoredJson.create(typeFile(), "target", type);
@@ -109,7 +109,7 @@ public record CommitLog(Location folder) implements Serializable {
   }
 
   /** Every run, oldest first. */
-  public List<LogEntry> readRuns() throws IOException {
+  List<LogEntry> readRuns() throws IOException {
     List<LogEntry> all = new ArrayList<>();
     scan(runs(), "", all::add);
     return all;

@@ -49,19 +49,11 @@ public record CommitProtocol(CommitLog log, Publisher publisher, Duration timeou
   }
 
   void check(String table, Intent intent) throws IOException {
-    ask(
-        () -> {
-          publisher.check(table, intent);
-          return table;
-        });
+    ask(Backoff.Call.of(() -> publisher.check(table, intent)));
   }
 
   void fence(String job) throws IOException {
-    ask(
-        () -> {
-          publisher.fence(log.folder().name(), job);
-          return job;
-        });
+    ask(Backoff.Call.of(() -> publisher.fence(log.folder().name(), job)));
   }
 
   /**
@@ -81,11 +73,9 @@ public record CommitProtocol(CommitLog log, Publisher publisher, Duration timeou
         record.files().size());
     Attempts attempts = new Attempts(entry, record, job, rivals);
     // Deep storage is not waited for, as its file system has had its own retries.
+    Backoff backoff = attempts.request.backoff();
     return publisher.isLive()
-        ? attempts
-            .request
-            .backoff()
-            .retry("cannot publish to " + publisher.address(), attempts::next)
+        ? backoff.retry("cannot publish to " + publisher.address(), attempts::next)
         : attempts.next();
   }
 

@@ -41,14 +41,9 @@ public record CommittedFile(StagedFile file, List<Receipt> receipts, List<Receip
       CommitRecord record = outcomes.get(0).record();
       Map<String, List<Receipt>> receipts = new HashMap<>();
       for (Outcome outcome : outcomes) {
-        outcome
-            .record()
-            .paths()
-            .forEach(
-                path ->
-                    receipts
-                        .computeIfAbsent(path, first -> new ArrayList<>())
-                        .add(outcome.receipt()));
+        for (String path : outcome.record().paths()) {
+          receipts.computeIfAbsent(path, first -> new ArrayList<>()).add(outcome.receipt());
+        }
       }
       List<CommittedFile> own = new ArrayList<>();
       for (StagedFile file : Lists.reverse(record.files())) {

@@ -50,7 +50,7 @@ public record LogEntry(
     return start != null && start.target().equals(Publisher.STORAGE);
   }
 
-  public Optional<Receipt> receiptFrom(String target) {
+  Optional<Receipt> receiptFrom(String target) {
     return receipts.stream().filter(receipt -> receipt.target().equals(target)).findFirst();
   }
 

@@ -48,16 +48,12 @@ public record RunStart(String target, String machine, long pid, long processStar
 
   /** Whether this machine can see that the process is gone. */
   public boolean processHasDied() {
-    return isOnThisMachine()
-        && ProcessHandle.of(pid)
-            .map(
-                process ->
-                    startOf(process)
-                        .map(
-                            start ->
-                                processStart > 0 && Math.abs(start - processStart) > DRIFT_MILLIS)
-                        .orElse(false))
-            .orElse(true);
+    if (!isOnThisMachine()) {
+      return false;
+    }
+    Optional<ProcessHandle> process = ProcessHandle.of(pid);
+    long start = process.flatMap(RunStart::startOf).orElse(processStart);
+    return process.isEmpty() || (processStart > 0 && Math.abs(start - processStart) > DRIFT_MILLIS);
   }
 
   private static Optional<Long> startOf(ProcessHandle process) {

@@ -92,7 +92,7 @@ public record StreamLog(CommitLog log) {
   }
 
   /** Fails if commits were made after the last that some state knows of. */
-  public void checkNotPast(long inState) throws IOException {
+  void checkNotPast(long inState) throws IOException {
     long head = head();
     if (head > inState) {
       throw stateIsOlder(inState, head);

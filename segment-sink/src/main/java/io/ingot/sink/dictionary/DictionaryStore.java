@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -128,19 +129,12 @@ public record DictionaryStore(Location folder) implements Serializable {
   }
 
   private void add(DictionaryVersion version) throws IOException {
-    Location file =
-        folder
-            .child("versions")
-            .child(
-                String.format(Locale.ROOT, "%012d-%s.json", version.number(), UUID.randomUUID()));
-    if (!Claims.claim(
-        file,
-        StoredJson.encode("dictionary", version),
-        () ->
-            versions().stream()
-                .anyMatch(
-                    other ->
-                        number(other) >= version.number() && !other.location().equals(file)))) {
+    String name = String.format(Locale.ROOT, "%012d-%s.json", version.number(), UUID.randomUUID());
+    Location file = folder.child("versions").child(name);
+    Predicate<Location.Entry> isRival =
+        other -> number(other) >= version.number() && !other.location().equals(file);
+    byte[] contents = StoredJson.encode("dictionary", version);
+    if (!Claims.claim(file, contents, () -> versions().stream().anyMatch(isRival))) {
       throw rival();
     }
     LOG.info("Committed version {} of the dictionary {}", version.number(), folder);

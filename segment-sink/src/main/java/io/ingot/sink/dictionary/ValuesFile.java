@@ -1,9 +1,9 @@
 package io.ingot.sink.dictionary;
 
 import io.ingot.io.storage.Location;
+import io.ingot.sink.commit.SegmentPaths;
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.UUID;
 import org.apache.flink.core.fs.FSDataOutputStream;
 
 /** A new file of sections. Nothing refers to it until a version does. */
@@ -12,10 +12,7 @@ public final class ValuesFile implements Closeable {
   private final FSDataOutputStream out;
 
   public ValuesFile(DictionaryStore store) throws IOException {
-    file =
-        store
-            .values()
-            .child(UUID.randomUUID().toString().replace("-", "").substring(0, 20) + ".zst");
+    file = store.values().child(SegmentPaths.random(20) + ".zst");
     out = file.create();
   }
 

@@ -11,9 +11,12 @@ import io.ingot.io.storage.Location;
 import io.ingot.sink.commit.Publisher;
 import io.ingot.sink.commit.StagedFile;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.core.fs.FSDataOutputStream;
+import org.apache.flink.util.function.FunctionWithException;
 
 /** One table at a target: how its rows are placed, written and described for their commit. */
 public interface Target extends Serializable {
@@ -49,4 +52,25 @@ public interface Target extends Serializable {
   List<StagedFile> stage(Location folder, String key, Commit commit) throws IOException;
 
   Publisher publisher();
+
+  /**
+   * Writes a shard as one file in a folder of its own, which is deleted if that fails.
+   *
+   * @param contents writes the bytes, and returns the {@link SegmentFile#details}
+   */
+  static SegmentFile writeFile(
+      Location file,
+      Shard shard,
+      SortedShard rows,
+      FunctionWithException<OutputStream, String, IOException> contents)
+      throws IOException {
+    try (FSDataOutputStream out = file.create()) {
+      String details = contents.apply(out);
+      return new SegmentFile(
+          shard, file.uri(), file.finish(out), rows.rows(), rows.events(), details);
+    } catch (IOException | RuntimeException e) {
+      file.parent().discard(e);
+      throw e;
+    }
+  }
 }
