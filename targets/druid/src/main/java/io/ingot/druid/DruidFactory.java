@@ -25,6 +25,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ReadableConfig;
 import org.jspecify.annotations.Nullable;
 
 /** The target {@code druid}. */
@@ -80,11 +81,9 @@ public final class DruidFactory implements TargetFactory {
 
   @Override
   public Waiter waiter(Publisher publisher, TargetContext context) throws IOException {
+    ReadableConfig config = context.config();
     String url =
-        context
-            .config()
-            .getOptional(DruidOptions.COORDINATOR)
-            .orElse(context.config().get(DruidOptions.OVERLORD));
+        config.getOptional(DruidOptions.COORDINATOR).orElse(config.get(DruidOptions.OVERLORD));
     if (url == null || !publisher.isLive()) {
       throw new UsageException(
           "--wait needs --overlord, or a metadataUpdateSpec and --coordinator");
@@ -92,7 +91,7 @@ public final class DruidFactory implements TargetFactory {
     LoadWaiter waiter =
         new LoadWaiter(
             DruidOptions.service("--coordinator", url, context),
-            context.config().get(TargetContext.WAIT_TIMEOUT));
+            config.get(TargetContext.WAIT_TIMEOUT));
     waiter.check();
     return waiter;
   }

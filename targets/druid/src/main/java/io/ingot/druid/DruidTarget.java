@@ -16,7 +16,6 @@ import io.ingot.sink.commit.StagedFile;
 import io.ingot.sink.targets.Target;
 import java.io.IOException;
 import java.util.List;
-import org.apache.flink.core.fs.FSDataOutputStream;
 
 /** One datasource: its shard hash, its segment format and its publisher. */
 record DruidTarget(DruidSettings settings, boolean streams, Publisher publisher) implements Target {
@@ -57,24 +56,12 @@ record DruidTarget(DruidSettings settings, boolean streams, Publisher publisher)
     Location zip =
         folder.child(SegmentPaths.fresh(shard.window(), shard.index(), key, Descriptors.ZIP));
     boolean prunable = Staging.isPrunable(settings.partitioning(), rows);
-    try {
-      long zipped;
-      long unzipped;
-      try (FSDataOutputStream out = zip.create()) {
-        unzipped = new SegmentFormat(settings).write(shard.window(), rows, out);
-        zipped = zip.finish(out);
-      }
-      return new SegmentFile(
-          shard,
-          zip.uri(),
-          zipped,
-          rows.rows(),
-          rows.events(),
-          Staging.details(rows, unzipped, prunable));
-    } catch (IOException | RuntimeException e) {
-      zip.parent().discard(e);
-      throw e;
-    }
+    SegmentFormat format = new SegmentFormat(settings);
+    return Target.writeFile(
+        zip,
+        shard,
+        rows,
+        out -> Staging.details(rows, format.write(shard.window(), rows, out), prunable));
   }
 
   @Override

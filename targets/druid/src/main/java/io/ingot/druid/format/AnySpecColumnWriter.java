@@ -37,17 +37,10 @@ import org.apache.druid.segment.writeout.SegmentWriteOutMedium;
 import org.jspecify.annotations.Nullable;
 
 /** Feeds sorted columns to Druid's own serializers, which know every {@code indexSpec}. */
-final class AnySpecColumnWriter implements ColumnWriter {
-  private final ColumnOutput output;
-  private final Scratch scratch;
-  private final IndexSpec spec;
-  private final boolean compressed;
-
-  AnySpecColumnWriter(ColumnOutput output, Scratch scratch, IndexSpec spec) {
-    this.output = output;
-    this.scratch = scratch;
-    this.spec = spec;
-    compressed = spec.getDimensionCompression() != CompressionStrategy.UNCOMPRESSED;
+record AnySpecColumnWriter(ColumnOutput output, Scratch scratch, IndexSpec spec)
+    implements ColumnWriter {
+  private boolean compressed() {
+    return spec.getDimensionCompression() != CompressionStrategy.UNCOMPRESSED;
   }
 
   @Override
@@ -66,7 +59,7 @@ final class AnySpecColumnWriter implements ColumnWriter {
                       ? idLists(name, column, ids, medium)
                       : ids(name, column, ids, medium),
                   column.hasLists(),
-                  compressed)
+                  compressed())
               .withBitmapIndex(
                   column.dimension().bitmapIndex() ? bitmaps(column, ids, points, medium) : null)
               .withSpatialIndex(points == null ? null : points.finish(medium))
@@ -100,7 +93,7 @@ final class AnySpecColumnWriter implements ColumnWriter {
       throws IOException {
 
     SingleValueColumnarIntsSerializer writer =
-        compressed
+        compressed()
             ? CompressedVSizeColumnarIntsSerializer.create(
                 name,
                 medium,
@@ -121,7 +114,7 @@ final class AnySpecColumnWriter implements ColumnWriter {
       throws IOException {
 
     ColumnarMultiIntsSerializer writer =
-        compressed
+        compressed()
             ? V3CompressedVSizeColumnarMultiIntsSerializer.create(
                 name,
                 medium,

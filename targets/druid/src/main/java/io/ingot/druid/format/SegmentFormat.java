@@ -82,7 +82,7 @@ public final class SegmentFormat {
       // Apart from the zip, all that Druid's serializers write are temporary files.
       List<Throwable> causes = Throwables.getCausalChain(e);
       for (Throwable cause : causes) {
-        if (cause instanceof IOException failure && tagged.isCauseOf(failure)) {
+        if (cause instanceof IOException failure) {
           tagged.throwIfCauseOf(failure);
         }
       }

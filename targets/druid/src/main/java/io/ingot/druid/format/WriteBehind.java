@@ -1,17 +1,13 @@
 package io.ingot.druid.format;
 
-import static java.util.Objects.requireNonNull;
-
-import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.ingot.io.retry.Backoff;
+import io.ingot.io.storage.StorageCalls;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -58,14 +54,7 @@ final class WriteBehind implements AutoCloseable {
   }
 
   private byte[] await() throws IOException {
-    try {
-      return waiting.remove().get();
-    } catch (InterruptedException e) {
-      throw Backoff.interrupted(e);
-    } catch (ExecutionException e) {
-      Throwables.throwIfUnchecked(e.getCause());
-      throw (IOException) requireNonNull(e.getCause());
-    }
+    return StorageCalls.await(waiting.remove());
   }
 
   /** Drops what waits, and returns once nothing more will be written. */

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param uri as the spec gives it, perhaps with a password in it
  */
-public record Database(boolean postgres, Secret uri, @Nullable String user, Secret password)
+record Database(boolean postgres, Secret uri, @Nullable String user, Secret password)
     implements Serializable {
   /** A lost connection, a conflict with another transaction, a lack of resources, a restart. */
   private static final Pattern TRANSIENT_STATES = Pattern.compile("(08|40|53|57P).*");
@@ -25,7 +25,7 @@ public record Database(boolean postgres, Secret uri, @Nullable String user, Secr
   private static final Pattern PASSWORD_PARAMETER = Pattern.compile("(?i)password=([^&;]+)");
 
   /** The host and database, without the parameters and login that the URI may hold. */
-  public String address() {
+  String address() {
     return uri.reveal().replaceAll("//[^/]*@", "//").replaceAll("[?;].*", "");
   }
 

@@ -197,27 +197,17 @@ public record MetadataStore(Database database, String segmentTable, @Nullable St
               + " characters that Druid stores");
     }
     Interval interval = Descriptors.interval(descriptor);
-    return Map.of(
-        "id",
-        id,
-        "datasource",
-        descriptor.path("dataSource").asText(),
-        "start",
-        interval.getStart().toString(),
-        "end",
-        interval.getEnd().toString(),
-        "version",
-        Descriptors.version(descriptor),
-        "partitioned",
-        true,
-        "used",
-        true,
-        "created_date",
-        now,
-        "used_status_last_updated",
-        now,
-        "payload",
-        descriptor.toString().getBytes(UTF_8));
+    return Map.ofEntries(
+        Map.entry("id", id),
+        Map.entry("datasource", descriptor.path("dataSource").asText()),
+        Map.entry("start", interval.getStart().toString()),
+        Map.entry("end", interval.getEnd().toString()),
+        Map.entry("version", Descriptors.version(descriptor)),
+        Map.entry("partitioned", true),
+        Map.entry("used", true),
+        Map.entry("created_date", now),
+        Map.entry("used_status_last_updated", now),
+        Map.entry("payload", descriptor.toString().getBytes(UTF_8)));
   }
 
   /** The table's real column names, by their names in lower case. */

@@ -1,7 +1,6 @@
 package io.ingot.druid.overlord;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.IngotException;
 import io.ingot.core.Urls;
@@ -59,7 +58,7 @@ public record LoadWaiter(HttpService coordinator, Duration timeout) implements W
     String what = "the segments are published, but Druid does not serve them yet";
 
     for (Interval interval : intervals) {
-      backoff.retry(what, () -> checkLoaded(dataSource, interval));
+      backoff.run(what, () -> checkLoaded(dataSource, interval));
     }
     for (String url : backoff.retry(what, this::brokers)) {
       HttpService broker = coordinator.at(url);
@@ -74,13 +73,13 @@ public record LoadWaiter(HttpService coordinator, Duration timeout) implements W
         continue;
       }
       for (Interval interval : intervals) {
-        backoff.retry(what, () -> checkQueried(broker, dataSource, interval, segments));
+        backoff.run(what, () -> checkQueried(broker, dataSource, interval, segments));
       }
-      backoff.retry(what, () -> checkTable(broker, dataSource));
+      backoff.run(what, () -> checkTable(broker, dataSource));
     }
   }
 
-  private Interval checkLoaded(String dataSource, Interval interval) throws IOException {
+  private void checkLoaded(String dataSource, Interval interval) throws IOException {
     JsonNode status =
         coordinator.get(
             "/druid/coordinator/v1/datasources/"
@@ -94,7 +93,6 @@ public record LoadWaiter(HttpService coordinator, Duration timeout) implements W
               + interval
               + " is loaded; check the load rules, and that Historicals can read deep storage");
     }
-    return interval;
   }
 
   private List<String> brokers() throws IOException {
@@ -115,10 +113,10 @@ public record LoadWaiter(HttpService coordinator, Duration timeout) implements W
   }
 
   /** A later version in a segment's place will do: compaction may be quick. */
-  private static Interval checkQueried(
+  private static void checkQueried(
       HttpService broker, String dataSource, Interval interval, List<ObjectNode> segments)
       throws IOException {
-    List<JsonNode> queried =
+    Map<Interval, List<JsonNode>> byInterval =
         broker
             .get(
                 "/druid/v2/datasources/"
@@ -126,9 +124,7 @@ public record LoadWaiter(HttpService coordinator, Duration timeout) implements W
                     + "/candidates?numCandidates=0&intervals="
                     + Urls.encode(interval.toString()))
             .valueStream()
-            .toList();
-    Map<Interval, List<JsonNode>> byInterval =
-        queried.stream().collect(Collectors.groupingBy(Descriptors::interval));
+            .collect(Collectors.groupingBy(Descriptors::interval));
     for (ObjectNode segment : segments) {
       Interval own = Descriptors.interval(segment);
       String version = Descriptors.version(segment);
@@ -151,22 +147,18 @@ public record LoadWaiter(HttpService coordinator, Duration timeout) implements W
         throw new TransientException("a Broker has not seen " + Descriptors.id(segment));
       }
     }
-    return interval;
   }
 
   /** SQL learns of a new datasource a moment after native queries do. It may be switched off. */
-  private static String checkTable(HttpService broker, String dataSource) throws IOException {
-    ObjectNode query =
-        JsonNodeFactory.instance
-            .objectNode()
-            .put(
-                "query",
-                "SELECT TABLE_NAME FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = 'druid'");
+  private static void checkTable(HttpService broker, String dataSource) throws IOException {
+    Map<String, String> query =
+        Map.of(
+            "query",
+            "SELECT TABLE_NAME FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = 'druid'");
     HttpService.Reply reply = broker.send("POST", "/druid/v2/sql", HttpService.Body.json(query));
     if (reply.status() == 200
         && !broker.json(reply).findValuesAsText("TABLE_NAME").contains(dataSource)) {
       throw new TransientException("a Broker's SQL does not know the table " + dataSource);
     }
-    return dataSource;
   }
 }

@@ -25,22 +25,13 @@ import org.joda.time.Interval;
  * <p>A stream's commit also moves Druid's marker for the datasource from the commit before to its
  * own, in the same transaction, so that a second job is found out even if it writes to another
  * folder. Druid deletes the marker after 90 days. A missing one proves nothing, and is set again.
+ *
+ * @param usesMarker false where Druid's own supervisor has left its offsets in the marker
  */
-public final class OverlordPublisher implements LivePublisher {
-  private static final long serialVersionUID = 1L;
+public record OverlordPublisher(Overlord overlord, boolean usesMarker) implements LivePublisher {
 
   /** A lease outlasts the longest commit by this much. */
   private static final Duration LEASE_MARGIN = Duration.ofMinutes(5);
-
-  private final Overlord overlord;
-
-  /** False where Druid's own supervisor has left its offsets in the marker. */
-  private final boolean usesMarker;
-
-  private OverlordPublisher(Overlord overlord, boolean usesMarker) {
-    this.overlord = overlord;
-    this.usesMarker = usesMarker;
-  }
 
   public static OverlordPublisher of(
       HttpService http, boolean allowUntested, Duration commitTimeout) {

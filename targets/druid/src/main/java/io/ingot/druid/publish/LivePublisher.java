@@ -125,14 +125,10 @@ public interface LivePublisher extends Publisher {
     List<JsonNode> used = used(dataSource, intervals);
     add(used, paths, found);
     if (found.size() < paths.size()) {
-      add(
-          unused(
-              dataSource,
-              widen(
-                  Stream.concat(intervals.stream(), used.stream().map(Descriptors::interval))
-                      .toList())),
-          paths,
-          found);
+      Interval around =
+          widen(
+              Stream.concat(intervals.stream(), used.stream().map(Descriptors::interval)).toList());
+      add(unused(dataSource, around), paths, found);
     }
     return found;
   }

@@ -1,7 +1,6 @@
 package io.ingot.druid.publish;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.google.common.collect.Streams;
 import io.ingot.core.DruidJson;
 import io.ingot.core.IngotException;
 import io.ingot.io.storage.Location;
@@ -21,6 +20,7 @@ import org.apache.druid.java.util.common.Intervals;
 import org.apache.druid.java.util.common.JodaUtils;
 import org.apache.druid.timeline.DataSegment;
 import org.apache.druid.timeline.SegmentTimeline;
+import org.apache.druid.timeline.TimelineObjectHolder;
 import org.joda.time.Interval;
 
 /** What Druid answers queries from, given a datasource's used segments. */
@@ -57,20 +57,18 @@ final class Timeline {
       parsed.add(DruidJson.mapper().treeToValue(descriptor, DataSegment.class));
     }
     SegmentTimeline timeline = SegmentTimeline.forSegments(parsed);
-    JodaUtils.condenseIntervals(intervals).stream()
-        .flatMap(interval -> timeline.lookup(interval).stream())
-        .forEach(
-            holder ->
-                Streams.stream(holder.getObject().payloads())
-                    .filter(segment -> !segment.isTombstone())
-                    .forEach(
-                        segment ->
-                            visible
-                                .computeIfAbsent(segment, first -> new ArrayList<>())
-                                .add(
-                                    Intervals.utc(
-                                        holder.getInterval().getStartMillis(),
-                                        holder.getInterval().getEndMillis()))));
+    for (Interval interval : JodaUtils.condenseIntervals(intervals)) {
+      for (TimelineObjectHolder<String, DataSegment> holder : timeline.lookup(interval)) {
+        Interval part =
+            Intervals.utc(
+                holder.getInterval().getStartMillis(), holder.getInterval().getEndMillis());
+        for (DataSegment segment : holder.getObject().payloads()) {
+          if (!segment.isTombstone()) {
+            visible.computeIfAbsent(segment, first -> new ArrayList<>()).add(part);
+          }
+        }
+      }
+    }
     List<StoredSegment> segments = new ArrayList<>();
     for (DataSegment segment : parsed) {
       JsonNode descriptor = used.get(segments.size());

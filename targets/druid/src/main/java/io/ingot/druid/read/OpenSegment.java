@@ -20,7 +20,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -98,7 +97,7 @@ public final class OpenSegment implements StoredRows {
     return index.getNumRows();
   }
 
-  public Interval interval() {
+  Interval interval() {
     return index.getDataInterval();
   }
 
@@ -120,7 +119,7 @@ public final class OpenSegment implements StoredRows {
   }
 
   /** What merges a metric's stored values, if the segment says. */
-  public @Nullable AggregatorFactory aggregator(String column) {
+  @Nullable AggregatorFactory aggregator(String column) {
     AggregatorFactory[] all =
         index.getMetadata() == null ? null : index.getMetadata().getAggregators();
     return all == null
@@ -132,16 +131,16 @@ public final class OpenSegment implements StoredRows {
   }
 
   /** The size of a column's dictionary, if it has one. */
-  public OptionalInt cardinality(String column) throws IOException {
+  @Nullable Long cardinality(String column) throws IOException {
     try (BaseColumn values = requireNonNull(index.getColumnHolder(column)).getColumn()) {
       return values instanceof DictionaryEncodedColumn<?> encoded && encoded.getCardinality() >= 0
-          ? OptionalInt.of(encoded.getCardinality())
-          : OptionalInt.empty();
+          ? Long.valueOf(encoded.getCardinality())
+          : null;
     }
   }
 
   /** The unzipped bytes of each column, with the parts that are named after it. */
-  public Map<String, Long> bytesByColumn() throws IOException {
+  Map<String, Long> bytesByColumn() throws IOException {
     Map<String, Long> bytes = new HashMap<>();
     Path list = copy.resolve("meta.smoosh");
     Set<String> columns = new HashSet<>(columns());

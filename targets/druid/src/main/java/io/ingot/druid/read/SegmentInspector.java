@@ -18,7 +18,6 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
@@ -94,13 +93,13 @@ public final class SegmentInspector {
           Stream.concat(Stream.of(Schema.TIME_COLUMN), segment.columns().stream()).toList();
       List<FileSummary.Column> columns = new ArrayList<>();
       for (String name : names) {
-        OptionalInt cardinality = segment.cardinality(name);
+
         columns.add(
             new FileSummary.Column(
                 name,
                 segment.typeOf(name),
                 bytes.getOrDefault(name, 0L),
-                cardinality.isPresent() ? Long.valueOf(cardinality.getAsInt()) : null));
+                segment.cardinality(name)));
       }
       Location.Entry stored = requireNonNull(file.entry());
       return new FileSummary(
