@@ -66,9 +66,7 @@ record Controller(HttpService http) implements Serializable {
   }
 
   private Set<String> inLineage(String table, String state, String side) throws IOException {
-    return get("/segments/" + Urls.encode(table) + "/lineage?type=OFFLINE")
-        .findParents(side)
-        .stream()
+    return get(segmentsPath(table) + "/lineage?type=OFFLINE").findParents(side).stream()
         .filter(entry -> entry.path("state").asText().equals(state))
         .flatMap(entry -> entry.path(side).valueStream())
         .map(JsonNode::asText)
@@ -88,10 +86,7 @@ record Controller(HttpService http) implements Serializable {
   }
 
   private Set<String> list(String table, String query) throws IOException {
-    return get("/segments/"
-            + Urls.encode(table)
-            + "?type=OFFLINE&excludeReplacedSegments=true"
-            + query)
+    return get(segmentsPath(table) + "?type=OFFLINE&excludeReplacedSegments=true" + query)
         .findPath("OFFLINE")
         .valueStream()
         .map(JsonNode::asText)
@@ -99,16 +94,14 @@ record Controller(HttpService http) implements Serializable {
   }
 
   Map<String, String> crcs(String table) throws IOException {
-    return get("/segments/" + Urls.encode(table) + "/crc").properties().stream()
+    return get(segmentsPath(table) + "/crc").properties().stream()
         .collect(Collectors.toMap(Map.Entry::getKey, entry -> entry.getValue().asText()));
   }
 
   /** It takes over from an unfinished replacement of the same segments. */
   String startReplace(String table, List<String> from, List<String> to) throws IOException {
     return post(
-            "/segments/"
-                + Urls.encode(table)
-                + "/startReplaceSegments?type=OFFLINE&forceCleanup=true",
+            segmentsPath(table) + "/startReplaceSegments?type=OFFLINE&forceCleanup=true",
             Map.of("segmentsFrom", from, "segmentsTo", to))
         .path("segmentLineageEntryId")
         .asText();
@@ -116,8 +109,7 @@ record Controller(HttpService http) implements Serializable {
 
   void endReplace(String table, String entry) throws IOException {
     post(
-        "/segments/"
-            + Urls.encode(table)
+        segmentsPath(table)
             + "/endReplaceSegments?type=OFFLINE&segmentLineageEntryId="
             + Urls.encode(entry),
         Map.of());
@@ -125,7 +117,7 @@ record Controller(HttpService http) implements Serializable {
 
   void delete(String table, List<String> segments) throws IOException {
     for (String segment : segments) {
-      send("DELETE", "/segments/" + Urls.encode(table) + "_OFFLINE/" + Urls.encode(segment), null);
+      send("DELETE", segmentsPath(table) + "_OFFLINE/" + Urls.encode(segment), null);
     }
   }
 
@@ -170,7 +162,7 @@ record Controller(HttpService http) implements Serializable {
     return http.json(reply);
   }
 
-  String url() {
-    return http.url();
+  private static String segmentsPath(String table) {
+    return "/segments/" + Urls.encode(table);
   }
 }

@@ -37,7 +37,7 @@ record PinotPublisher(String dataSource, String table, @Nullable Controller cont
 
   @Override
   public String address() {
-    return controller == null ? STORAGE : controller.url();
+    return controller == null ? STORAGE : controller.http().url();
   }
 
   @Override

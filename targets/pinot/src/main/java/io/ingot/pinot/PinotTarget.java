@@ -16,7 +16,6 @@ import io.ingot.sink.targets.Target;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import org.apache.flink.core.fs.FSDataOutputStream;
 
 /** Writes the segments of one offline table. */
 record PinotTarget(
@@ -57,13 +56,7 @@ record PinotTarget(
     Location file =
         folder.child(
             SegmentPaths.fresh(shard.window(), shard.index(), key, name + SegmentNames.SUFFIX));
-    try (FSDataOutputStream out = file.create()) {
-      String crc = builder.write(name, out);
-      return new SegmentFile(shard, file.uri(), file.finish(out), rows.rows(), rows.events(), crc);
-    } catch (IOException | RuntimeException e) {
-      file.parent().discard(e);
-      throw e;
-    }
+    return Target.writeFile(file, shard, rows, out -> builder.write(name, out));
   }
 
   @Override

@@ -3,7 +3,6 @@ package io.ingot.pinot;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Throwables;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import io.ingot.core.IngotException;
@@ -12,6 +11,7 @@ import io.ingot.core.column.ShardColumn;
 import io.ingot.core.column.SortedShard;
 import io.ingot.core.schema.Schema;
 import io.ingot.core.scratch.Scratch;
+import io.ingot.io.retry.Failures;
 import io.ingot.io.storage.Location;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -116,7 +116,7 @@ final class SegmentBuilder {
       // Pinot maps files before they have their room, and this is what a full disk then causes.
       throw Scratch.failure(temporary, new IOException("the disk is full", e));
     } catch (Exception e) {
-      if (Throwables.getCausalChain(e).stream().anyMatch(IOException.class::isInstance)) {
+      if (Failures.hasCause(e, IOException.class)) {
         throw Scratch.failure(temporary, e);
       }
       throw e;
