@@ -4,7 +4,6 @@ import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.field.BadValueException;
 import io.ingot.core.partition.Partitioning;
-import io.ingot.core.schema.Schema;
 import io.ingot.core.spec.SpecNode;
 import io.ingot.io.storage.Location;
 import io.ingot.orc.OrcFiles;
@@ -64,8 +63,7 @@ public final class HiveFactory implements TargetFactory {
             spec, block, metastore == null ? null : metastore.table(database, table).orElse(null));
     HiveLayout layout = reader.read();
     if (spec.role() != TableSpec.Role.ALONE
-        && !layout.partitionKeys().stream()
-            .allMatch(key -> key.source().equals(Schema.TIME_COLUMN))) {
+        && !layout.partitionKeys().stream().allMatch(HiveLayout.PartitionKey::isTime)) {
       throw block.error(
           "can be partitioned only by time in a job with views, or one table would keep rows that another replaces");
     }
@@ -95,7 +93,7 @@ public final class HiveFactory implements TargetFactory {
             ? given
             : new Partitioning(
                 Partitioning.Kind.HASHED, List.of(), layout.buckets(), given.targetRows()),
-        new HivePublisher(spec.name(), database, table, layout, metastore));
+        new HivePublisher(spec.name(), new HiveTable(database, table, layout), metastore));
   }
 
   private static String name(SpecNode node, String otherwise) {
@@ -117,20 +115,15 @@ public final class HiveFactory implements TargetFactory {
         RecordReader batches = orc.rows()) {
       TypeDescription schema = orc.getSchema();
       ColumnStatistics[] statistics = orc.getStatistics();
-      List<FileSummary.Column> columns =
-          IntStream.range(0, schema.getChildren().size())
-              .mapToObj(
-                  i -> {
-                    TypeDescription type = schema.getChildren().get(i);
-                    return new FileSummary.Column(
-                        schema.getFieldNames().get(i),
-                        type.toString(),
-                        IntStream.rangeClosed(type.getId(), type.getMaximumId())
-                            .mapToLong(id -> statistics[id].getBytesOnDisk())
-                            .sum(),
-                        null);
-                  })
-              .toList();
+      List<FileSummary.Column> columns = new ArrayList<>();
+      for (String name : schema.getFieldNames()) {
+        TypeDescription type = schema.getChildren().get(columns.size());
+        long bytes =
+            IntStream.rangeClosed(type.getId(), type.getMaximumId())
+                .mapToLong(id -> statistics[id].getBytesOnDisk())
+                .sum();
+        columns.add(new FileSummary.Column(name, type.toString(), bytes, null));
+      }
       List<Map<String, @Nullable Object>> rows = new ArrayList<>();
       VectorizedRowBatch batch = schema.createRowBatch();
       while (rows.size() < count && batches.nextBatch(batch)) {

@@ -1,11 +1,12 @@
 package io.ingot.hive;
 
+import io.ingot.core.schema.Schema;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Locale;
+import java.util.StringJoiner;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.joda.time.DateTimeZone;
 import org.joda.time.format.DateTimeFormat;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +42,10 @@ record HiveLayout(
    */
   record PartitionKey(String name, String type, String source, String format, String zone)
       implements Serializable {
+    boolean isTime() {
+      return source.equals(Schema.TIME_COLUMN);
+    }
+
     String valueAt(long time) {
       return DateTimeFormat.forPattern(format)
           .withLocale(Locale.ENGLISH)
@@ -55,12 +60,7 @@ record HiveLayout(
   }
 
   /** Hive puts nulls first when it ascends, and last when it descends. */
-  record SortKey(Column column, boolean ascending) implements Serializable {
-    @Override
-    public String toString() {
-      return column.name + (ascending ? " asc" : " desc");
-    }
-  }
+  record SortKey(Column column, boolean ascending) implements Serializable {}
 
   /** A partition's name in the metastore. */
   String nameOf(List<String> values) {
@@ -76,18 +76,16 @@ record HiveLayout(
   }
 
   private String path(List<String> values, String escaped) {
-    return IntStream.range(0, values.size())
-        .mapToObj(
-            i ->
-                partitionKeys.get(i).name
-                    + "="
-                    + Pattern.compile(escaped)
-                        .matcher(values.get(i))
-                        .replaceAll(
-                            special ->
-                                String.format(
-                                    Locale.ROOT, "%%%02X", (int) special.group().charAt(0))))
-        .collect(Collectors.joining("/"));
+    StringJoiner path = new StringJoiner("/");
+    for (int i = 0; i < values.size(); i++) {
+      String value =
+          Pattern.compile(escaped)
+              .matcher(values.get(i))
+              .replaceAll(
+                  special -> String.format(Locale.ROOT, "%%%02X", (int) special.group().charAt(0)));
+      path.add(partitionKeys.get(i).name + "=" + value);
+    }
+    return path.toString();
   }
 
   String orcSchema() {

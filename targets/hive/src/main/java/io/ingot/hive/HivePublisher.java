@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.IngotException;
+import io.ingot.io.retry.Backoff;
 import io.ingot.io.storage.Location;
 import io.ingot.io.storage.StorageCalls;
 import io.ingot.sink.commit.Publisher;
@@ -23,12 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param dataSource the name of the table's folder
  * @param metastore null to leave the statements that commit in the run's {@code table.sql}
  */
-record HivePublisher(
-    String dataSource,
-    String database,
-    String table,
-    HiveLayout layout,
-    @Nullable Metastore metastore)
+record HivePublisher(String dataSource, HiveTable table, @Nullable Metastore metastore)
     implements Publisher {
   private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -50,7 +46,7 @@ record HivePublisher(
   }
 
   private String layoutHash() {
-    return SegmentPaths.hash(new HiveSql("", "", layout).commit("", Map.of()), 16);
+    return SegmentPaths.hash(new HiveTable("", "", table.layout()).commitSql("", Map.of()), 16);
   }
 
   @Override
@@ -67,28 +63,20 @@ record HivePublisher(
             "the run "
                 + request.entry().name()
                 + " is not known to have the columns and buckets that "
-                + table
+                + table.name()
                 + " has now; run its job again");
       }
       BucketFiles.Staged bucket =
           JSON.treeToValue(staged.details().path("file"), BucketFiles.Staged.class);
       Location file = request.folder().child(staged.path());
-      StorageCalls.reading(
-          () -> {
-            bucket.show(file);
-            return file;
-          });
+      StorageCalls.reading(Backoff.Call.of(() -> bucket.show(file)));
       locations.put(bucket.partition(), forHive(file.parent()));
     }
     String tableLocation = forHive(request.folder());
-    request
-        .log()
-        .folderOf(request.entry().name())
-        .child("table.sql")
-        .replace(
-            new HiveSql(database, table, layout).commit(tableLocation, locations).getBytes(UTF_8));
+    Location sql = request.log().folderOf(request.entry().name()).child("table.sql");
+    sql.replace(table.commitSql(tableLocation, locations).getBytes(UTF_8));
     if (metastore != null) {
-      request.replaced().accept(metastore.swap(database, table, layout, tableLocation, locations));
+      request.replaced().accept(metastore.swap(table, tableLocation, locations));
     }
     return Receipt.of(address(), request.record(), List.of(), 0);
   }

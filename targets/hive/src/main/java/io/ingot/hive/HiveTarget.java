@@ -30,8 +30,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.joda.time.Interval;
 
 /** Writes the buckets of one table. */
@@ -54,7 +52,7 @@ record HiveTarget(
 
   @Override
   public String name() {
-    return publisher.database() + "." + publisher.table();
+    return publisher.table().database() + "." + publisher.table().name();
   }
 
   @Override
@@ -96,21 +94,14 @@ record HiveTarget(
         });
     List<IntComparator> partitionOrder =
         layout().partitionKeys().stream()
-            .filter(part -> !part.source().equals(Schema.TIME_COLUMN))
+            .filter(part -> !part.isTime())
             .map(part -> partitionOrder(requireNonNull(columns.get(part.source()))))
             .toList();
-    int[] order =
-        ShardColumn.order(
-            schema,
-            columns,
-            rows.rows(),
-            Stream.concat(
-                    partitionOrder.stream(),
-                    layout().sortKeys().stream()
-                        .map(
-                            sort ->
-                                order(sort, requireNonNull(columns.get(sort.column().source())))))
-                .toList());
+    List<IntComparator> keys = new ArrayList<>(partitionOrder);
+    for (HiveLayout.SortKey sort : layout().sortKeys()) {
+      keys.add(order(sort, requireNonNull(columns.get(sort.column().source()))));
+    }
+    int[] order = ShardColumn.order(schema, columns, rows.rows(), keys);
     List<BucketFiles.Staged> staged = new ArrayList<>();
     for (int from = 0, to; from < order.length; from = to) {
       int first = order[from];
@@ -122,7 +113,7 @@ record HiveTarget(
           layout().partitionKeys().stream()
               .map(
                   part ->
-                      part.source().equals(Schema.TIME_COLUMN)
+                      part.isTime()
                           ? part.valueAt(shard.window().start())
                           : HiveLayout.PartitionKey.valueOf(
                               requireNonNull(columns.get(part.source())).value(first)))
@@ -160,19 +151,17 @@ record HiveTarget(
     HiveType type = key.column().type();
     IntComparator ascending = column::compare;
     if (column.type() == ColumnType.STRING) {
-      byte[][] keys =
-          IntStream.range(0, column.entries())
-              .mapToObj(
-                  entry ->
-                      column.isNullEntry(entry)
-                          ? null
-                          : type == HiveType.STRING
-                              ? column.bytes(entry).toByteArray()
-                              : Longs.toByteArray(
-                                  type.whole(
-                                          requireNonNull(column.text(entry)), key.column().name())
-                                      ^ Long.MIN_VALUE))
-              .toArray(byte[][]::new);
+      byte[][] keys = new byte[column.entries()][];
+      for (int entry = 0; entry < keys.length; entry++) {
+        if (!column.isNullEntry(entry)) {
+          keys[entry] =
+              type == HiveType.STRING
+                  ? column.bytes(entry).toByteArray()
+                  : Longs.toByteArray(
+                      type.whole(requireNonNull(column.text(entry)), key.column().name())
+                          ^ Long.MIN_VALUE);
+        }
+      }
       ascending =
           column.byEntries((left, right) -> Arrays.compareUnsigned(keys[left], keys[right]));
     } else if (type == HiveType.DATE) {

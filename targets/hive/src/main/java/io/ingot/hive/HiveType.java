@@ -7,7 +7,6 @@ import io.ingot.core.schema.ColumnType;
 import io.ingot.core.schema.NumberRange;
 import java.time.DateTimeException;
 import java.time.LocalDate;
-import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -97,13 +96,16 @@ enum HiveType {
 
   /** Likewise for text in a boolean or date column. */
   long whole(String text, String column) {
+    if (this != DATE) {
+      return switch (text.toLowerCase(Locale.ROOT)) {
+        case "false", "0" -> 0;
+        case "true", "1" -> 1;
+        default -> throw cannotHold(text, column);
+      };
+    }
     try {
-      return this == DATE
-          ? LocalDate.parse(text).toEpochDay()
-          : List.of("false", "true", "0", "1").indexOf(text.toLowerCase(Locale.ROOT)) < 0
-              ? whole(-1, column)
-              : text.matches("(?i)true|1") ? 1 : 0;
-    } catch (DateTimeException | IngotException e) {
+      return LocalDate.parse(text).toEpochDay();
+    } catch (DateTimeException e) {
       throw cannotHold(text, column);
     }
   }

@@ -24,6 +24,7 @@ import org.apache.druid.java.util.common.granularity.Granularities;
 import org.apache.druid.java.util.common.granularity.Granularity;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
+import org.apache.hadoop.hive.metastore.api.Table;
 import org.joda.time.DateTime;
 import org.joda.time.DateTimeZone;
 import org.jspecify.annotations.Nullable;
@@ -37,14 +38,13 @@ final class LayoutReader {
 
   private final TableSpec spec;
   private final SpecNode block;
-  private final org.apache.hadoop.hive.metastore.api.@Nullable Table stored;
+  private final @Nullable Table stored;
   private final Map<String, ColumnType> types;
 
   /** The spec's columns by their names in Hive, which are in lower case. */
   private final Map<String, String> sources = new LinkedHashMap<>();
 
-  LayoutReader(
-      TableSpec spec, SpecNode block, org.apache.hadoop.hive.metastore.api.@Nullable Table stored) {
+  LayoutReader(TableSpec spec, SpecNode block, @Nullable Table stored) {
     this.spec = spec;
     this.block = block;
     this.stored = stored;
@@ -148,7 +148,7 @@ final class LayoutReader {
         columns, partitionKeys, bucketKeys, buckets, Integer.parseInt(version), sortKeys);
   }
 
-  private void checkStorage(org.apache.hadoop.hive.metastore.api.Table table) {
+  private void checkStorage(Table table) {
     if (!Metastore.ORC_INPUT.equals(table.getSd().getInputFormat())) {
       throw block.error("is not stored as ORC in the metastore");
     } else if (Boolean.parseBoolean(table.getParameters().get("transactional"))
@@ -188,13 +188,11 @@ final class LayoutReader {
   private List<HiveLayout.Column> columns(List<HiveLayout.PartitionKey> partitionKeys) {
     Map<String, String> wanted = new LinkedHashMap<>();
     Map<String, String> declared = new HashMap<>();
-    block
-        .get("columns")
-        .json()
+    SpecNode node = block.get("columns");
+    node.json()
         .fieldNames()
         .forEachRemaining(
-            name ->
-                declared.put(name.toLowerCase(Locale.ROOT), block.get("columns").get(name).text()));
+            name -> declared.put(name.toLowerCase(Locale.ROOT), node.get(name).text()));
     sources.forEach(
         (name, source) ->
             wanted.put(
@@ -218,34 +216,29 @@ final class LayoutReader {
         (name, type) -> {
           if (!actual.containsKey(name)
               || (!type.equalsIgnoreCase(actual.put(name, type)) && stored != null)) {
-            throw block
-                .get("columns")
-                .error(
-                    "has " + Messages.quote(name) + " as " + type + ", which the table does not");
+            throw node.error(
+                "has " + Messages.quote(name) + " as " + type + ", which the table does not");
           }
         });
-    return actual.entrySet().stream()
-        .map(
-            column -> {
-              String source = requireNonNull(sources.get(column.getKey()));
-              return new HiveLayout.Column(
-                  column.getKey(),
-                  HiveType.named(column.getValue())
-                      .filter(type -> type.takes(requireNonNull(types.get(source))))
-                      .orElseThrow(
-                          () ->
-                              block.error(
-                                  "cannot store the "
-                                      + requireNonNull(types.get(source))
-                                          .name()
-                                          .toLowerCase(Locale.ROOT)
-                                      + " column "
-                                      + Messages.quote(column.getKey())
-                                      + " as "
-                                      + column.getValue())),
-                  source);
-            })
-        .toList();
+    List<HiveLayout.Column> columns = new ArrayList<>();
+    actual.forEach((name, type) -> columns.add(typed(name, type)));
+    return columns;
+  }
+
+  private HiveLayout.Column typed(String name, String hiveType) {
+    String source = requireNonNull(sources.get(name));
+    ColumnType own = requireNonNull(types.get(source));
+    HiveType type = HiveType.named(hiveType).orElse(null);
+    if (type == null || !type.takes(own)) {
+      throw block.error(
+          "cannot store the "
+              + own.name().toLowerCase(Locale.ROOT)
+              + " column "
+              + Messages.quote(name)
+              + " as "
+              + hiveType);
+    }
+    return new HiveLayout.Column(name, type, source);
   }
 
   private List<HiveLayout.PartitionKey> partitionKeys() {
@@ -253,19 +246,7 @@ final class LayoutReader {
     List<String> names =
         agreed(
             "partitionedBy",
-            list ->
-                list.list().stream()
-                    .map(
-                        key -> {
-                          String name =
-                              checkName(
-                                  key.json().isObject() ? key.require("name").text() : key.text());
-                          if (key.json().isObject()) {
-                            formats.put(name, key.require("format").text());
-                          }
-                          return name;
-                        })
-                    .toList(),
+            list -> list.list().stream().map(key -> readKey(key, formats)).toList(),
             stored == null
                 ? null
                 : stored.getPartitionKeys().stream().map(FieldSchema::getName).toList());
@@ -299,12 +280,20 @@ final class LayoutReader {
               formats.getOrDefault(name, "yyyy-MM-dd"),
               granularity.getTimeZone().getID()));
     }
-    block.checked(
-        () ->
-            checkOnePerBucket(
-                keys.stream().filter(key -> key.source().equals(Schema.TIME_COLUMN)).toList(),
-                granularity));
+    List<HiveLayout.PartitionKey> ofTime =
+        keys.stream().filter(HiveLayout.PartitionKey::isTime).toList();
+    block.checked(() -> checkOnePerBucket(ofTime, granularity));
     return keys;
+  }
+
+  /** Returns a partition key's name, and notes its format if it has one. */
+  private String readKey(SpecNode key, Map<String, String> formats) {
+    if (!key.json().isObject()) {
+      return checkName(key.text());
+    }
+    String name = checkName(key.require("name").text());
+    formats.put(name, key.require("format").text());
+    return name;
   }
 
   /**

@@ -74,24 +74,18 @@ record Metastore(String uri) implements Serializable {
    *
    * @return the partitions that pointed elsewhere
    */
-  List<String> swap(
-      String database,
-      String name,
-      HiveLayout layout,
-      String tableLocation,
-      Map<List<String>, String> locations)
+  List<String> swap(HiveTable wanted, String tableLocation, Map<List<String>, String> locations)
       throws IOException {
     return call(
         client -> {
-          if (table(client, database, name).isEmpty()) {
-            client.create_table(
-                describe(database, name, layout, locations.getOrDefault(List.of(), tableLocation)));
+          if (table(client, wanted.database(), wanted.name()).isEmpty()) {
+            client.create_table(describe(wanted, locations.getOrDefault(List.of(), tableLocation)));
           }
-          Table table = table(client, database, name).orElseThrow();
-          checkUnchanged(table, describe(database, name, layout, tableLocation));
-          return layout.partitionKeys().isEmpty()
+          Table table = table(client, wanted.database(), wanted.name()).orElseThrow();
+          checkUnchanged(table, describe(wanted, tableLocation));
+          return wanted.layout().partitionKeys().isEmpty()
               ? swapTable(client, table, requireNonNull(locations.get(List.of())))
-              : swapPartitions(client, table, layout, locations);
+              : swapPartitions(client, table, wanted.layout(), locations);
         });
   }
 
@@ -170,7 +164,8 @@ record Metastore(String uri) implements Serializable {
     return changed.stream().map(partition -> layout.nameOf(partition.getValues())).toList();
   }
 
-  private static Table describe(String database, String name, HiveLayout layout, String location) {
+  private static Table describe(HiveTable table, String location) {
+    HiveLayout layout = table.layout();
     StorageDescriptor storage =
         new StorageDescriptor(
             layout.columns().stream()
@@ -188,8 +183,8 @@ record Metastore(String uri) implements Serializable {
                 .toList(),
             Map.of());
     return new Table(
-        name,
-        database,
+        table.name(),
+        table.database(),
         System.getProperty("user.name"),
         0,
         0,

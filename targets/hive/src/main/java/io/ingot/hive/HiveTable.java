@@ -1,5 +1,6 @@
 package io.ingot.hive;
 
+import java.io.Serializable;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -9,14 +10,15 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** The statements that do by hand what a commit does in the metastore. */
-record HiveSql(String database, String table, HiveLayout layout) {
-  String commit(String tableLocation, Map<List<String>, String> partitions) {
-    String name = "`" + database + "`.`" + table + "`";
+/** A table, by its name in the metastore. */
+record HiveTable(String database, String name, HiveLayout layout) implements Serializable {
+  /** The statements that do by hand what a commit does in the metastore. */
+  String commitSql(String tableLocation, Map<List<String>, String> partitions) {
+    String table = "`" + database + "`.`" + name + "`";
     StringBuilder sql =
         new StringBuilder(
             "CREATE EXTERNAL TABLE IF NOT EXISTS "
-                + name
+                + table
                 + list(" ", layout.columns(), column -> "`" + column.name() + "` " + column.type())
                 + list(
                     "\n  PARTITIONED BY ",
@@ -43,14 +45,15 @@ record HiveSql(String database, String table, HiveLayout layout) {
           if (!values.isEmpty()) {
             sql.append(
                 "ALTER TABLE "
-                    + name
+                    + table
                     + " ADD IF NOT EXISTS"
                     + partition
                     + " LOCATION "
                     + text(location)
                     + ";\n");
           }
-          sql.append("ALTER TABLE " + name + partition + " SET LOCATION " + text(location) + ";\n");
+          sql.append(
+              "ALTER TABLE " + table + partition + " SET LOCATION " + text(location) + ";\n");
         });
     return sql.toString();
   }
