@@ -16,7 +16,7 @@ public final class IdUnion {
   private static final int[] NO_IDS = {};
   private static final int SMALLEST_BATCH_TO_SORT = 1024;
   private static final int COOKIE_WITH_RUNS = 12_347;
-  private static final int MOST_IN_ARRAY = 4096;
+  private static final int MAX_IN_ARRAY = 4096;
   private static final int WORDS_IN_CONTAINER = 1024;
 
   private int[] batch = NO_IDS;
@@ -86,7 +86,7 @@ public final class IdUnion {
       int count = bitmap.getChar(keys + 4 * i + 2) + 1;
       if (hasRuns && (bitmap.get(start + 4 + i / 8) >> (i % 8) & 1) != 0) {
         at = addRuns(bitmap, at, high);
-      } else if (count > MOST_IN_ARRAY) {
+      } else if (count > MAX_IN_ARRAY) {
         at = addWords(bitmap, at, high);
       } else {
         for (int end = at + 2 * count; at < end; at += 2) {
