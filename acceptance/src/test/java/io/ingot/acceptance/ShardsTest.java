@@ -109,6 +109,25 @@ class ShardsTest {
         .containsExactly("2024-03-01T00:00:00.000Z", "2024-03-02T00:00:00.000Z");
   }
 
+  /**
+   * In this zone, Druid puts 18:23 into a bucket before the day's start, and 19:00 at its start.
+   */
+  @Test
+  void aQueryBucketBeforeTheSegmentRollsUpWithTheOneAtItsStart() throws IOException {
+    String zone = "type: 'period', timeZone: 'Asia/Kathmandu'";
+    job.dimensions("'d'")
+        .set("granularity", "segmentGranularity: {period: 'P1D', " + zone + "}")
+        .set("granularity", "queryGranularity: {period: 'PT3H', " + zone + "}")
+        .rows(
+            "ts: '1999-12-24T18:23Z', d: 'b'",
+            "ts: '1999-12-24T19:00Z', d: 'a'",
+            "ts: '1999-12-24T19:00Z', d: 'b'");
+    assertThat(job.segments())
+        .flatMap(Segment::rows)
+        .map(row -> row.path("__time").asText() + " " + row.path("d").asText())
+        .containsExactly("1999-12-24T18:15:00.000Z a", "1999-12-24T18:15:00.000Z b");
+  }
+
   @ParameterizedTest
   @ValueSource(
       strings = {

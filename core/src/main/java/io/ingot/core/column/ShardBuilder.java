@@ -50,8 +50,8 @@ public final class ShardBuilder {
 
   /** Works through a block column by column, which keeps one dictionary in the cache at a time. */
   public void add(Block block) {
-    byte[] bytes = block.bytes();
     int count = findRows(block);
+    byte[] bytes = withTimesInWindow(block, count);
     time.addAll(rows, bytes, cursors, count);
     for (KeyColumn column : listed) {
       column.addAll(rows, bytes, cursors, count);
@@ -81,6 +81,21 @@ public final class ShardBuilder {
       cursors[count++] = Rows.keyStart(row);
     }
     return count;
+  }
+
+  /**
+   * A query bucket that starts before the window is stored at the window's start, as in Druid. That
+   * happens before the sort, since another bucket may start exactly there.
+   */
+  private byte[] withTimesInWindow(Block block, int count) {
+    byte[] bytes = block.bytes();
+    for (int i = 0; i < count; i++) {
+      if (Rows.time(bytes, rowStarts[i]) < window.start()) {
+        bytes = bytes == block.bytes() ? bytes.clone() : bytes;
+        Rows.setTime(bytes, rowStarts[i], window.start());
+      }
+    }
+    return bytes;
   }
 
   private KeyColumn discoveredColumn(byte[] bytes, int nameCell) {
@@ -122,13 +137,7 @@ public final class ShardBuilder {
     BitSet merged = schema.rollup() ? keys.repeats() : new BitSet();
     SortedShard shard =
         new SortedShard(
-            schema,
-            window,
-            scratch,
-            time,
-            dimensions,
-            new MetricStates(states, order, merged),
-            events);
+            schema, scratch, time, dimensions, new MetricStates(states, order, merged), events);
     shard.splitSums(Map.of());
     return shard;
   }

@@ -13,7 +13,6 @@ import io.ingot.core.schema.Schema;
 import io.ingot.core.scratch.IntArray;
 import io.ingot.core.scratch.LongArray;
 import io.ingot.core.scratch.Scratch;
-import io.ingot.core.time.Window;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +25,6 @@ import java.util.stream.IntStream;
  */
 public final class SortedShard {
   private final Schema schema;
-  private final Window window;
   private final Scratch scratch;
   private final KeyColumn time;
   private final List<KeyColumn> dimensions;
@@ -48,14 +46,12 @@ public final class SortedShard {
 
   SortedShard(
       Schema schema,
-      Window window,
       Scratch scratch,
       KeyColumn time,
       List<KeyColumn> dimensions,
       MetricStates states,
       long events) {
     this.schema = schema;
-    this.window = window;
     this.scratch = scratch;
     this.time = time;
     this.dimensions = List.copyOf(dimensions);
@@ -105,11 +101,11 @@ public final class SortedShard {
 
   /** The earliest stored time. */
   public long firstTime() {
-    return Math.max(window.start(), time.number(0));
+    return time.number(0);
   }
 
   public long lastTime() {
-    return Math.max(window.start(), time.number(time.cardinality() - 1));
+    return time.number(time.cardinality() - 1);
   }
 
   public Scratch scratch() {
@@ -121,15 +117,8 @@ public final class SortedShard {
     return dimensions;
   }
 
-  /** The stored times. A query bucket that starts before the window is stored at its start. */
   public NumberValues times() {
-    NumberValues times = numbers(time);
-    if (time.number(0) < window.start()) {
-      for (int row = 0; row < rows; row++) {
-        times.values().set(row, Math.max(window.start(), times.values().get(row)));
-      }
-    }
-    return times;
+    return numbers(time);
   }
 
   public DictionaryIds ids(KeyColumn column) {

@@ -46,6 +46,13 @@ public final class Rows {
     return Cells.keyNumber(Bytes.getLong(bytes, row + KEY + 1));
   }
 
+  /**
+   * Changes a row's time. The key's hash stays, so only a row that has its shard may be changed.
+   */
+  public static void setTime(byte[] bytes, int row, long time) {
+    Bytes.putLong(bytes, row + KEY + 1, Cells.keyBytes(time));
+  }
+
   public static int firstDimension(int row) {
     return row + KEY + TIME_CELL;
   }
