@@ -35,6 +35,7 @@
     <module>dist/job-jar</module>
     <module>dist/archive</module>
     <module>examples/library</module>
+    <module>acceptance/servers/kafka</module>
     <module>acceptance</module>
   </modules>
 
@@ -248,7 +249,6 @@
         <module>acceptance/servers/druid</module>
         <module>acceptance/servers/flink</module>
         <module>acceptance/servers/hive</module>
-        <module>acceptance/servers/kafka</module>
         <module>acceptance/servers/own-job</module>
         <module>acceptance/servers/pinot</module>
         <module>acceptance/servers/pinot-queries</module>

@@ -53,7 +53,20 @@
         </exclusion>
       </exclusions>
     </dependency>
-    <!-- Only so that it is built first. -->
+    <!-- Only so that they are built first. -->
+    <dependency>
+      <groupId>io.ingot</groupId>
+      <artifactId>ingot-test-kafka</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>io.ingot</groupId>
       <artifactId>ingot-archive</artifactId>
@@ -140,19 +153,6 @@
         <dependency>
           <groupId>io.ingot</groupId>
           <artifactId>ingot-test-hive</artifactId>
-          <version>${project.version}</version>
-          <type>pom</type>
-          <scope>test</scope>
-          <exclusions>
-            <exclusion>
-              <groupId>*</groupId>
-              <artifactId>*</artifactId>
-            </exclusion>
-          </exclusions>
-        </dependency>
-        <dependency>
-          <groupId>io.ingot</groupId>
-          <artifactId>ingot-test-kafka</artifactId>
           <version>${project.version}</version>
           <type>pom</type>
           <scope>test</scope>
