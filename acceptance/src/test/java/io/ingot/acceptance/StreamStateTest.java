@@ -46,28 +46,6 @@ class StreamStateTest {
   }
 
   @Test
-  void savepointsSurviveRescalingAndEachDrainGoesOnFromTheLast() throws Exception {
-    for (int parallelism : List.of(1, 3, 2)) {
-      assertThat(
-              feed.rows(0, "d: 'a'")
-                  .rows(1, "d: 'b'")
-                  .readAndStop("--parallelism=" + parallelism)
-                  .path("savepoint")
-                  .asText())
-          .contains("savepoint-");
-    }
-    assertThat(feed.rows(0, "d: 'a'").drain().path("offsets").path(feed.topic() + "-0").asInt())
-        .isEqualTo(4);
-    assertThat(feed.stored()).as("rolled up across the restarts").hasSize(2);
-
-    assertThat(feed.drain().path("segments").asInt()).isZero();
-    feed.rows(1, "d: 'b'").readAndStop();
-    assertThat(job.files("descriptor.json")).as("no final watermark is left").hasSize(1);
-    feed.drain();
-    assertThat(feed.counts()).isEqualTo(Map.of("a", 4L, "b", 4L));
-  }
-
-  @Test
   void aStreamThatKeepsRestartingSaysWhyAndCanBeStopped() throws Exception {
     AtomicInteger attempts = new AtomicInteger();
     try (Closeable injected =

@@ -20,6 +20,7 @@ public final class WebServer implements AutoCloseable {
   /** At the end of an answer, keeps its connection open until the client gives up. */
   static final String STALL = "<stall>";
 
+  /** What a client sent, and how many requests came before it. */
   public record Request(int number, String text) {
     /** Where the range that is asked for starts. */
     int offset() {
