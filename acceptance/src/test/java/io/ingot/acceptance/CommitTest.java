@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ingot.acceptance.harness.FaultyFileSystem;
 import io.ingot.acceptance.harness.Job;
+import io.ingot.acceptance.harness.Segment;
 import io.ingot.acceptance.servers.Servers;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
@@ -33,6 +34,33 @@ class CommitTest {
   @BeforeEach
   void createJob(@TempDir Path folder) throws IOException {
     job = new Job(folder).rows("d: 'a'", "d: 'b', ts: '2024-03-02'");
+  }
+
+  @Test
+  void anAppendJoinsTheVersionThatAnIntervalHas() throws IOException {
+    job.run().report();
+    job.set("io", "appendToExisting: true").rows("d: 'c'");
+
+    assertThat(job.run().err()).isEmpty();
+    job.run().report();
+
+    List<Segment> firstDay =
+        job.output().stream()
+            .filter(segment -> segment.interval().startsWith("2024-03-01"))
+            .toList();
+    assertThat(firstDay)
+        .map(segment -> segment.descriptor().at("/shardSpec/partitionNum").asInt())
+        .containsExactlyInAnyOrder(0, 1);
+    assertThat(firstDay.stream().map(segment -> segment.descriptor().path("version")).distinct())
+        .hasSize(1);
+  }
+
+  @Test
+  void anAppendThatAnotherGranularityWouldHideIsRefused() throws IOException {
+    job.run().report();
+    job.set("io", "appendToExisting: true").set("granularity", "segmentGranularity: 'month'");
+
+    assertThat(job.rows("d: 'c'").failure(1)).contains("would hide the new rows");
   }
 
   private Closeable failing(Predicate<String> path) {

@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.druid.java.util.common.DateTimes;
 import org.joda.time.Interval;
 import org.jspecify.annotations.Nullable;
@@ -44,11 +45,10 @@ public record StoragePublisher() implements Publisher {
 
   @Override
   public Optional<String> caveat(Intent intent) {
-    return intent.append() || !intent.dropIntervals().isEmpty()
-        ? Optional.of(
-            (intent.append() ? "appendToExisting" : "dropExisting")
-                + " takes effect with --overlord or ingot publish; until then the descriptors show a plain new version")
-        : Optional.empty();
+    return intent.dropIntervals().isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            "dropExisting takes effect with --overlord or ingot publish; until then the descriptors show a plain new version");
   }
 
   @Override
@@ -58,7 +58,48 @@ public record StoragePublisher() implements Publisher {
       checkVersionIsNew(log, entry, record, stored);
       Timeline.checkNothingArrived(record, stored);
     }
+    if (record.intent().append() && !entry.ofStream()) {
+      checkAppendShows(log, entry, record);
+    }
     record.checkSizes(log.folder());
+  }
+
+  /** An append joins its own interval's latest version, which another interval's may hide. */
+  private static void checkAppendShows(CommitLog log, LogEntry own, CommitRecord record)
+      throws IOException {
+    if (committingBeside(log, own, record).findAny().isPresent()) {
+      throw new IngotException(
+          "another run is committing the same intervals in "
+              + log.folder()
+              + "; run this job again");
+    }
+    List<JsonNode> stored = Timeline.inStorage(log.folder(), record.intervals());
+    for (JsonNode added : appended(log.folder(), record)) {
+      Interval interval = Descriptors.interval(added);
+      for (JsonNode segment : stored) {
+        Interval other = Descriptors.interval(segment);
+        if (other.overlaps(interval)
+            && !other.equals(interval)
+            && Descriptors.version(segment).compareTo(Descriptors.version(added)) >= 0) {
+          throw new IngotException(
+              "cannot append to "
+                  + interval
+                  + ", as the segment "
+                  + Descriptors.id(segment)
+                  + " would hide the new rows; append with that segment's segmentGranularity");
+        }
+      }
+    }
+  }
+
+  /** The records of other runs that are just committing some of the same intervals. */
+  private static Stream<CommitRecord> committingBeside(
+      CommitLog log, LogEntry own, CommitRecord record) throws IOException {
+    return new RunIndex(log)
+        .unfinished().stream()
+            .filter(other -> !other.name().equals(own.name()) && !other.abandoned())
+            .flatMap(other -> other.records().stream())
+            .filter(other -> Spans.overlap(other.intervals(), record.intervals()));
   }
 
   /**
@@ -69,14 +110,8 @@ public record StoragePublisher() implements Publisher {
     String version = record.intent().version();
     if (version != null
         && (stored.stream().map(Descriptors::version).anyMatch(version::equals)
-            || new RunIndex(log)
-                .unfinished().stream()
-                    .filter(other -> !other.name().equals(own.name()) && !other.abandoned())
-                    .flatMap(other -> other.records().stream())
-                    .anyMatch(
-                        other ->
-                            version.equals(other.intent().version())
-                                && Spans.overlap(other.intervals(), record.intervals())))) {
+            || committingBeside(log, own, record)
+                .anyMatch(other -> version.equals(other.intent().version())))) {
       throw new IngotException(
           log.folder()
               + " already holds version "
@@ -113,7 +148,9 @@ public record StoragePublisher() implements Publisher {
     return Receipt.of(
         STORAGE,
         record,
-        entry.ofStream() ? appended(folder, record) : newVersion(folder, entry.run(), record),
+        record.intent().append()
+            ? appended(folder, record)
+            : newVersion(folder, entry.run(), record),
         0);
   }
 
@@ -139,6 +176,12 @@ public record StoragePublisher() implements Publisher {
     Map<String, JsonNode> last = new HashMap<>();
     List<ObjectNode> descriptors = new ArrayList<>();
     for (StagedFile file : record.files()) {
+      // A record of format 1 can have descriptors but no receipt, and its segments keep their ids.
+      Location written = folder.child(file.path()).parent().child(Descriptors.DESCRIPTOR);
+      if (written.entry() != null) {
+        descriptors.add((ObjectNode) Descriptors.readBesideZip(written));
+        continue;
+      }
       JsonNode before =
           last.containsKey(file.interval())
               ? last.get(file.interval())
