@@ -271,6 +271,31 @@ class OverlordTest {
   }
 
   @Test
+  void publishKeepsTheRestOfAMonthOfWhichALaterRunReplacesADay() throws Exception {
+    job.set("granularity", "segmentGranularity: 'month'");
+    job.rows("d: 'stale'", "d: 'kept', ts: '2024-03-02'").run().report();
+    job.set("granularity", "segmentGranularity: 'day'").rows("d: 'fresh'").run().report();
+
+    command("publish", overlord, "--wait").report();
+
+    assertThat(druid.counts(name)).isEqualTo(Map.of("fresh", 1L, "kept", 1L));
+  }
+
+  @Test
+  void publishRefusesAMonthThatWouldHideADayPublishedSince() throws Exception {
+    job.set("granularity", "segmentGranularity: 'month'");
+    job.rows("d: 'stale'", "d: 'kept', ts: '2024-03-02'").run().report();
+    job.set("granularity", "segmentGranularity: 'day'").rows("d: 'fresh'");
+    job.run(overlord, "--wait").report();
+
+    Job.Result result = command("publish", overlord);
+
+    assertThat(result.status()).isOne();
+    assertThat(result.err()).contains("would bring old rows back");
+    assertThat(druid.counts(name)).isEqualTo(Map.of("fresh", 1L));
+  }
+
+  @Test
   void publishTakesEarlierRunsInOrderAndOnlyOnce() throws Exception {
     job.rows("d: 'stale'", "d: 'kept', ts: '2024-03-02'").run().report();
     job.rows("d: 'fresh'").run().report();

@@ -3,6 +3,7 @@ package io.ingot.sink.commit;
 import com.google.common.collect.Lists;
 import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeSet;
+import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.io.retry.Backoff;
 import java.io.IOException;
@@ -28,6 +29,8 @@ public final class Backlog {
     // Newest first, to learn what a later run has replaced: older rows must not come back.
     RangeSet<Long> replacedTime = TreeRangeSet.create();
     Set<String> replacedPartitions = new HashSet<>();
+    RangeSet<Long> landedTime = TreeRangeSet.create();
+    List<String> overtaken = new ArrayList<>();
     Deque<Backoff.Call<Outcome>> steps = new ArrayDeque<>();
     for (LogEntry entry : Lists.reverse(protocol.log().readRuns())) {
       if (entry.abandoned() || entry.records().isEmpty()) {
@@ -52,6 +55,9 @@ public final class Backlog {
       CommitRecord rest = without(replacedTime, replacedPartitions, record);
       if (landed.isPresent()) {
         steps.addFirst(landed::get);
+      } else if (rest.intervals().stream().map(Spans::range).anyMatch(landedTime::intersects)) {
+        overtaken.add(entry.name());
+        continue;
       } else if (!rest.files().isEmpty()) {
         steps.addFirst(() -> committer.publish(entry, rest));
       }
@@ -64,12 +70,22 @@ public final class Backlog {
       }
       if (!record.intent().append()) {
         replacedTime.addAll(Spans.of(record.intervals()));
+        if (landed.isPresent()
+            && record.files().stream().allMatch(file -> file.partition().isEmpty())) {
+          landedTime.addAll(Spans.of(record.intervals()));
+        }
         record.files().forEach(file -> replacedPartitions.add(file.partition()));
       }
     }
     List<Outcome> outcomes = new ArrayList<>();
     for (Backoff.Call<Outcome> step : steps) {
       outcomes.add(step.make());
+    }
+    if (!overtaken.isEmpty()) {
+      throw new IngotException(
+          "a later run has replaced part of a segment of the run "
+              + String.join(", ", overtaken)
+              + ", so publishing it would bring old rows back; run its job again. Every other run is published");
     }
     return outcomes;
   }
@@ -78,7 +94,7 @@ public final class Backlog {
       RangeSet<Long> time, Set<String> partitions, CommitRecord record) {
     List<String> stillDropped =
         record.intent().dropIntervals().stream()
-            .filter(interval -> !time.intersects(Spans.range(Intervals.of(interval))))
+            .filter(interval -> !time.encloses(Spans.range(Intervals.of(interval))))
             .toList();
     return new CommitRecord(
         record.table(),
@@ -87,7 +103,7 @@ public final class Backlog {
             .filter(
                 file ->
                     file.partition().isEmpty()
-                        ? !time.intersects(Spans.range(file.span()))
+                        ? !time.encloses(Spans.range(file.span()))
                         : !partitions.contains(file.partition()))
             .toList());
   }
