@@ -100,6 +100,22 @@ class OtherTargetsTest {
   }
 
   @Test
+  void aPinotTablesOwnFilterIsRefusedUntilTheSpecTakesItsPlace() throws IOException {
+    String filtered =
+        PINOT
+            .formatted("STRING")
+            .replace(
+                "tenants: {}",
+                "tenants: {}, ingestionConfig: {filterConfig: {filterFunction: 'strcmp(d, d) = 1'}}");
+    Job job = new Job(folder).rows("d: 'a'");
+
+    assertThat(job.set("task", filtered).failure(2)).contains("ignoreIngestionConfig");
+    job.set(
+        "task", filtered.replace("type: 'pinot',", "type: 'pinot', ignoreIngestionConfig: true,"));
+    assertThat(job.run().report().path("rowsAfterRollup").asInt()).isOne();
+  }
+
+  @Test
   void aValueThatDoesNotFitFailsTheJobAndAFolderKeepsItsTarget() throws IOException {
     Job job = new Job(folder).rows("d: 'a'");
     assertThat(job.set("task", PINOT.formatted("INT")).failure(1))

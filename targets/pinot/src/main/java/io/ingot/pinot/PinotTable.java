@@ -81,10 +81,14 @@ record PinotTable(String configJson, String schemaJson, Schema rows) implements 
       }
     }
     IngestionConfig ingestion = generator.getTableConfig().getIngestionConfig();
+    boolean specReplacesThem = block.get("ignoreIngestionConfig").flag(false);
     if (ingestion != null
-        && (ingestion.getFilterConfig() != null || ingestion.getTransformConfigs() != null)) {
-      block.warn(
-          "has a filterConfig or transformConfigs, which are not applied; the spec's transformSpec takes their place");
+        && !specReplacesThem
+        && (ingestion.getFilterConfig() != null
+            || (ingestion.getTransformConfigs() != null
+                && !ingestion.getTransformConfigs().isEmpty()))) {
+      throw block.error(
+          "has a filterConfig or transformConfigs, which Ingot does not apply; put them in the spec's transformSpec, and set ignoreIngestionConfig to true");
     }
     return pinot;
   }
