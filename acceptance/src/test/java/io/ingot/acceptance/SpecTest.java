@@ -57,6 +57,29 @@ class SpecTest {
       delimiter = '|',
       quoteCharacter = '`',
       value = {
+        "io|appendToExsting: true|appendToExisting",
+        "io|dropexisting: true|dropExisting",
+        "granularity|interval: '2024/2025'|intervals"
+      })
+  void aSlipInAKeyThatDecidesWhatIsReplacedIsRefused(String place, String keys, String meant)
+      throws IOException {
+    assertThat(job.set(place, keys).failure(2)).contains("is unknown; write \"" + meant + "\"");
+  }
+
+  @Test
+  void aDimensionsSpecBesideTheParserWinsOverTheParsers() throws IOException {
+    job.set("data", "timestampSpec: {column: 'ts'}, dimensionsSpec: {dimensions: ['e']}");
+
+    assertThat(job.rows("d: 'a', e: 'b'").stored())
+        .singleElement()
+        .satisfies(row -> assertThat(row.path("e").asText()).isEqualTo("b"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      value = {
         "granularity|queryGranulrity: 'day'|spec.dataSchema.granularitySpec.queryGranulrity is ignored; the nearest known key is \"queryGranularity\"",
         "tuning|buildV9Directly: true|spec.tuningConfig.buildV9Directly",
         "tuning|partitionsSpec: {assumeGrouped: true}|spec.tuningConfig.partitionsSpec.assumeGrouped",

@@ -21,6 +21,11 @@ public final class Nearest {
         .orElse("");
   }
 
+  /** Whether two names differ only in case, or by a slip of one or two characters. */
+  public static boolean isNearMiss(String name, String meant) {
+    return distance(name, meant) <= 2;
+  }
+
   private static int distance(String left, String right) {
     return LevenshteinDistance.getDefaultInstance().apply(comparable(left), comparable(right));
   }

@@ -58,13 +58,14 @@ final class DataSchemaReader {
                 granularity.get("rollup").flag(true));
   }
 
-  /** Newer specs hold these beside the parser, not in it. */
+  /** Newer specs hold these beside the parser, and there they win, as in Druid. */
   private SpecNode either(String key) {
     SpecNode inParser = data.get("parser").get("parseSpec").get(key);
-    if (data.get(key).exists() && inParser.exists()) {
-      data.get(key).warn("is ignored, as the parseSpec has its own");
+    SpecNode beside = data.get(key);
+    if (beside.exists() && inParser.exists() && !beside.json().equals(inParser.json())) {
+      inParser.warn("is ignored, as the dataSchema has its own");
     }
-    return inParser.exists() || !data.get(key).exists() ? inParser : data.get(key);
+    return beside.exists() ? beside : inParser;
   }
 
   /** Only an {@code index_hadoop} spec is strict. Druid prints "no limit" as the largest int. */

@@ -3,12 +3,14 @@ package io.ingot.spec;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
 import java.util.Locale;
 
 /**
  * The spec that a stream keeps with its state says what the rows in that state mean, so it must be
  * read as the release that kept it read it. One without a version took a dimension's type in any
- * case, and ignored the key {@code dimension}.
+ * case, ignored the key {@code dimension}, and let the parser's timestampSpec and dimensionsSpec
+ * win.
  */
 public final class KeptSpecs {
   private static final String VERSION = "keptSpecVersion";
@@ -25,6 +27,12 @@ public final class KeptSpecs {
     ObjectNode spec = kept.deepCopy();
     if (!spec.has(VERSION)) {
       JsonNode data = spec.path("dataSchema");
+      for (String key : List.of("timestampSpec", "dimensionsSpec")) {
+        JsonNode inParser = data.at("/parser/parseSpec").path(key);
+        if (inParser.isObject() && data.hasNonNull(key)) {
+          ((ObjectNode) data).set(key, inParser);
+        }
+      }
       upgradeDimensions(data.path("dimensionsSpec"));
       upgradeDimensions(data.at("/parser/parseSpec/dimensionsSpec"));
       data.path("projections")

@@ -24,4 +24,14 @@ class KeptSpecsTest {
     assertThat(KeptSpecs.upgraded(spec("{'dimension': ['a']}"))).isEqualTo(spec("{}"));
     assertThat(KeptSpecs.upgraded(versioned)).isEqualTo(versioned);
   }
+
+  @Test
+  void inASpecWithoutAVersionTheParsersDimensionsWin() {
+    ObjectNode kept =
+        spec(
+            "{'dimensions': ['a']}, 'parser': {'parseSpec': {'dimensionsSpec': {'dimensions': ['b']}}}");
+
+    assertThat(KeptSpecs.upgraded(kept).at("/dataSchema/dimensionsSpec/dimensions/0").asText())
+        .isEqualTo("b");
+  }
 }

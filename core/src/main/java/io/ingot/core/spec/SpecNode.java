@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  * means absent.
  */
 public final class SpecNode {
+  private static final List<String> KEYS_THAT_REPLACE =
+      List.of("appendToExisting", "dropExisting", "intervals", "segmentGranularity");
+
   private static final String CONFIG_PROVIDER = "druid.dynamic.config.provider";
 
   private final JsonNode json;
@@ -174,12 +177,25 @@ public final class SpecNode {
             + Nearest.hint("known key", key, known));
   }
 
-  /** Warns of each key that nothing asked for, here and below. */
+  /** Warns of each key that nothing asked for, here and below, unless a slip in it loses rows. */
   public void warnUnknownKeys() {
     if (!asked.isEmpty()) {
       Set<String> known = new TreeSet<>(asked.keySet());
       known.addAll(ignored);
-      unknownKeys().forEach(key -> warnUnknown(key, key, known));
+      for (String key : unknownKeys()) {
+        for (String meant : KEYS_THAT_REPLACE) {
+          if (asked.containsKey(meant)
+              && !json.hasNonNull(meant)
+              && Nearest.isNearMiss(key, meant)) {
+            throw get(key)
+                .error(
+                    "is unknown; write "
+                        + Messages.quote(meant)
+                        + ", which decides what is replaced, or remove it");
+          }
+        }
+        warnUnknown(key, key, known);
+      }
     }
     asked.values().forEach(SpecNode::warnUnknownKeys);
     if (elements != null) {
