@@ -40,7 +40,7 @@ class MachineLimitsTest {
   }
 
   @Test
-  void aFullStateDiskIsNamedWithItsOption() throws Exception {
+  void aFullStateDiskIsNamedWithItsOptionAndTheStreamRestarts() throws Exception {
     new Feed(job, 1).rows(0, incompressibleRows(4_000));
 
     Process run =
@@ -48,7 +48,7 @@ class MachineLimitsTest {
 
     Servers.await("the message", () -> !run.isAlive() || printed().contains("is full"));
     run.destroyForcibly().waitFor();
-    assertThat(printed()).contains("the state folder", "is full", "--state");
+    assertThat(printed()).contains("the state folder", "is full", "--state", "restarting");
   }
 
   @Test

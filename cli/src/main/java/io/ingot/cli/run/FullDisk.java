@@ -13,28 +13,47 @@ import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.util.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
 
 /** Names the disk that has stopped an embedded job, which Flink's and RocksDB's errors do not. */
 final class FullDisk {
   /**
-   * Flink reports failed checkpoints without their cause, so a disk with less room counts as full.
+   * RocksDB and mapped files may fail without saying why, so a disk with less room counts as full.
    */
   private static final long NEARLY_FULL_BYTES = 1 << 20;
 
+  private static final String MOVE_STATE =
+      "make room, or move the whole state and name its new place with --state";
+
   private final Map<File, String> adviceByFolder = new HashMap<>();
+  private final @Nullable Location state;
 
   FullDisk(ReadableConfig job) {
     adviceByFolder.put(
         new File(job.get(CoreOptions.TMP_DIRS)).getParentFile(),
         "the temporary folder %s is full (%s in all); make room, or move it with -D io.tmp.dirs=DIR");
-    job.getOptional(CheckpointingOptions.CHECKPOINTS_DIRECTORY)
-        .map(Location::of)
-        .filter(Location::isLocal)
-        .ifPresent(
-            folder ->
-                adviceByFolder.put(
-                    new File(folder.parent().toString()),
-                    "the state folder %s is full (%s in all); make room, or move the whole state and name its new place with --state"));
+    state =
+        job.getOptional(CheckpointingOptions.CHECKPOINTS_DIRECTORY)
+            .map(checkpoints -> Location.of(checkpoints).parent())
+            .orElse(null);
+    if (state != null && state.isLocal()) {
+      adviceByFolder.put(
+          new File(state.toString()), "the state folder %s is full (%s in all); " + MOVE_STATE);
+    }
+  }
+
+  /**
+   * Flink keeps no cause for failed checkpoints, and deletes them, so their disk has room again.
+   */
+  String explainFailedCheckpoints() {
+    String message = "checkpoints keep failing in the state folder " + state;
+    return state == null || !state.isLocal()
+        ? message
+        : message
+            + ", whose disk has "
+            + Report.size(new File(state.toString()).getUsableSpace())
+            + " free; if it is full, "
+            + MOVE_STATE;
   }
 
   /** The error for a failure that a full disk has caused. Ingot's own errors name their place. */

@@ -13,12 +13,14 @@ import java.util.function.Consumer;
 import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.runtime.checkpoint.CheckpointFailureManager;
 import org.apache.flink.runtime.client.JobExecutionException;
 import org.apache.flink.runtime.client.JobInitializationException;
 import org.apache.flink.runtime.execution.ExecutionState;
 import org.apache.flink.runtime.executiongraph.AccessExecutionGraph;
 import org.apache.flink.runtime.executiongraph.AccessExecutionVertex;
 import org.apache.flink.runtime.executiongraph.ErrorInfo;
+import org.apache.flink.util.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,12 +53,12 @@ final class RestartWatcher {
     }
     lastFailure = latest.getTimestamp();
     Throwable failure = latest.getException().deserializeError(getClass().getClassLoader());
-    Optional<IngotException> full = disks.explain(failure);
-    if (full.isPresent() && !stopping) {
-      restarting.accept(requireNonNull(full.get().getMessage()));
+    Optional<IngotException> storage = disks.explain(failure).or(() -> failedCheckpoints(failure));
+    if (storage.isPresent() && !stopping) {
+      restarting.accept(requireNonNull(storage.get().getMessage()));
       return Optional.empty();
-    } else if (full.isPresent()) {
-      return Optional.of(full.get());
+    } else if (storage.isPresent()) {
+      return Optional.of(storage.get());
     }
     boolean isOwn = Failures.known(failure).isPresent();
     if (!isOwn && failedBeforeRunning(job)) {
@@ -81,6 +83,13 @@ final class RestartWatcher {
             && Failures.hasCause(failure, JobInitializationException.class)
         ? cannotRestore(failure)
         : failure;
+  }
+
+  /** Flink has no type for this failure, only a constant with its message. */
+  private Optional<IngotException> failedCheckpoints(Throwable failure) {
+    return ExceptionUtils.findThrowableWithMessage(
+            failure, CheckpointFailureManager.EXCEEDED_CHECKPOINT_TOLERABLE_FAILURE_MESSAGE)
+        .map(found -> new IngotException(disks.explainFailedCheckpoints(), failure));
   }
 
   private static boolean failedBeforeRunning(AccessExecutionGraph job) {
