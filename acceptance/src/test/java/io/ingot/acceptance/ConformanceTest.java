@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -26,6 +27,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * Runs each case in {@code resources/conformance}, and compares with what Druid 33's index_hadoop
  * made of it.
  */
+@Tag("system")
 class ConformanceTest {
   private static final Path CASES = Path.of("src/test/resources/conformance");
   private static final Map<String, Double> TOLERANCES = Map.of("FLOAT", 1e-4, "DOUBLE", 1e-9);

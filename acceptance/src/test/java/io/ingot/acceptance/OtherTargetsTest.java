@@ -15,12 +15,14 @@ import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Pinot and Hive with no server, and the examples. */
+@Tag("system")
 class OtherTargetsTest {
   private static final String HIVE =
       "target: {type: 'hive', partitionedBy: ['dt'], clusteredBy: ['d'], buckets: 4";

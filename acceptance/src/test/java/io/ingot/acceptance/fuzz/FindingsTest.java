@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -14,6 +15,7 @@ import org.junit.jupiter.params.provider.EnumSource;
  * Each file in {@code fuzz/TARGET/} once made its target fail with something other than a clear
  * error.
  */
+@Tag("system")
 class FindingsTest {
   @ParameterizedTest
   @EnumSource(FuzzTarget.class)
