@@ -43,7 +43,10 @@ import picocli.CommandLine.Parameters;
 final class CheckCommand implements Callable<Integer> {
   private final Console console;
 
-  @Parameters(paramLabel = "SPEC", arity = "1..*", description = "The specs, JSON files.")
+  @Parameters(
+      paramLabel = "SPEC",
+      arity = "1..*",
+      description = "The specs, JSON files, or - for standard input.")
   List<String> specs = new ArrayList<>();
 
   @Option(
@@ -53,6 +56,7 @@ final class CheckCommand implements Callable<Integer> {
       description = "Where the job would write, which is where reindexing looks for segments.")
   @Nullable String output;
 
+  @Mixin SpecArguments parameters = new SpecArguments();
   @Mixin DruidArguments druid = new DruidArguments();
   @Mixin ConfigArguments settings = new ConfigArguments();
 
@@ -85,7 +89,7 @@ final class CheckCommand implements Callable<Integer> {
 
   private void check(String file, Configuration config, CheckReport report) throws IOException {
     Storage withoutSpec = new Storage(console, config);
-    IngestPlan spec = withoutSpec.readSpec(file, report::warn);
+    IngestPlan spec = parameters.read(file, console, withoutSpec, report::warn);
     Sample sample;
     if (spec.mode() instanceof BatchInput input) {
       Storage storage = withoutSpec.forSpec(spec);

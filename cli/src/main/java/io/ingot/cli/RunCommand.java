@@ -44,6 +44,7 @@ import picocli.CommandLine.Parameters;
       "",
       "Examples:",
       "  ingot run spec.json --output segments",
+      "  ingot run daily.json --output segments --set day=2024-03-01 --interval 2024-03-01/P1D",
       "  ingot run spec.json --output s3://bucket/segments --overlord http://localhost:8081 --wait",
       "  ingot run supervisor.json --output segments --overlord http://localhost:8081 --state state",
       "  INGOT_JAVA_OPTS=-Xmx8g ingot run spec.json --parallelism 4 > report.json",
@@ -55,7 +56,7 @@ import picocli.CommandLine.Parameters;
 final class RunCommand implements Callable<Integer> {
   private final Console console;
 
-  @Parameters(paramLabel = "SPEC", description = "The spec, a JSON file.")
+  @Parameters(paramLabel = "SPEC", description = "The spec, a JSON file, or - for standard input.")
   String specFile = "";
 
   @Option(
@@ -79,6 +80,7 @@ final class RunCommand implements Callable<Integer> {
       description = "Append although the same spec has appended the same files before.")
   boolean again;
 
+  @Mixin SpecArguments parameters = new SpecArguments();
   @Mixin DruidArguments druid = new DruidArguments();
 
   @Mixin StreamArguments stream = new StreamArguments();
@@ -105,7 +107,7 @@ final class RunCommand implements Callable<Integer> {
     IngotOptions.validate(config);
     try (FlinkRunner flink = FlinkRunner.start(console, config)) {
       Storage withoutSpec = new Storage(console, config);
-      IngestPlan spec = withoutSpec.readSpec(specFile, console::warn);
+      IngestPlan spec = parameters.read(specFile, console, withoutSpec, console::warn);
       Storage storage = withoutSpec.forSpec(spec);
       storage.warnOfUnusedKeys();
       Location folder = storage.outputOf(spec);

@@ -27,6 +27,8 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import org.apache.flink.util.function.SupplierWithException;
 
 /**
@@ -36,16 +38,54 @@ import org.apache.flink.util.function.SupplierWithException;
 public final class SpecReader {
   private static final int MAX_BYTES = 16 << 20;
   private static final int MAX_DEPTH = 200;
+  private static final Pattern SPEC_KEY = Pattern.compile("dataSchema|ioConfig|\"spec\"");
+  private static final String FOR_DATA =
+      "\n  if this is data and not a spec, \"ingot init DATA\" writes a spec for it";
 
   private SpecReader() {}
 
-  /** Reads a file, or throws a {@link UsageException} that names it and the place in it. */
+  /**
+   * Reads a file as it stands, or throws a {@link UsageException} that names it and the place in
+   * it.
+   */
   public static IngestPlan read(Location file, SpecContext context) {
-    JsonNode json = parse(file::open, file.toString());
+    return read(parse(file::open, file.toString()), file.toString(), spec -> {}, context);
+  }
+
+  /** Reads a spec that is to be run, in which every placeholder needs a value. */
+  public static IngestPlan read(
+      SupplierWithException<InputStream, IOException> text,
+      String name,
+      SpecParameters parameters,
+      SpecContext context) {
+    byte[] bytes;
+    try (InputStream in = text.get()) {
+      bytes = in.readNBytes(2 * MAX_BYTES);
+    } catch (IOException e) {
+      throw new UsageException(
+          "cannot read the spec " + name + ": " + Messages.cause(e) + FOR_DATA);
+    }
+    try {
+      JsonNode json = parse(() -> new ByteArrayInputStream(bytes), name);
+      return read(json, name, spec -> parameters.applyTo(spec, context.warnings()), context);
+    } catch (UsageException e) {
+      boolean mayBeData = bytes.length > 0 && !SPEC_KEY.matcher(new String(bytes, UTF_8)).find();
+      throw mayBeData ? new UsageException(e.getMessage() + FOR_DATA) : e;
+    }
+  }
+
+  /** Reads a spec that a command has made. */
+  public static IngestPlan read(JsonNode json, String name, SpecContext context) {
+    return read(json.deepCopy(), name, spec -> {}, context);
+  }
+
+  private static IngestPlan read(
+      JsonNode json, String file, Consumer<JsonNode> edit, SpecContext context) {
     // The Overlord prints a task as the payload of an answer.
     boolean wrapped = json.has("task") && json.has("payload");
     SpecNode root = new SpecNode(wrapped ? json.get("payload") : json, "", context.warnings());
     try {
+      edit.accept(root.json());
       IngestPlan spec = read(root, context);
       root.warnUnknownKeys();
       return spec;

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.Messages;
 import io.ingot.job.Deployment;
+import java.io.InputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.function.Supplier;
@@ -16,11 +17,30 @@ import java.util.function.Supplier;
  */
 public record Console(
     Path directory,
+    InputStream in,
     PrintStream out,
     PrintStream err,
     boolean outIsTerminal,
     boolean errIsTerminal,
     Deployment deployment) {
+
+  /** One with nothing on standard input. */
+  public Console(
+      Path directory,
+      PrintStream out,
+      PrintStream err,
+      boolean outIsTerminal,
+      boolean errIsTerminal,
+      Deployment deployment) {
+    this(
+        directory,
+        InputStream.nullInputStream(),
+        out,
+        err,
+        outIsTerminal,
+        errIsTerminal,
+        deployment);
+  }
 
   /**
    * This process's own. Java cannot tell which of its streams is a terminal, so the launcher says.
@@ -28,6 +48,7 @@ public record Console(
   public static Console ofProcess() {
     return new Console(
         Path.of("").toAbsolutePath(),
+        System.in,
         new PrintStream(System.out, true, UTF_8),
         new PrintStream(System.err, true, UTF_8),
         Boolean.getBoolean("ingot.terminal.out"),
@@ -39,7 +60,13 @@ public record Console(
   public static Console ofCluster() {
     Console process = ofProcess();
     return new Console(
-        process.directory, process.out, process.err, false, false, new Deployment.Cluster());
+        process.directory,
+        process.in,
+        process.out,
+        process.err,
+        false,
+        false,
+        new Deployment.Cluster());
   }
 
   public boolean onCluster() {

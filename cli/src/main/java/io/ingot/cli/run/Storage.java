@@ -193,7 +193,11 @@ public final class Storage {
   }
 
   public IngestPlan readSpec(String file, Consumer<String> warnings) {
-    return SpecReader.read(locate(file), SpecContext.of(config, this::locate, warnings));
+    return SpecReader.read(locate(file), specContext(warnings));
+  }
+
+  public SpecContext specContext(Consumer<String> warnings) {
+    return SpecContext.of(config, this::locate, warnings);
   }
 
   /** The datasource's folder, or null if neither the configuration nor the spec names an output. */
