@@ -163,4 +163,28 @@ class ReindexInDruidTest {
           .isEqualTo(druid.sql(query.formatted(name + "_again")));
     }
   }
+
+  @Test
+  void aReindexHidesNoUnreadRowsAndEmptiesWhatItsFilterLeavesNothingOf() throws IOException {
+    String overlord = "--overlord=" + druid.overlord();
+    druid
+        .job(folder, name)
+        .metrics(METRICS)
+        .rows("d: 'gone'", "ts: '2024-03-20', d: 'kept'")
+        .run(overlord, "--wait")
+        .report();
+
+    assertThat(reindexing().set("granularity", "segmentGranularity: 'month'").run(overlord).err())
+        .contains("would hide rows that it did not read");
+    JsonNode report =
+        reindexing()
+            .set(
+                "data",
+                "transformSpec: {filter: {type: 'selector', dimension: 'd', value: 'kept'}}")
+            .run(overlord, "--wait")
+            .report();
+
+    assertThat(report.path("replaced")).hasSize(1);
+    assertThat(druid.counts(name)).isEqualTo(Map.of("kept", 1L));
+  }
 }

@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Segments as input, from an earlier run's folder. */
 @Tag("system")
@@ -177,5 +178,50 @@ class ReindexTest {
   void anIntervalWithoutSegmentsIsAnError() throws IOException {
     assertThat(new Job(folder).set("io", "inputSpec: " + stored("")).failure(1))
         .contains("has no segment of \"events\"");
+  }
+
+  @Test
+  void oneDayCannotReplaceItsMonth() throws IOException {
+    Job job = new Job(folder).rows("d: 'a'", "ts: '2024-03-20', d: 'b'");
+    job.run().report();
+    job.set("io", "inputSpec: " + stored("")).set("granularity", "segmentGranularity: 'month'");
+
+    assertThat(job.failure(1))
+        .contains("would hide rows that it did not read", "events_2024-03-20");
+  }
+
+  @Test
+  void rowsWithNewTimesCannotReplaceAnIntervalThatWasNotRead() throws IOException {
+    Job job = new Job(folder).rows("d: 'a'", "ts: '2024-03-02', d: 'b'");
+    job.run().report();
+    job.set("io", "inputSpec: " + stored(""))
+        .set(
+            "data",
+            "transformSpec: {transforms: [{name: '__time', expression: '__time + 86400000'}]}");
+
+    assertThat(job.failure(1))
+        .contains("would hide rows that it did not read", "events_2024-03-02");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aFilterThatLeavesNothingOfAnIntervalEmptiesIt(boolean drops) throws IOException {
+    Job job =
+        new Job(folder)
+            .rows("d: 'a'", "ts: '2024-03-01T05', d: 'b'", "ts: '2024-03-02', d: 'a'")
+            .set("granularity", "segmentGranularity: 'hour'");
+    job.run().report();
+    job.set("io", "inputSpec: " + stored("") + ", dropExisting: " + drops)
+        .set("granularity", "intervals: ['2024-03-01/2024-03-02']")
+        .set("data", "transformSpec: {filter: {type: 'selector', dimension: 'd', value: 'b'}}");
+
+    assertThat(job.run().err()).isEmpty();
+    assertThat(visible()).map(row -> row.path("d").asText()).containsExactly("b", "a");
+
+    job.set("data", "transformSpec: {filter: {type: 'selector', dimension: 'd', value: 'c'}}");
+    assertThat(job.run().report().path("segments").asInt()).isZero();
+    assertThat(visible())
+        .map(row -> row.path("__time").asText())
+        .containsExactly("2024-03-02T00:00:00.000Z");
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.ingot.cli.report.CheckReport;
 import io.ingot.cli.report.Console;
 import io.ingot.cli.run.Inputs;
+import io.ingot.cli.run.Reindexing;
 import io.ingot.cli.run.Storage;
 import io.ingot.cli.sample.Sample;
 import io.ingot.core.IngotException;
@@ -94,12 +95,13 @@ final class CheckCommand implements Callable<Integer> {
     if (spec.mode() instanceof BatchInput input) {
       Storage storage = withoutSpec.forSpec(spec);
       Inputs inputs = Inputs.find(report::warn, storage, spec, input, storage.outputOf(spec));
+      spec = Reindexing.settle(spec, input, inputs, storage.outputOf(spec));
       Path temporary = Path.of(ConfigurationUtils.parseTempDirectories(config)[0]);
       sample = Sample.ofFiles(spec.rows(), inputs.parts(), temporary);
     } else {
       sample = Sample.ofTopic(spec.rows(), (KafkaInput) spec.mode());
     }
     report.add(sample);
-    sample.checkJob();
+    sample.checkJob(spec.emptiesIntervals());
   }
 }

@@ -4,6 +4,7 @@ import io.ingot.cli.report.Console;
 import io.ingot.cli.run.BatchRun;
 import io.ingot.cli.run.FlinkRunner;
 import io.ingot.cli.run.Inputs;
+import io.ingot.cli.run.Reindexing;
 import io.ingot.cli.run.RunContext;
 import io.ingot.cli.run.Storage;
 import io.ingot.cli.run.StreamRun;
@@ -127,8 +128,9 @@ final class RunCommand implements Callable<Integer> {
       Waiter waiter = waiting.waiter(spec.target().type(), publisher, target);
       RunContext context = new RunContext(console, config, flink, folder, waiter, started);
       if (spec.mode() instanceof BatchInput input) {
-        publisher.caveat(spec.intent()).ifPresent(console::warn);
         Inputs inputs = Inputs.find(console::warn, storage, spec, input, folder);
+        spec = Reindexing.settle(spec, input, inputs, folder);
+        publisher.caveat(spec.intent()).ifPresent(console::warn);
         BatchRun.of(spec.with(spec.intent().withAgain(again)), inputs).execute(context);
       } else if (spec.mode() instanceof KafkaInput kafka) {
         try (StateFolder state = stream.openState(console, config, storage, spec.name())) {

@@ -75,7 +75,11 @@ public record BatchTables(
         committers,
         dictionaries,
         new AuditFiles(
-            counters(), base().folder(), SegmentPaths.rejectsPrefix(base().key()), false));
+            counters(),
+            base().folder(),
+            SegmentPaths.rejectsPrefix(base().key()),
+            false,
+            spec.emptiesIntervals()));
   }
 
   /**

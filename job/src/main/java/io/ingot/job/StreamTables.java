@@ -74,7 +74,8 @@ public record StreamTables(
         spec,
         committers,
         dictionaries,
-        new AuditFiles(counters, base().folder(), SegmentPaths.rejectsPrefix(base().key()), true));
+        new AuditFiles(
+            counters, base().folder(), SegmentPaths.rejectsPrefix(base().key()), true, false));
   }
 
   /** Checks the target, fences what a killed job has left, and locks the dictionaries. */

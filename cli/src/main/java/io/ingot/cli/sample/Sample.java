@@ -149,11 +149,16 @@ public final class Sample implements RowReader.Output {
 
   /** Fails if the job would, were the rest of its input like the sample. */
   public void checkJob() {
+    checkJob(false);
+  }
+
+  /** Likewise, where a job that empties its intervals may have filtered every row. */
+  public void checkJob(boolean empties) {
     if (ofStream) {
       checkBeforeStream();
     }
     if (!ofStream || (stats.read() > 0 && stats.stored() == 0)) {
-      inSample(() -> check.checkBatch(stats, spec.bucketing()));
+      inSample(() -> check.checkBatch(stats, spec.bucketing(), empties));
     }
     check.checkCount(stats);
   }

@@ -51,13 +51,25 @@ public final class InputCheck {
 
   /** Fails unless a batch that has read this input may commit. */
   public void checkBatch(InputStats stats, Bucketing bucketing) {
+    checkBatch(stats, bucketing, false);
+  }
+
+  /** Likewise, where a job that empties its intervals may have filtered every row. */
+  public void checkBatch(InputStats stats, Bucketing bucketing, boolean empties) {
     checkSpelling(stats);
     checkCount(stats);
-    if (stats.stored() == 0) {
+    if (stats.stored() == 0 && !(empties && isAllFiltered(stats))) {
       throw new IngotException(noRowSurvived(stats, bucketing));
     } else if (limit.isShareExceeded(stats)) {
       throw tooLargeShare(stats);
     }
+  }
+
+  /** Whether no row is stored only because filters have removed them. */
+  private static boolean isAllFiltered(InputStats stats) {
+    return stats.stored() == 0
+        && stats.bad() == 0
+        && (stats.read() == 0 || stats.count(InputStats.Outcome.FILTERED) > 0);
   }
 
   /** Fails if a topic's latest records show that a stream's spec does not fit them. */

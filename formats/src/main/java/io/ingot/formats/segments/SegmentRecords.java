@@ -77,6 +77,7 @@ final class SegmentRecords extends TableRecords {
       segment.dimensions().forEach(metrics::remove);
       List<String> read = new ArrayList<>(List.of(Schema.TIME_COLUMN));
       segment.columns().stream().filter(this::isRead).forEach(read::add);
+      read.forEach(fields::offer); // the columns are there even if the filter passes no row
       segment.scan(
           Intervals.utc(split.start(), split.end()),
           filter,

@@ -10,9 +10,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param rejectsPrefix the start of each rejects file's name
  * @param ofStream whether the job may run for ever, and may end without a row
+ * @param empties whether the job is a reindex that empties the intervals for which it has no row
  */
 public record AuditFiles(
-    @Nullable Location counters, Location rejectsFolder, String rejectsPrefix, boolean ofStream)
+    @Nullable Location counters,
+    Location rejectsFolder,
+    String rejectsPrefix,
+    boolean ofStream,
+    boolean empties)
     implements Serializable {
 
   Location newRejectsFile() {

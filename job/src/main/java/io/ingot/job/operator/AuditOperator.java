@@ -152,7 +152,7 @@ public final class AuditOperator extends AbstractStreamOperator<WindowSummary>
               + " planned");
     }
     if (!files.ofStream()) {
-      check.checkBatch(stats, spec.bucketing());
+      check.checkBatch(stats, spec.bucketing(), files.empties());
     }
     finishRejects();
     List<String> finished = new ArrayList<>();

@@ -63,6 +63,11 @@ public record IngestPlan(
         : intent;
   }
 
+  /** Whether it is a reindex that empties the intervals for which it has no row. */
+  public boolean emptiesIntervals() {
+    return intent.basis() != null && !intent.dropIntervals().isEmpty();
+  }
+
   public IngestPlan with(Intent other) {
     return new IngestPlan(rows, tables, views, mode, other, destination, identity);
   }

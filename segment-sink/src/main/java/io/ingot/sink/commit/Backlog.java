@@ -58,7 +58,8 @@ public final class Backlog {
       } else if (rest.intervals().stream().map(Spans::range).anyMatch(landedTime::intersects)) {
         overtaken.add(entry.name());
         continue;
-      } else if (!rest.files().isEmpty()) {
+      } else if (!rest.files().isEmpty()
+          || (record.files().isEmpty() && !rest.intervals().isEmpty())) {
         steps.addFirst(() -> committer.publish(entry, rest));
       }
       if (landed.isEmpty() && rest.files().size() < record.files().size()) {

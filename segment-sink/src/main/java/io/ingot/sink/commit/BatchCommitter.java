@@ -171,6 +171,9 @@ public record BatchCommitter(
 
   @Override
   public void finish(long sequence) throws IOException {
+    if (sequence == 0 && !intent.dropIntervals().isEmpty()) {
+      commit(sequence, List::of);
+    }
     end();
   }
 

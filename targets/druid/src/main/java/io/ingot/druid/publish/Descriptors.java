@@ -20,6 +20,7 @@ import java.io.IOException;
 import java.net.URI;
 import java.util.Set;
 import org.apache.druid.java.util.common.Intervals;
+import org.apache.druid.timeline.DataSegment;
 import org.joda.time.Interval;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +42,9 @@ public final class Descriptors {
       JsonNode shardSpec) {
     ObjectNode descriptor = identify(dataSource, interval, version, shardSpec);
     descriptor.set("loadSpec", loadSpec(folder.child(segment.path())));
+    if (segment.rows() > 0) {
+      descriptor.put("totalRows", segment.rows());
+    }
     return descriptor.setAll(segment.details().deepCopy().retain("dimensions", "metrics", "size"));
   }
 
@@ -76,6 +80,16 @@ public final class Descriptors {
         + "_"
         + version(descriptor)
         + (partition(descriptor) == 0 ? "" : "_" + partition(descriptor));
+  }
+
+  /**
+   * Druid's own form, without the state of the last compaction, whose types need Druid's
+   * extensions.
+   */
+  static DataSegment parse(JsonNode descriptor) throws IOException {
+    return DruidJson.mapper()
+        .treeToValue(
+            descriptor.<ObjectNode>deepCopy().without("lastCompactionState"), DataSegment.class);
   }
 
   public static Interval interval(JsonNode descriptor) {
@@ -148,6 +162,9 @@ public final class Descriptors {
             descriptor.createOnce(segment.toString().getBytes(UTF_8));
           }
         });
+    StorageCalls.forEach(
+        receipt.segments().stream().filter(Descriptors::isTombstone).toList(),
+        tombstone -> Tombstones.write(folder, tombstone));
   }
 
   /** Reads a descriptor file. Its zip is the one beside it, wherever the folder has been moved. */

@@ -63,7 +63,10 @@ public interface LivePublisher extends Publisher {
   default Optional<Receipt> find(CommitLog log, LogEntry entry, CommitRecord record)
       throws IOException {
     List<ObjectNode> listed = listed(record);
-    Receipt receipt = Receipt.of(address(), record, listed, 0);
+    if (record.files().isEmpty()) {
+      return Tombstones.find(this, record);
+    }
+    Receipt receipt = Receipt.of(address(), record, Tombstones.addTo(listed, this, record), 0);
     if (listed.size() == record.files().size()) {
       return Optional.of(receipt);
     }

@@ -14,22 +14,18 @@ import io.ingot.sink.commit.Publisher;
 import io.ingot.sink.commit.Receipt;
 import io.ingot.sink.commit.RunId;
 import io.ingot.sink.commit.RunIndex;
-import io.ingot.sink.commit.SegmentPaths;
 import io.ingot.sink.commit.Spans;
 import io.ingot.sink.commit.StagedFile;
+import io.ingot.sink.commit.StorageTurns;
 import io.ingot.sink.commit.StoredSegment;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.druid.java.util.common.DateTimes;
 import org.joda.time.Interval;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Commits in deep storage alone. Writing the record is the commit, and descriptors follow from it.
@@ -45,7 +41,7 @@ public record StoragePublisher() implements Publisher {
 
   @Override
   public Optional<String> caveat(Intent intent) {
-    return intent.dropIntervals().isEmpty()
+    return intent.dropIntervals().isEmpty() || intent.basis() != null
         ? Optional.empty()
         : Optional.of(
             "dropExisting takes effect with --overlord or ingot publish; until then the descriptors show a plain new version");
@@ -53,6 +49,7 @@ public record StoragePublisher() implements Publisher {
 
   @Override
   public void validate(CommitLog log, LogEntry entry, CommitRecord record) throws IOException {
+    Reindexes.takeTurn(this, log, entry, record);
     if (record.intent().version() != null || record.intent().basis() != null) {
       List<JsonNode> stored = Timeline.inStorage(log.folder(), record.intervals());
       checkVersionIsNew(log, entry, record, stored);
@@ -124,13 +121,13 @@ public record StoragePublisher() implements Publisher {
   public Optional<Receipt> find(CommitLog log, LogEntry entry, CommitRecord record)
       throws IOException {
     return entry.commitsInStorage() && !entry.abandoned()
-        ? Optional.of(describe(log.folder(), entry, record))
+        ? Optional.of(describe(log, entry, record))
         : Optional.empty();
   }
 
   @Override
   public Attempt begin(Request request) {
-    return () -> describe(request.folder(), request.entry(), request.record());
+    return () -> describe(request.log(), request.entry(), request.record());
   }
 
   @Override
@@ -143,8 +140,11 @@ public record StoragePublisher() implements Publisher {
     return Timeline.segments(Timeline.inStorage(log.folder(), intervals), intervals);
   }
 
-  private static Receipt describe(Location folder, LogEntry entry, CommitRecord record)
-      throws IOException {
+  private Receipt describe(CommitLog log, LogEntry entry, CommitRecord record) throws IOException {
+    Location folder = log.folder();
+    if (record.intent().append()) {
+      new StorageTurns(this, log).awaitReindexes(entry);
+    }
     return Receipt.of(
         STORAGE,
         record,
@@ -167,13 +167,14 @@ public record StoragePublisher() implements Publisher {
       descriptors.add(
           Descriptors.of(folder, record.table(), file, file.interval(), version, shardSpec));
     }
+    descriptors.addAll(Tombstones.ofReindex(record, version));
     return descriptors;
   }
 
   /** Each file takes the next partition of its interval's latest version, as it would in Druid. */
   private static List<ObjectNode> appended(Location folder, CommitRecord record)
       throws IOException {
-    Map<String, JsonNode> last = new HashMap<>();
+    LatestPartitions last = LatestPartitions.read(folder, record.intervals());
     List<ObjectNode> descriptors = new ArrayList<>();
     for (StagedFile file : record.files()) {
       // A record of format 1 can have descriptors but no receipt, and its segments keep their ids.
@@ -182,10 +183,7 @@ public record StoragePublisher() implements Publisher {
         descriptors.add((ObjectNode) Descriptors.readBesideZip(written));
         continue;
       }
-      JsonNode before =
-          last.containsKey(file.interval())
-              ? last.get(file.interval())
-              : lastInStorage(folder, file.span());
+      JsonNode before = last.covering(file.span());
       ObjectNode shardSpec =
           JsonNodeFactory.instance
               .objectNode()
@@ -199,21 +197,13 @@ public record StoragePublisher() implements Publisher {
               folder,
               record.table(),
               file,
-              file.interval(),
+              before == null ? file.interval() : Descriptors.interval(before).toString(),
               before == null ? FIRST_VERSION : Descriptors.version(before),
               shardSpec);
       Descriptors.checkPartition(descriptor, 0);
       descriptors.add(descriptor);
-      last.put(file.interval(), descriptor);
+      last.add(descriptor);
     }
     return descriptors;
-  }
-
-  private static @Nullable JsonNode lastInStorage(Location folder, Interval interval)
-      throws IOException {
-    return Timeline.inFolder(folder.child(SegmentPaths.folderOf(interval))).stream()
-        .filter(segment -> Descriptors.interval(segment).equals(interval))
-        .max(Comparator.comparing(Descriptors::version).thenComparingInt(Descriptors::partition))
-        .orElse(null);
   }
 }

@@ -1,7 +1,6 @@
 package io.ingot.druid.publish;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.ingot.core.DruidJson;
 import io.ingot.core.IngotException;
 import io.ingot.io.storage.Location;
 import io.ingot.sink.commit.CommitRecord;
@@ -43,6 +42,8 @@ final class Timeline {
       Location descriptor = own.location().child(Descriptors.DESCRIPTOR);
       if (own.isFolder() && descriptor.entry() != null) {
         found.add(Descriptors.readBesideZip(descriptor));
+      } else if (Tombstones.isFile(own.location().name())) {
+        found.add(Tombstones.read(own.location()));
       }
     }
     return found;
@@ -54,7 +55,7 @@ final class Timeline {
     Map<DataSegment, List<Interval>> visible = new HashMap<>();
     List<DataSegment> parsed = new ArrayList<>();
     for (JsonNode descriptor : used) {
-      parsed.add(DruidJson.mapper().treeToValue(descriptor, DataSegment.class));
+      parsed.add(Descriptors.parse(descriptor));
     }
     SegmentTimeline timeline = SegmentTimeline.forSegments(parsed);
     for (Interval interval : JodaUtils.condenseIntervals(intervals)) {
@@ -92,6 +93,7 @@ final class Timeline {
     if (basis == null || record.intent().append()) {
       return;
     }
+    Reindexes.checkHidesOnlyWhatItRead(record, basis, used);
     Set<String> known = Set.copyOf(basis.files());
     List<Interval> read = basis.intervals().stream().map(Intervals::of).toList();
     for (JsonNode segment : Replacement.visible(used, record.intervals())) {

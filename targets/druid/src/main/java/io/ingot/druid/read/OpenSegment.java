@@ -13,7 +13,6 @@ import io.ingot.core.scratch.Scratch;
 import io.ingot.io.storage.Location;
 import io.ingot.sink.targets.StoredRows;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -42,7 +41,6 @@ import org.apache.druid.segment.data.ObjectStrategy;
 import org.apache.druid.segment.nested.StructuredData;
 import org.apache.druid.segment.serde.ComplexMetricSerde;
 import org.apache.druid.segment.serde.ComplexMetrics;
-import org.apache.druid.utils.CompressionUtils;
 import org.joda.time.Interval;
 import org.jspecify.annotations.Nullable;
 
@@ -65,21 +63,11 @@ public final class OpenSegment implements StoredRows {
     this.index = index;
   }
 
-  /** Opens a zip, or the folder that Druid's local deep storage keeps in place of one. */
+  /** Opens any form that {@link SegmentArchive} knows. */
   public static OpenSegment open(Location stored, Path temporary) throws IOException {
     Path copy = Files.createTempDirectory(temporary, "ingot-segment-");
     try {
-      List<Location.Entry> files = stored.list();
-      for (Location.Entry file : files) {
-        try (InputStream in = file.location().open()) {
-          Files.copy(in, copy.resolve(file.location().name()));
-        }
-      }
-      if (files.isEmpty()) {
-        try (InputStream in = stored.open()) {
-          CompressionUtils.unzip(in, copy.toFile());
-        }
-      }
+      SegmentArchive.unpack(stored, copy);
       return new OpenSegment(
           copy, new IndexIO(DruidJson.mapper(), ColumnConfig.DEFAULT).loadIndex(copy.toFile()));
     } catch (IOException | RuntimeException e) {

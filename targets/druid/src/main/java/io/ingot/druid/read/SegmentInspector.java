@@ -7,6 +7,7 @@ import io.ingot.core.field.StoredSketch;
 import io.ingot.core.schema.Schema;
 import io.ingot.druid.publish.Descriptors;
 import io.ingot.druid.publish.Replacement;
+import io.ingot.druid.publish.Tombstones;
 import io.ingot.io.storage.Location;
 import io.ingot.sink.commit.SegmentPaths;
 import io.ingot.sink.targets.FileSummary;
@@ -49,12 +50,19 @@ public final class SegmentInspector {
         summaries.add(summarize(root.name(), zip, null, false, rows, temporary));
       }
     }
+    for (Location file : root.find(Tombstones::isFile)) {
+      JsonNode tombstone = Tombstones.read(file);
+      byDataSource
+          .computeIfAbsent(tombstone.path("dataSource").asText(), name -> new ArrayList<>())
+          .add(tombstone);
+    }
     for (Location version : root.find("version.bin"::equals)) {
       summaries.add(summarize(root.name(), version.parent(), null, false, rows, temporary));
     }
     for (Map.Entry<String, List<JsonNode>> dataSource : byDataSource.entrySet()) {
       Set<JsonNode> visible =
           new HashSet<>(Replacement.visible(dataSource.getValue(), List.of(Intervals.ETERNITY)));
+      dataSource.getValue().removeIf(Descriptors::isTombstone);
       int left = rows;
       dataSource
           .getValue()
