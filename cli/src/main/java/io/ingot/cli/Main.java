@@ -55,6 +55,7 @@ public final class Main {
   public static CommandLine commandLine(Console console) {
 
     return new CommandLine(new Main())
+        .addSubcommand(new InitCommand(console))
         .addSubcommand(new RunCommand(console))
         .addSubcommand(new CheckCommand(console))
         .addSubcommand(new InspectCommand(console))

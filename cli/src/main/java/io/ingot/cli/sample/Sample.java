@@ -5,6 +5,7 @@ import io.ingot.core.audit.InputCheck;
 import io.ingot.core.audit.InputStats;
 import io.ingot.core.audit.Reject;
 import io.ingot.core.field.DistinctValues;
+import io.ingot.core.field.Field;
 import io.ingot.core.partition.ShardPlan;
 import io.ingot.core.partition.WindowSummary;
 import io.ingot.core.row.DiscoveredNames;
@@ -13,6 +14,7 @@ import io.ingot.core.time.Window;
 import io.ingot.input.file.FileSplit;
 import io.ingot.input.format.FileRecords;
 import io.ingot.input.format.InputPart;
+import io.ingot.input.row.RecordFields;
 import io.ingot.input.row.Records;
 import io.ingot.input.row.RowReader;
 import io.ingot.input.row.RowSpec;
@@ -24,9 +26,11 @@ import io.ingot.kafka.source.Topics;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -47,13 +51,16 @@ public final class Sample implements RowReader.Output {
   private final List<Reject> firstRejects = new ArrayList<>();
   private final InputCheck check;
   private final boolean ofStream;
+  private final @Nullable Consumer<Map<String, Field>> watcher;
+  private final Map<String, Field> watched = new LinkedHashMap<>();
   private final DiscoveredNames discoveredNames = new DiscoveredNames();
   private long rowsLeft;
   private long seen;
   private long total;
   private boolean whole = true;
 
-  private Sample(RowSpec spec, boolean ofStream) {
+  private Sample(RowSpec spec, boolean ofStream, @Nullable Consumer<Map<String, Field>> watcher) {
+    this.watcher = watcher;
     this.ofStream = ofStream;
     check = new InputCheck(spec.badRows());
     this.spec = spec;
@@ -63,7 +70,18 @@ public final class Sample implements RowReader.Output {
   /** From places spread over the files, as they are often in order of time. */
   public static Sample ofFiles(RowSpec spec, List<InputPart> parts, Path temporary)
       throws IOException {
-    Sample sample = new Sample(spec, false);
+    return ofFiles(spec, parts, temporary, ROWS, null);
+  }
+
+  /** Of about so many rows. The watcher sees every field of each record that has a time. */
+  public static Sample ofFiles(
+      RowSpec spec,
+      List<InputPart> parts,
+      Path temporary,
+      int rows,
+      @Nullable Consumer<Map<String, Field>> watcher)
+      throws IOException {
+    Sample sample = new Sample(spec, false, watcher);
     for (InputPart part : parts) {
       List<FileSplit> splits =
           part.format().seeksCheaply()
@@ -75,7 +93,7 @@ public final class Sample implements RowReader.Output {
       try (Records<FileSplit> records =
           new FileRecords(part.format(), part.spec().toleratingBadRows(), sample, temporary)) {
         for (int place = 0; place < places; place++) {
-          sample.rowsLeft = ROWS / places;
+          sample.rowsLeft = rows / places;
           records.read(splits.get((int) ((long) place * splits.size() / places)));
         }
         sample.stats.add(records.rows().takeStats());
@@ -86,7 +104,13 @@ public final class Sample implements RowReader.Output {
 
   /** The topic's latest records. */
   public static Sample ofTopic(RowSpec spec, KafkaInput input) {
-    Sample sample = new Sample(spec, true);
+    return ofTopic(spec, input, ROWS, null);
+  }
+
+  /** Of about so many records, with a watcher as for files. */
+  public static Sample ofTopic(
+      RowSpec spec, KafkaInput input, int rows, @Nullable Consumer<Map<String, Field>> watcher) {
+    Sample sample = new Sample(spec, true, watcher);
     Records<ConsumerRecord<byte[], byte[]>> records =
         new StreamRecords<>(
             () ->
@@ -95,7 +119,7 @@ public final class Sample implements RowReader.Output {
     sample.total =
         LatestRecords.read(
             Topics.of(input),
-            ROWS,
+            rows,
             record -> {
               sample.seen++;
               records.read(record);
@@ -106,7 +130,18 @@ public final class Sample implements RowReader.Output {
   }
 
   @Override
+  public void opened(RecordFields fields) {
+    if (watcher != null) {
+      watched.clear();
+      fields.discover(name -> true, watched::put);
+    }
+  }
+
+  @Override
   public boolean accepts(long time) {
+    if (watcher != null) {
+      watcher.accept(watched);
+    }
     rowsLeft--;
     return true;
   }

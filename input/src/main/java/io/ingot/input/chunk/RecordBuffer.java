@@ -41,7 +41,8 @@ final class RecordBuffer implements Closeable {
   void open(InputFile file, long at) throws IOException {
     close();
     text = opener.open(file, at);
-    storedPosition = text.storedPosition().get();
+    // A decompressor has read ahead by now, and through all of a small file.
+    storedPosition = at == 0 ? 0 : text.storedPosition().get();
     bytes = capacity() == usualCapacity ? bytes : allocate(usualCapacity);
     offset = at;
     size = 0;

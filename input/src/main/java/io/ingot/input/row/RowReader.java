@@ -45,6 +45,9 @@ public final class RowReader {
       return false;
     }
 
+    /** Hears of a new reader's fields, which hold a record whenever {@link #accepts} is asked. */
+    default void opened(RecordFields fields) {}
+
     /** The discovered dimensions so far, which in a stream outlive a reader. */
     default DiscoveredNames discoveredNames() {
       return new DiscoveredNames();
@@ -113,6 +116,7 @@ public final class RowReader {
     if (spec.schema().discover()) {
       view.discover(spec.schema()::discovers, encoder::discover);
     }
+    output.opened(view);
   }
 
   /** Says which file the next rows are from. */

@@ -1,0 +1,2 @@
+/** Writes a spec from a sample of the data. */
+package io.ingot.cli.init;
