@@ -1,5 +1,6 @@
 package io.ingot.acceptance;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
@@ -7,11 +8,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.ingot.acceptance.harness.Events;
 import io.ingot.acceptance.harness.Job;
 import io.ingot.acceptance.harness.Json;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -71,6 +75,33 @@ class CheckAndInspectTest {
   }
 
   @Test
+  void manySmallCompressedFilesAreEstimatedByTheirSize() throws IOException {
+    Job job = new Job(folder).writeSpec();
+    ByteArrayOutputStream packed = new ByteArrayOutputStream();
+    try (OutputStream gzip = new GZIPOutputStream(packed)) {
+      gzip.write(Job.lines("d: 'a'").repeat(10).getBytes(UTF_8));
+    }
+    for (int n = 0; n < 200; n++) {
+      job.file("in/" + n + ".json.gz", packed.toByteArray());
+    }
+    assertThat(Job.command(folder, "check", "spec.json").report().path("estimatedRows").asInt())
+        .isEqualTo(2000);
+  }
+
+  @Test
+  void wideRowsGoOnBelow() throws IOException {
+    String value = "x".repeat(35);
+    new Job(folder)
+        .dimensions("'a', 'b', 'c'")
+        .rows("a: '%1$sa', b: '%1$sb', c: '%1$sc'".formatted(value))
+        .run()
+        .report();
+    String text = Job.command(folder, "inspect", "out", "--rows=1").out();
+    assertThat(text).contains(value + "a", value + "b", value + "c");
+    assertThat(text.lines()).allMatch(line -> line.length() <= 100);
+  }
+
+  @Test
   void checkGoesOnAfterASpecThatFailsAndEndsWithTheWorstStatus() throws IOException {
     new Job(folder)
         .rows("d: 'a'", "ts: 'never'")
@@ -103,9 +134,10 @@ class CheckAndInspectTest {
     assertThat(table.path("columns"))
         .hasSize(3)
         .allMatch(column -> column.path("bytes").asInt() > 0);
+    assertThat(table.at("/columns/1/cardinality").asInt()).isEqualTo(50);
     assertThat(table.path("firstRows")).hasSize(3);
     assertThat(Job.command(folder, "inspect", "out", "--rows=3").out())
-        .contains("events: 50 rows in 2 segments", "#".repeat(30), "hidden")
+        .contains("events: 50 rows in 2 segments", "#".repeat(20), "hidden", "about 50")
         .doesNotContain("\u001b");
     assertThat(Job.command(folder, "inspect", "in").err()).contains("holds no committed segment");
   }

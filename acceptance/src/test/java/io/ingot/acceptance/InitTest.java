@@ -196,6 +196,17 @@ class InitTest {
   }
 
   @Test
+  void numbersOfOneLengthStayTextIfRowsAreUnseen() throws IOException {
+    String text =
+        "ts,area,n\n"
+            + "2024-03-01,94110,5\n2024-03-01,10001,50\n".repeat(20_000)
+            + "2024-03-01,01234,1\n";
+
+    assertThat(rows(text, "--sample-rows", "10").get(0))
+        .isEqualTo(Json.parse("{__time: '2024-03-01T00:00:00.000Z', area: '94110', n: 5}"));
+  }
+
+  @Test
   void everyFormatIsKnownByItsContents() throws Exception {
     Path folder = job.folder();
     List<String> json = ROWS.stream().map(row -> row.toString().replace("__time", "ts")).toList();

@@ -2,6 +2,7 @@ package io.ingot.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.ingot.acceptance.harness.Job;
 import io.ingot.acceptance.servers.Feed;
 import java.nio.file.Path;
@@ -31,7 +32,8 @@ class StreamTest {
     assertThat(feed.stored()).as("rolled up across the restarts").hasSize(2);
 
     assertThat(feed.drain().path("segments").asInt()).isZero();
-    feed.rows(1, "d: 'b'").readAndStop();
+    JsonNode stopped = feed.rows(1, "d: 'b'").readAndStop();
+    assertThat(stopped.path("read").asInt()).isOne();
     assertThat(job.files("descriptor.json")).as("no final watermark is left").hasSize(1);
     feed.drain();
     assertThat(feed.counts()).isEqualTo(Map.of("a", 4L, "b", 4L));

@@ -44,7 +44,8 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] args) {
-    System.exit(execute(Console.ofProcess(), args));
+    Console console = Console.ofProcess();
+    System.exit(console.sayingIfInterrupted(() -> execute(console, args)));
   }
 
   /** Runs a command, and returns its exit status. */

@@ -177,7 +177,7 @@ final class Column {
     String read = '"' + ExpressionText.escape(field()) + '"';
     Storage storage =
         layout.untyped() && !kinds.contains(Kind.LIST)
-            ? ofText(cleaned(read), notes)
+            ? ofText(cleaned(read), sawAll, notes)
             : new Storage(typeOfValues(sawAll, notes), read);
     return read.equals(storage.expression) && name().equals(field())
         ? new Storage(storage.type, null)
@@ -215,12 +215,17 @@ final class Column {
         : trimmed;
   }
 
-  private Storage ofText(String text, Consumer<String> notes) {
+  private Storage ofText(String text, boolean sawAll, Consumer<String> notes) {
     DecimalMark mark =
         example.isEmpty() || isDeclaredText() || CODE_NAME.matcher(name()).matches()
             ? null
             : decimalMark(notes);
     if (mark == null) {
+      return new Storage("string", text);
+    } else if (!sawAll && withPoint.mayBePadded()) {
+      notes.accept(
+          Messages.quote(name())
+              + " is stored as text: its numbers have one length, so other rows may have leading zeros (--sample-rows).");
       return new Storage("string", text);
     }
     String number = text;

@@ -2,6 +2,7 @@ package io.ingot.cli.init;
 
 import io.ingot.cli.init.InitOptions.DecimalMark;
 import java.math.BigDecimal;
+import java.util.IntSummaryStatistics;
 import java.util.regex.Pattern;
 
 /**
@@ -18,7 +19,9 @@ final class TextNumbers {
   private final Pattern pattern;
   private final String mark;
   private final String grouping;
+  private final IntSummaryStatistics lengths = new IntSummaryStatistics();
   private boolean fits = true;
+  private boolean negatives;
   private boolean fractions;
   private boolean groups;
   private boolean exactAsDouble = true;
@@ -46,6 +49,8 @@ final class TextNumbers {
       String plain = text.replace(grouping, "").replace(mark, ".");
       BigDecimal number = new BigDecimal(plain);
       boolean whole = number.scale() == 0 && !plain.contains("e") && !plain.contains("E");
+      lengths.accept(text.length());
+      negatives |= number.signum() < 0;
       groups |= text.contains(grouping);
       fractions |= !whole;
       // Programs print a double with up to 17 digits, of which the last may differ from Java's.
@@ -59,6 +64,16 @@ final class TextNumbers {
 
   boolean fit() {
     return fits && (!fractions || exactAsDouble);
+  }
+
+  /** Codes get leading zeros to fill a fixed length, which quantities do not have. */
+  boolean mayBePadded() {
+    return fits
+        && !fractions
+        && !groups
+        && !negatives
+        && lengths.getMin() > 1
+        && lengths.getMin() == lengths.getMax();
   }
 
   boolean hasFractions() {

@@ -8,6 +8,8 @@ import io.ingot.job.Deployment;
 import java.io.InputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 
 /**
@@ -71,6 +73,25 @@ public record Console(
 
   public boolean onCluster() {
     return deployment instanceof Deployment.Cluster;
+  }
+
+  /** Runs a command, and says so if Ctrl-C or {@code kill} ends the process meanwhile. */
+  public int sayingIfInterrupted(IntSupplier command) {
+    AtomicBoolean running = new AtomicBoolean(true);
+    Runnable notice =
+        () -> {
+          if (running.get()) {
+            err.println(
+                (errIsTerminal ? Progress.CLEAR_LINE : "")
+                    + "error: interrupted; to finish the work, run the same command again");
+          }
+        };
+    Runtime.getRuntime().addShutdownHook(new Thread(notice));
+    try {
+      return command.getAsInt();
+    } finally {
+      running.set(false);
+    }
   }
 
   public void warn(String warning) {

@@ -5,22 +5,25 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.Messages;
+import io.ingot.core.column.DistinctCount;
 import io.ingot.sink.targets.FileSummary;
-import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Segments by table and interval, and their columns added up. */
 public record InspectReport(List<FileSummary> files, int rowsWanted) {
   private static final int BAR = 30;
+  private static final Map<String, String> QUALIFIERS =
+      Map.of("exact", "", "estimate", "about ", "minimum", "at least ");
   private static final ObjectMapper JSON = new ObjectMapper();
 
   private Map<String, List<FileSummary>> byTable() {
@@ -36,19 +39,61 @@ public record InspectReport(List<FileSummary> files, int rowsWanted) {
     return shown(all).mapToLong(measure).sum();
   }
 
-  private static Collection<FileSummary.Column> columns(List<FileSummary> all) {
-    Map<String, FileSummary.Column> columns = new LinkedHashMap<>();
-    for (FileSummary.Column column : shown(all).flatMap(file -> file.columns().stream()).toList()) {
-      columns.merge(column.name() + "," + column.type(), column, InspectReport::sum);
-    }
-    return columns.values();
+  /**
+   * A column over all segments.
+   *
+   * @param cardinalityIs "exact", "estimate" or "minimum"
+   */
+  record Total(
+      String name,
+      String type,
+      long bytes,
+      @Nullable Long cardinality,
+      @Nullable String cardinalityIs) {}
+
+  private static List<Total> columns(List<FileSummary> all) {
+    return shown(all)
+        .flatMap(file -> file.columns().stream())
+        .collect(
+            Collectors.groupingBy(
+                column -> List.of(column.name(), column.type()),
+                LinkedHashMap::new,
+                Collectors.toList()))
+        .values()
+        .stream()
+        .map(InspectReport::sum)
+        .toList();
   }
 
-  /** A dictionary is a segment's own, so the largest one stands for the column. */
-  private static FileSummary.Column sum(FileSummary.Column left, FileSummary.Column right) {
-    Long cardinality = ObjectUtils.max(left.cardinality(), right.cardinality());
-    return new FileSummary.Column(
-        left.name(), left.type(), left.bytes() + right.bytes(), cardinality);
+  /** A dictionary is a segment's own, so only its values tell what several hold together. */
+  private static Total sum(List<FileSummary.Column> parts) {
+    FileSummary.Column first = parts.get(0);
+    long bytes = parts.stream().mapToLong(FileSummary.Column::bytes).sum();
+    LongSummaryStatistics sizes =
+        parts.stream()
+            .map(FileSummary.Column::cardinality)
+            .filter(Objects::nonNull)
+            .mapToLong(size -> size)
+            .summaryStatistics();
+    List<DistinctCount> values =
+        parts.stream().map(FileSummary.Column::values).filter(Objects::nonNull).toList();
+    if (sizes.getCount() == 0) {
+      return new Total(first.name(), first.type(), bytes, null, null);
+    } else if (parts.size() == 1 || values.size() < parts.size()) {
+      return new Total(
+          first.name(),
+          first.type(),
+          bytes,
+          sizes.getMax(),
+          parts.size() == 1 ? "exact" : "minimum");
+    }
+    long estimate = values.stream().reduce(DistinctCount::plus).orElseThrow().estimate();
+    return new Total(
+        first.name(),
+        first.type(),
+        bytes,
+        Math.max(sizes.getMax(), Math.min(estimate, sizes.getSum())),
+        "estimate");
   }
 
   private List<Map<String, @Nullable Object>> rows(List<FileSummary> all) {
@@ -88,7 +133,13 @@ public record InspectReport(List<FileSummary> files, int rowsWanted) {
     return text.toString();
   }
 
+  /** The bars get the room that the other columns leave. */
   private static TextTable segmentTable(List<FileSummary> all) {
+    int room = TextTable.MAX_WIDTH - segmentTable(all, 1).width() + 1;
+    return segmentTable(all, Math.max(1, Math.min(BAR, room)));
+  }
+
+  private static TextTable segmentTable(List<FileSummary> all, int longestBar) {
     long maxRows = Math.max(1, all.stream().mapToLong(FileSummary::rows).max().orElse(0));
     TextTable table = new TextTable().add("interval", "version", "shard", "rows", "size", "");
     FileSummary before = null;
@@ -97,9 +148,14 @@ public record InspectReport(List<FileSummary> files, int rowsWanted) {
           before != null
               && before.interval().equals(file.interval())
               && before.version().equals(file.version());
-      String bar = "#".repeat((int) Math.ceil((double) (file.rows() * BAR) / (double) maxRows));
+      String bar =
+          "#".repeat((int) Math.ceil((double) (file.rows() * longestBar) / (double) maxRows));
       table.add(
-          same ? "" : file.interval().replace(":00.000Z", "Z"),
+          same
+              ? ""
+              : file.interval()
+                  .replace(":00.000Z", "Z")
+                  .replaceFirst("(.*)T00:00Z/(.*)T00:00Z", "$1/$2"),
           same ? "" : file.version(),
           file.shard(),
           Messages.number(file.rows()),
@@ -112,9 +168,11 @@ public record InspectReport(List<FileSummary> files, int rowsWanted) {
 
   private static TextTable columnTable(List<FileSummary> all) {
     TextTable table = new TextTable().add("column", "type", "bytes", "cardinality");
-    for (FileSummary.Column column : columns(all)) {
+    for (Total column : columns(all)) {
       String cardinality =
-          column.cardinality() == null ? "" : Messages.number(column.cardinality());
+          column.cardinality() == null
+              ? ""
+              : QUALIFIERS.get(column.cardinalityIs()) + Messages.number(column.cardinality());
       table.add(column.name(), column.type(), Report.size(column.bytes()), cardinality);
     }
     return table;

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a stream that has ended did.
  *
- * @param counters of the epochs that this command has finished
+ * @param counters of the epochs that this command has finished or stopped in
  * @param segments how many this command published
  * @param savepoint what the next start goes on from, or null if everything is published
  * @param offsets the next to read, if everything is published
@@ -31,7 +31,10 @@ public record StreamReport(
   private String text() {
     String published = "Published " + Messages.count(segments, "segment") + ". ";
     if (savepoint != null) {
-      return published + "Stopped. The next start goes on from " + savepoint;
+      return published
+          + Messages.count(counters.read(), "row")
+          + " read. Stopped. The next start goes on from "
+          + savepoint;
     }
     return published
         + Messages.count(counters.read(), "row")

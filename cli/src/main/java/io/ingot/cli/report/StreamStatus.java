@@ -2,6 +2,7 @@ package io.ingot.cli.report;
 
 import io.ingot.core.Messages;
 import io.ingot.job.operator.AuditOperator;
+import io.ingot.job.operator.RowCounters;
 import io.ingot.job.plan.StreamTime;
 import io.ingot.kafka.KafkaParseOperator;
 import io.ingot.sink.SegmentSink;
@@ -16,6 +17,7 @@ import java.util.Set;
 public final class StreamStatus implements AutoCloseable {
   private final Console console;
   private final Set<Object> warned = new HashSet<>();
+  private Map<String, Object> latest = Map.of();
 
   public StreamStatus(Console console) {
     this.console = console;
@@ -27,7 +29,18 @@ public final class StreamStatus implements AutoCloseable {
     console.warn("restarting from the last checkpoint, after: " + reason);
   }
 
+  /** Takes the last counters of a job. */
+  public void ended(Map<String, Object> counters) {
+    latest = counters;
+  }
+
+  /** The rows of the epoch, as far as the job has told. */
+  public RowCounters rows() {
+    return AuditOperator.countersSoFar(latest);
+  }
+
   public void show(Map<String, Object> counters) {
+    latest = counters;
     if (counters.get(AuditOperator.WARNINGS) instanceof List<?> warnings) {
       for (Object warning : warnings) {
         if (warned.add(warning)) {

@@ -170,7 +170,11 @@ final class EmbeddedFlink implements FlinkRunner {
       }
     }
     try {
-      result.get().toJobExecutionResult(getClass().getClassLoader());
+      status.ended(
+          result
+              .get()
+              .toJobExecutionResult(getClass().getClassLoader())
+              .getAllAccumulatorResults());
     } catch (JobExecutionException e) {
       throw restarts.explain(e);
     }

@@ -7,6 +7,7 @@ import io.ingot.job.Deployment;
 import io.ingot.job.IngotJob;
 import io.ingot.job.JobInput;
 import io.ingot.job.StreamTables;
+import io.ingot.job.operator.RowCounters;
 import io.ingot.job.plan.IngestPlan;
 import io.ingot.job.plan.KafkaInput;
 import io.ingot.kafka.KafkaParseOperator;
@@ -45,10 +46,17 @@ final class StreamJob {
     this.context = context;
     this.state = state;
     this.kafka = kafka;
-    interrupted =
+    CompletableFuture<Void> requested =
         context.console().deployment() instanceof Deployment.Embedded embedded
             ? embedded.interrupts().get()
             : new CompletableFuture<>();
+    interrupted =
+        requested.thenRun(
+            () ->
+                context
+                    .console()
+                    .err()
+                    .println("\nStopping with a savepoint. A second Ctrl-C stops at once."));
   }
 
   boolean isInterrupted() {
@@ -59,8 +67,9 @@ final class StreamJob {
    * Runs until the job has reached its stop and published everything, or until an interrupt.
    *
    * @param stop null to go on for ever
+   * @return the rows of the epoch so far
    */
-  void run(
+  RowCounters run(
       IngestPlan spec,
       StreamTables tables,
       Map<TopicPartition, Position> start,
@@ -83,6 +92,7 @@ final class StreamJob {
       IngotJob.alone(env).add(spec.rows(), input, tables.output(spec, state.counters()));
       context.flink().executeUntil(env, "ingot " + spec.name(), status, interrupted, run);
       handedOver = context.flink().isDetached();
+      return status.rows();
     } finally {
       if (!handedOver) {
         tables.dictionaries().release();

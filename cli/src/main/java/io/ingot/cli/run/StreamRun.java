@@ -59,7 +59,7 @@ public final class StreamRun {
   private final TargetContext target;
   private final Set<String> deletedTopics = new HashSet<>();
 
-  /** The row counters of the epochs that this run has finished. */
+  /** The row counters of the epochs that this run has finished or stopped in. */
   private RowCounters counters = RowCounters.EMPTY;
 
   public StreamRun(
@@ -188,8 +188,8 @@ public final class StreamRun {
           "the spec has changed, so the rows that were read under the old one are published first, with its columns");
     }
     IngestPlan old = SpecReader.ofStream(epoch.spec(), spec, target);
-    job.run(old, tables(old, epoch, state.finishedFile()), epoch.startPositions(), Map.of());
-    afterJob();
+    afterJob(
+        job.run(old, tables(old, epoch, state.finishedFile()), epoch.startPositions(), Map.of()));
   }
 
   private void read(
@@ -210,17 +210,17 @@ public final class StreamRun {
     Map<TopicPartition, Position> start = new HashMap<>(beginnings);
     ends.forEach((partition, end) -> start.putIfAbsent(partition, end.at(0, Optional.empty())));
     start.putAll(epoch.startPositions());
-    job.run(
-        spec,
-        tables(spec, epoch, state.finishedFile()),
-        start,
-        until == StreamStart.Until.LATEST ? ends : null);
-    afterJob();
+    afterJob(
+        job.run(
+            spec,
+            tables(spec, epoch, state.finishedFile()),
+            start,
+            until == StreamStart.Until.LATEST ? ends : null));
   }
 
-  private void afterJob() throws IOException {
+  private void afterJob(RowCounters soFar) throws IOException {
     if (!context.flink().isDetached()) {
-      counters = counters.plus(closeEpoch());
+      counters = counters.plus(state.finished() == null ? soFar : closeEpoch());
     }
   }
 

@@ -14,6 +14,7 @@ import io.ingot.state.TallyCodec;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.flink.api.common.accumulators.ListAccumulator;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
@@ -34,6 +35,9 @@ public final class AuditOperator extends AbstractStreamOperator<WindowSummary>
     implements OneInputStreamOperator<ParserNote, WindowSummary> {
   /** The accumulator that lists the warnings so far. */
   public static final String WARNINGS = "ingot.warnings";
+
+  /** With an outcome's name, the accumulator that counts its rows, restored ones included. */
+  private static final String ROWS = "ingot.rows.";
 
   private static final long serialVersionUID = 1L;
 
@@ -69,6 +73,7 @@ public final class AuditOperator extends AbstractStreamOperator<WindowSummary>
     check = new InputCheck(spec.badRows());
     stats = new InputStats();
     savedStats.get().forEach(stats::add);
+    accumulate(stats);
     // Parsers send both before each barrier, so at a checkpoint the two agree.
     summarized = stats.stored();
   }
@@ -83,10 +88,26 @@ public final class AuditOperator extends AbstractStreamOperator<WindowSummary>
           .filter(warning -> !stats.warnings().contains(warning))
           .forEach(warnings::add);
       stats.add(note.stats());
+      accumulate(note.stats());
       Failures.guard(() -> check.checkCount(stats));
     } else {
       reject(((ParserNote.OfReject) record.getValue()).reject());
     }
+  }
+
+  private void accumulate(InputStats more) {
+    for (InputStats.Outcome outcome : InputStats.Outcome.values()) {
+      getRuntimeContext().getLongCounter(ROWS + outcome).add(more.count(outcome));
+    }
+  }
+
+  /** What a job's accumulators say of its rows, for one that has not reached its input's end. */
+  public static RowCounters countersSoFar(Map<String, Object> accumulators) {
+    InputStats soFar = new InputStats();
+    for (InputStats.Outcome outcome : InputStats.Outcome.values()) {
+      soFar.add(outcome, accumulators.get(ROWS + outcome) instanceof Long rows ? rows : 0);
+    }
+    return RowCounters.of(soFar, List.of());
   }
 
   private void reject(Reject reject) {

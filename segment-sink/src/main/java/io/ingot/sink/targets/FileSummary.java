@@ -1,5 +1,7 @@
 package io.ingot.sink.targets;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import io.ingot.core.column.DistinctCount;
 import io.ingot.io.storage.Location;
 import io.ingot.sink.commit.CommitLog;
 import io.ingot.sink.commit.CommittedFile;
@@ -63,6 +65,19 @@ public record FileSummary(
     return summaries;
   }
 
-  /** One column of it. */
-  public record Column(String name, String type, long bytes, @Nullable Long cardinality) {}
+  /**
+   * One column of it.
+   *
+   * @param values what its dictionary holds, if that can be compared with other files'
+   */
+  public record Column(
+      String name,
+      String type,
+      long bytes,
+      @Nullable Long cardinality,
+      @JsonIgnore @Nullable DistinctCount values) {
+    public Column(String name, String type, long bytes, @Nullable Long cardinality) {
+      this(name, type, bytes, cardinality, null);
+    }
+  }
 }

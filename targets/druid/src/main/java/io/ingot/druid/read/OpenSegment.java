@@ -7,6 +7,7 @@ import com.google.common.collect.ImmutableList;
 import io.ingot.core.DruidJson;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
+import io.ingot.core.column.DistinctCount;
 import io.ingot.core.field.StoredSketch;
 import io.ingot.core.schema.Schema;
 import io.ingot.core.scratch.Scratch;
@@ -36,7 +37,9 @@ import org.apache.druid.segment.QueryableIndexCursorFactory;
 import org.apache.druid.segment.column.BaseColumn;
 import org.apache.druid.segment.column.ColumnCapabilities;
 import org.apache.druid.segment.column.ColumnConfig;
+import org.apache.druid.segment.column.ColumnHolder;
 import org.apache.druid.segment.column.DictionaryEncodedColumn;
+import org.apache.druid.segment.column.ValueType;
 import org.apache.druid.segment.data.ObjectStrategy;
 import org.apache.druid.segment.nested.StructuredData;
 import org.apache.druid.segment.serde.ComplexMetricSerde;
@@ -124,6 +127,22 @@ public final class OpenSegment implements StoredRows {
       return values instanceof DictionaryEncodedColumn<?> encoded && encoded.getCardinality() >= 0
           ? Long.valueOf(encoded.getCardinality())
           : null;
+    }
+  }
+
+  /** What a string column's dictionary holds. */
+  @Nullable DistinctCount distinctValues(String column) throws IOException {
+    ColumnHolder holder = requireNonNull(index.getColumnHolder(column));
+    try (BaseColumn values = (BaseColumn) holder.getColumn()) {
+      if (!holder.getCapabilities().is(ValueType.STRING)
+          || !(values instanceof DictionaryEncodedColumn<?> encoded)) {
+        return null;
+      }
+      DistinctCount count = new DistinctCount();
+      for (int id = 0; id < encoded.getCardinality(); id++) {
+        count.add((String) encoded.lookupName(id));
+      }
+      return count;
     }
   }
 

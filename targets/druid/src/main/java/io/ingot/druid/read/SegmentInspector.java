@@ -107,7 +107,8 @@ public final class SegmentInspector {
                 name,
                 segment.typeOf(name),
                 bytes.getOrDefault(name, 0L),
-                segment.cardinality(name)));
+                segment.cardinality(name),
+                segment.distinctValues(name)));
       }
       Location.Entry stored = requireNonNull(file.entry());
       return new FileSummary(
