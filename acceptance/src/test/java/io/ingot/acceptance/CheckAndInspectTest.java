@@ -8,11 +8,18 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.ingot.acceptance.harness.Events;
 import io.ingot.acceptance.harness.Job;
 import io.ingot.acceptance.harness.Json;
+import io.ingot.cli.Main;
+import io.ingot.cli.report.Console;
+import io.ingot.job.Deployment;
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.zip.GZIPOutputStream;
@@ -99,6 +106,32 @@ class CheckAndInspectTest {
     String text = Job.command(folder, "inspect", "out", "--rows=1").out();
     assertThat(text).contains(value + "a", value + "b", value + "c");
     assertThat(text.lines()).allMatch(line -> line.length() <= 100);
+  }
+
+  @Test
+  void aSpecComesFromStandardInputAndIsFilledIn() throws IOException {
+    new Job(folder)
+        .rows("d: 'a'", "ts: '2024-03-02', d: 'b'")
+        .set("io", "inputSpec: {type: 'static', paths: '${folder}'}")
+        .writeSpec();
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    PrintStream printed = new PrintStream(out, true, UTF_8);
+    Console console =
+        new Console(
+            folder,
+            new ByteArrayInputStream(Files.readAllBytes(folder.resolve("spec.json"))),
+            printed,
+            printed,
+            false,
+            false,
+            new Deployment.Embedded(CompletableFuture::new));
+
+    assertThat(
+            Main.execute(
+                console, "check", "-", "--set", "folder=in", "--interval", "2024-03-02/P1D"))
+        .isZero();
+    assertThat(out.toString(UTF_8)).contains("\"processed\":1", "\"thrownAway\":1", "\"d\":\"b\"");
+    assertThat(Job.command(folder, "run", "spec.json").err()).contains("--set folder=VALUE");
   }
 
   @Test

@@ -129,6 +129,11 @@ class InitTest {
     assertThat(refusal(serials)).contains("excel");
     assertThat(rows(serials, "--time-column", "when", "--time-format", "excel"))
         .containsExactlyElementsOf(ROWS);
+    assertThat(refusal("ts;a\n2024-03-01;\"x;y\"\n2024-03-01;z\n"))
+        .contains("line 2", "--keep-quotes");
+    assertThat(refusal("ts,a,a\n2024-03-01,1,2\n")).contains("--columns");
+    assertThat(refusal("ts,__time\n2024-03-01,5\n", "--time-column", "ts"))
+        .contains("only be the time");
     assertThat(refusal("order,n\n1709287200,1\n"))
         .contains("\"order\" may be times", "--time-column");
     assertThat(refusal("ts,n\n1709287200000,1\n1709287200000,1\n1709287200,1\n"))

@@ -80,7 +80,7 @@ final class Column {
   /** The name under which it is stored, without what a column's name cannot hold. */
   String name() {
     String name = layout.bare(field()).replaceAll("\\s*[,\\r\\n][,\\s]*", " ");
-    return name.isEmpty() || name.matches("__time|index\\.drd|metadata\\.drd") ? name + "_" : name;
+    return name.isEmpty() || name.matches("index\\.drd|metadata\\.drd") ? name + "_" : name;
   }
 
   boolean isCalled(String given) {
@@ -141,6 +141,12 @@ final class Column {
     children.computeIfAbsent(key, this::child).add(nested);
   }
 
+  static UsageException splitQuotes(String place) {
+    return new UsageException(
+        place
+            + ". Only with commas as the delimiter can a quoted value hold the delimiter or a line break; save the file with commas, or give --keep-quotes if its quotes are plain text");
+  }
+
   private Column child(String key) {
     List<String> keys = new ArrayList<>(path);
     keys.add(key);
@@ -150,13 +156,12 @@ final class Column {
   private void addText(Field field, String raw) {
     if (layout.keepsQuotes() && raw.trim().startsWith("\"")) {
       if (CharMatcher.is('"').countIn(raw) % 2 == 1) {
-        throw new UsageException(
+        throw splitQuotes(
             "the value "
                 + Messages.quote(raw)
                 + " in the column "
                 + Messages.quote(name())
-                + " opens a quote and does not close it. Only with commas as the delimiter can a quoted value hold the delimiter or a line break;"
-                + " save the file with commas, or give --keep-quotes if its quotes are plain text");
+                + " opens a quote and does not close it");
       }
       quoted |= Layout.isQuoted(raw.trim());
     }

@@ -95,7 +95,8 @@ final class Columns {
     List<Column> likely =
         Stream.concat(
                 all.stream()
-                    .filter(column -> SURE_NAMES.contains(lower(column)) && !column.isEmpty()),
+                    .filter(column -> SURE_NAMES.contains(lower(column)) && !column.isEmpty())
+                    .sorted(Comparator.comparingInt(column -> SURE_NAMES.indexOf(lower(column)))),
                 possible.stream()
                     .filter(
                         column ->

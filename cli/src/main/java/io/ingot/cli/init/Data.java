@@ -1,6 +1,5 @@
 package io.ingot.cli.init;
 
-import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -119,11 +118,15 @@ final class Data {
 
   /** The parser's own message is left out, as it quotes text that may be a password. */
   static ObjectNode parse(String option, String json) {
+    String complaint = option + " must be a JSON object";
     try {
-      return requireNonNull(new ObjectMapper().readerFor(ObjectNode.class).readValue(json));
-    } catch (JsonProcessingException | ClassCastException e) {
-      throw new UsageException(option + " must be a JSON object");
+      if (new ObjectMapper().readTree(json) instanceof ObjectNode object) {
+        return object;
+      }
+    } catch (JsonProcessingException e) {
+      throw new UsageException(complaint);
     }
+    throw new UsageException(complaint);
   }
 
   boolean isTopic() {

@@ -78,6 +78,10 @@ public final class SpecGuess {
       if (reject.reason().contains("\"encoding\"")) {
         throw new UsageException(
             reject.describe() + "\n  for init, that is --encoding windows-1252");
+      } else if (layout.keepsQuotes()
+          && reject.row().contains("\"")
+          && reject.reason().contains("cannot hold the delimiter")) {
+        throw Column.splitQuotes(reject.describe());
       } else if (columns.rows() == 0) {
         throw new UsageException("no row can be read: " + reject.describeWithRow());
       }
@@ -134,6 +138,10 @@ public final class SpecGuess {
       // A delimiter at the end of each line makes a column without a name or a value.
       if (column.equals(time) || (column.isEmpty() && column.name().matches("column_\\d+"))) {
         continue;
+      }
+      if (column.field().equals("__time")) {
+        throw new UsageException(
+            "the data has a column \"__time\", which can only be the time; give --time-column __time, or rename it");
       }
       Column.Storage storage = column.storage(sawAll, notes);
       if (storage.type().equals("string")) {

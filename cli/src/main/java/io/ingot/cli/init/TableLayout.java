@@ -109,6 +109,11 @@ final class TableLayout {
     int skipped = options.skipRows != null ? options.skipRows : start == 0 ? 0 : linesAbove(start);
     ObjectNode format = format();
     if (hasHeader && options.columns.isEmpty()) {
+      List<String> names = rows.get(start).stream().filter(name -> !name.isBlank()).toList();
+      if (names.stream().distinct().count() < names.size()) {
+        throw new UsageException(
+            "the header " + shown(start) + " has a name twice; name the columns with --columns");
+      }
       format.put("findColumnsFromHeader", true);
     } else {
       ArrayNode columns = format.put("findColumnsFromHeader", false).putArray("columns");
