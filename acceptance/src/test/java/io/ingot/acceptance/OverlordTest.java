@@ -175,7 +175,9 @@ class OverlordTest {
     publish("d: 'day', ts: '2024-03-09'");
 
     assertThat(
-            job.rows("d: 'x', ts: '2024-04-01T01:00'", "d: 'x', ts: '2024-04-01T09:00'")
+            job.file(
+                    "in/more.json",
+                    Job.lines("d: 'x', ts: '2024-04-01T01:00'", "d: 'x', ts: '2024-04-01T09:00'"))
                 .failure(1, overlord))
         .contains("offers the interval 2024-04-01T01:00");
 
@@ -251,7 +253,7 @@ class OverlordTest {
             segment.toString().getBytes(UTF_8),
             name);
     try {
-      assertThat(job.rows("d: 'b'").failure(1, overlord))
+      assertThat(job.file("in/more.json", Job.lines("d: 'b'")).failure(1, overlord))
           .contains("32,767 partition numbers", "compact");
     } finally {
       druid.database().sql("DELETE FROM druid_segments WHERE dataSource = ?", name);

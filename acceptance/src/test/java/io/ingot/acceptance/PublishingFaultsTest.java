@@ -245,7 +245,9 @@ class PublishingFaultsTest {
                     prefix + seed + ":" + n));
       }
       runThroughFaults(
-          job.set("io", "appendToExisting: " + append).rows(rows.toArray(String[]::new)),
+          job.set("io", "appendToExisting: " + append)
+              .set("io", "inputSpec: {type: 'static', paths: 'in/" + seed + ".json'}")
+              .file("in/" + seed + ".json", Job.lines(rows.toArray(String[]::new))),
           random,
           injected);
     }

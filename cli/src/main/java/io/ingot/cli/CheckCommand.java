@@ -5,20 +5,26 @@ import static java.util.Objects.requireNonNull;
 import io.ingot.cli.report.CheckReport;
 import io.ingot.cli.report.Console;
 import io.ingot.cli.run.Inputs;
+import io.ingot.cli.run.NewFiles;
 import io.ingot.cli.run.Reindexing;
 import io.ingot.cli.run.Storage;
 import io.ingot.cli.sample.Sample;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.UsageException;
+import io.ingot.io.storage.Location;
 import io.ingot.job.plan.BatchInput;
 import io.ingot.job.plan.IngestPlan;
 import io.ingot.job.plan.IngotOptions;
 import io.ingot.job.plan.KafkaInput;
+import io.ingot.sink.commit.Change;
+import io.ingot.sink.commit.CommitProtocol;
+import io.ingot.sink.commit.Proposal;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ConfigurationUtils;
@@ -54,10 +60,13 @@ final class CheckCommand implements Callable<Integer> {
       names = "--output",
       paramLabel = "URI",
       order = 1,
-      description = "Where the job would write, which is where reindexing looks for segments.")
+      description =
+          "Where the job would write, which is where it finds the segments that it reindexes or replaces.")
   @Nullable String output;
 
   @Mixin SpecArguments parameters = new SpecArguments();
+  @Mixin ShrinkArguments shrink = new ShrinkArguments();
+
   @Mixin DruidArguments druid = new DruidArguments();
   @Mixin ConfigArguments settings = new ConfigArguments();
 
@@ -72,6 +81,7 @@ final class CheckCommand implements Callable<Integer> {
       config.set(IngotOptions.OUTPUT, output);
     }
     druid.applyTo(config);
+    shrink.applyTo(config);
     IngotOptions.validate(config);
     int status = 0;
     for (String file : specs) {
@@ -91,16 +101,49 @@ final class CheckCommand implements Callable<Integer> {
   private void check(String file, Configuration config, CheckReport report) throws IOException {
     Storage withoutSpec = new Storage(console, config);
     IngestPlan spec = parameters.read(file, console, withoutSpec, report::warn);
-    Sample sample;
-    if (spec.mode() instanceof BatchInput input) {
-      Storage storage = withoutSpec.forSpec(spec);
-      Inputs inputs = Inputs.find(report::warn, storage, spec, input, storage.outputOf(spec));
-      spec = Reindexing.settle(spec, input, inputs, storage.outputOf(spec));
-      Path temporary = Path.of(ConfigurationUtils.parseTempDirectories(config)[0]);
-      sample = Sample.ofFiles(spec.rows(), inputs.parts(), temporary);
-    } else {
-      sample = Sample.ofTopic(spec.rows(), (KafkaInput) spec.mode());
+    if (!(spec.mode() instanceof BatchInput input)) {
+      add(Sample.ofTopic(spec.rows(), (KafkaInput) spec.mode()), spec, report);
+      return;
     }
+    Storage storage = withoutSpec.forSpec(spec);
+    Location folder = storage.outputOf(spec);
+    Inputs inputs = Inputs.find(report::warn, storage, spec, input, folder);
+    spec = Reindexing.settle(spec, input, inputs, folder);
+    // A spec alone must not lead to a server or a bucket, which this machine may not reach.
+    boolean compares =
+        output != null
+            || druid.overlord != null
+            || (folder != null && folder.isLocal() && !spec.target().publisher().isLive());
+    if (compares && folder != null) {
+      NewFiles fresh = NewFiles.find(spec, inputs, folder, config, report::warn);
+      report.skips(fresh.skipped());
+      inputs = fresh.inputs();
+      if (inputs.parts().isEmpty()) {
+        return;
+      }
+    }
+    Path temporary = Path.of(ConfigurationUtils.parseTempDirectories(config)[0]);
+    Sample sample = Sample.ofFiles(spec.rows(), inputs.parts(), temporary);
+    add(sample, spec, report);
+    if (compares && !spec.intent().append()) {
+      Location root = (folder == null ? storage.locate(spec.name()) : folder).parent();
+      CommitProtocol protocol = spec.tables().get(0).protocol(root, config);
+      Proposal proposal = sample.proposal(spec.intent().restingOn(inputs.basis()));
+      List<Change> changes =
+          protocol.ask(() -> protocol.publisher().changes(protocol.log(), proposal));
+      report.replaces(changes);
+      Optional<String> refusal =
+          config.get(IngotOptions.ALLOW_SHRINK)
+              ? Optional.empty()
+              : Change.refusal(spec.name(), changes);
+      if (refusal.isPresent() && sample.isWhole()) {
+        throw new IngotException(refusal.get() + "\n  If the loss is meant, give --allow-shrink.");
+      }
+      refusal.ifPresent(reason -> report.warn("by an estimate from a sample, " + reason));
+    }
+  }
+
+  private static void add(Sample sample, IngestPlan spec, CheckReport report) {
     report.add(sample);
     sample.checkJob(spec.emptiesIntervals());
   }

@@ -7,6 +7,7 @@ import io.ingot.cli.report.Published;
 import io.ingot.core.IngotException;
 import io.ingot.core.UsageException;
 import io.ingot.io.storage.Location;
+import io.ingot.job.plan.IngotOptions;
 import io.ingot.sink.commit.Backlog;
 import io.ingot.sink.commit.Outcome;
 import io.ingot.sink.commit.Publisher;
@@ -25,7 +26,7 @@ import picocli.CommandLine.Mixin;
     header = "Publish what earlier runs wrote.",
     description = {
       "",
-      "Each run replaces or appends, as its spec said, oldest first. What the server already has is left alone, so a second call changes nothing. It also finishes a run that failed while publishing.",
+      "Each run replaces or appends, as its spec said, oldest first. What the server already has is left alone, so a second call changes nothing. It also finishes a run that failed while publishing. With --allow-shrink it finishes the latest run that was refused for losing events, also where no server is named.",
       ""
     },
     footer = {
@@ -39,6 +40,8 @@ final class PublishCommand implements Callable<Integer> {
 
   @Mixin FolderArguments arguments = new FolderArguments();
 
+  @Mixin ShrinkArguments shrink = new ShrinkArguments();
+
   @Mixin WaitArguments waiting = new WaitArguments();
 
   PublishCommand(Console console) {
@@ -49,8 +52,13 @@ final class PublishCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     FolderArguments.Opened opened = arguments.open(console);
     waiting.applyTo(opened.config());
+    shrink.applyTo(opened.config());
+    boolean allowShrink = opened.config().get(IngotOptions.ALLOW_SHRINK);
     List<FolderArguments.StoredTable> tables = new ArrayList<>(opened.tables());
-    tables.removeIf(table -> !table.protocol().publisher().isLive());
+    // With no server, all that can be left to do is a run that was refused.
+    if (!allowShrink || tables.stream().anyMatch(table -> table.protocol().publisher().isLive())) {
+      tables.removeIf(table -> !table.protocol().publisher().isLive());
+    }
     if (tables.isEmpty()) {
       throw new UsageException(
           "say where to publish, with --overlord URL or a --spec that has a metadataUpdateSpec or a target with a server");
@@ -67,9 +75,9 @@ final class PublishCommand implements Callable<Integer> {
     Waiter waiter = waiting.waiter(tables.get(0).target().type(), publisher, opened.context());
     List<Outcome> outcomes = new ArrayList<>();
     for (FolderArguments.StoredTable table : tables) {
-      outcomes.addAll(Backlog.publish(table.protocol(), console::warn));
+      outcomes.addAll(Backlog.publish(table.protocol(), allowShrink, console::warn));
     }
-    if (outcomes.isEmpty()) {
+    if (outcomes.isEmpty() && publisher.isLive()) {
       throw new IngotException(
           "no run in "
               + arguments.directory

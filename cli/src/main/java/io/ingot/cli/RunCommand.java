@@ -78,10 +78,12 @@ final class RunCommand implements Callable<Integer> {
   @Option(
       names = "--again",
       order = 5,
-      description = "Append although the same spec has appended the same files before.")
+      description = "Append every input file, also those that have been appended before.")
   boolean again;
 
   @Mixin SpecArguments parameters = new SpecArguments();
+  @Mixin ShrinkArguments shrink = new ShrinkArguments();
+
   @Mixin DruidArguments druid = new DruidArguments();
 
   @Mixin StreamArguments stream = new StreamArguments();
@@ -104,6 +106,7 @@ final class RunCommand implements Callable<Integer> {
       config.set(CoreOptions.DEFAULT_PARALLELISM, parallelism);
     }
     druid.applyTo(config);
+    shrink.applyTo(config);
     waiting.applyTo(config);
     IngotOptions.validate(config);
     try (FlinkRunner flink = FlinkRunner.start(console, config)) {

@@ -5,8 +5,10 @@ import io.ingot.core.Messages;
 import io.ingot.io.storage.Location;
 import io.ingot.job.operator.AuditFiles;
 import io.ingot.job.plan.IngestPlan;
+import io.ingot.job.plan.IngotOptions;
 import io.ingot.job.plan.View;
 import io.ingot.sink.commit.BatchCommitter;
+import io.ingot.sink.commit.Intent;
 import io.ingot.sink.commit.Outcome;
 import io.ingot.sink.commit.RunId;
 import io.ingot.sink.commit.RunStart;
@@ -36,14 +38,16 @@ public record BatchTables(
       Deployment deployment) {
     List<BatchCommitter> committers = new ArrayList<>();
     for (IngestPlan.PlannedTable table : spec.tables()) {
+      Intent intent = spec.intentOf(table);
       committers.add(
           new BatchCommitter(
               table.protocol(folder.parent(), config),
               RunId.create(spec.identity() + inputIdentity),
-              spec.intentOf(table),
+              config.get(IngotOptions.ALLOW_SHRINK) ? intent.allowingShrink(true) : intent,
               committers.isEmpty()
                   ? spec.views().stream().map(View::bucketing).toList()
-                  : List.of()));
+                  : List.of(),
+              committers.isEmpty() ? null : committers.get(0)));
     }
     BatchCommitter base = committers.get(0);
     // An application's main method runs again at each failover, and must then find the claim of the

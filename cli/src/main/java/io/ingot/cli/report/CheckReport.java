@@ -8,6 +8,7 @@ import io.ingot.core.Messages;
 import io.ingot.core.audit.InputCheck;
 import io.ingot.core.audit.InputStats;
 import io.ingot.job.operator.RowCounters;
+import io.ingot.sink.commit.Change;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -19,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 public final class CheckReport {
   private final String spec;
   private final List<String> warnings = new ArrayList<>();
+  private List<Change> changes = List.of();
+  private int skipped;
   private @Nullable Sample sample;
   private @Nullable String error;
 
@@ -34,6 +37,15 @@ public final class CheckReport {
     sample = read;
     warnings.addAll(InputCheck.warnings(read.stats()));
     read.firstRejects().forEach(reject -> warnings.add("a bad row: " + reject.describe()));
+  }
+
+  public void replaces(List<Change> intervals) {
+    changes = intervals;
+  }
+
+  /** Counts the input files that an earlier append has committed. */
+  public void skips(int files) {
+    skipped = files;
   }
 
   public void fail(String message) {
@@ -56,6 +68,10 @@ public final class CheckReport {
             .put("ok", error == null)
             .put("error", error);
     warnings.forEach(json.putArray("warnings")::add);
+    if (skipped > 0) {
+      json.put("skippedFiles", skipped);
+    }
+    ChangeTable.addTo(json, changes);
     if (sample != null) {
       InputStats stats = sample.stats();
       json.setAll(RowCounters.of(stats, List.of()).toJson());
@@ -77,6 +93,9 @@ public final class CheckReport {
   private String text() {
     StringJoiner text =
         new StringJoiner("\n", "", "\n").add(spec + (error == null ? ": ok" : ": FAILS"));
+    if (skipped > 0) {
+      text.add("  Skips " + Messages.count(skipped, "file") + ", appended earlier");
+    }
     if (sample == null || sample.stats().stored() == 0) {
       return text.toString();
     }
@@ -99,9 +118,10 @@ public final class CheckReport {
     String segments =
         Messages.number(sample.shards()) + " in " + Messages.count(sample.intervals(), "interval");
     facts.add("Segments", whole ? segments : "about " + segments);
-    return text.add(facts.indented())
-        .add("")
-        .add(TextTable.ofRows(sample.firstRows()).indented())
-        .toString();
+    text.add(facts.indented());
+    if (!changes.isEmpty()) {
+      text.add("").add(ChangeTable.text(changes));
+    }
+    return text.add("").add(TextTable.ofRows(sample.firstRows()).indented()).toString();
   }
 }

@@ -5,6 +5,7 @@ import io.ingot.core.Messages;
 import io.ingot.core.partition.Partitioning;
 import io.ingot.io.storage.Location;
 import io.ingot.job.operator.RowCounters;
+import io.ingot.sink.commit.Change;
 import io.ingot.sink.commit.CommitRecord;
 import io.ingot.sink.commit.Outcome;
 import io.ingot.sink.commit.Publisher;
@@ -20,8 +21,16 @@ import java.util.StringJoiner;
  * What a finished job did: a table for a person, or one line of JSON for a script.
  *
  * @param published the base's commit, then each view's
+ * @param changes what the base's commit did to the intervals that held rows
+ * @param skipped how many input files an earlier append had committed
  */
-public record Report(RowCounters counters, Location folder, Published published, Instant started) {
+public record Report(
+    RowCounters counters,
+    Location folder,
+    Published published,
+    Instant started,
+    List<Change> changes,
+    int skipped) {
 
   /** A shard this many times its target has a key too frequent to split. */
   private static final int OVERSIZED = 2;
@@ -102,6 +111,10 @@ public record Report(RowCounters counters, Location folder, Published published,
           .put("segments", view.files().size())
           .put("rowsAfterRollup", rows(view.files()));
     }
+    if (skipped > 0) {
+      json.put("skippedFiles", skipped);
+    }
+    ChangeTable.addTo(json, changes);
     return published.addTo(json);
   }
 
@@ -111,6 +124,9 @@ public record Report(RowCounters counters, Location folder, Published published,
     }
     List<Long> sizes = segments().stream().map(StagedFile::bytes).sorted().toList();
     StringJoiner table = new StringJoiner("\n");
+    if (skipped > 0) {
+      table.add(line("Files skipped", skipped, "appended earlier"));
+    }
     table.add(line("Rows read", counters.read(), ""));
     String reasons =
         Messages.number(counters.outsideIntervals())
@@ -135,6 +151,9 @@ public record Report(RowCounters counters, Location folder, Published published,
     }
     table.add(line("Time", String.format(Locale.ROOT, "%.1f s", seconds()), ""));
     table.add("Written to " + folder);
+    if (!changes.isEmpty()) {
+      table.add(ChangeTable.text(changes));
+    }
     return published.target().equals(Publisher.STORAGE)
         ? table.toString()
         : table.add(published.text()).toString();

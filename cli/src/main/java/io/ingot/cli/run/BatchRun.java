@@ -20,8 +20,10 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,8 +32,10 @@ import org.slf4j.LoggerFactory;
  *
  * @param inputIdentity the same for a rerun, which is how that finds the run before it
  * @param inputSize see {@link Progress}
+ * @param found null unless the input is files or segments
  */
-public record BatchRun(IngestPlan spec, JobInput input, String inputIdentity, long inputSize) {
+public record BatchRun(
+    IngestPlan spec, JobInput input, String inputIdentity, long inputSize, @Nullable Inputs found) {
   private static final Logger LOG = LoggerFactory.getLogger(BatchRun.class);
   private static final String REPORT = "report.json";
 
@@ -40,7 +44,8 @@ public record BatchRun(IngestPlan spec, JobInput input, String inputIdentity, lo
         spec.with(spec.intent().restingOn(found.basis())),
         JobInput.files(found.parts()),
         found.identity(),
-        found.bytes());
+        found.bytes(),
+        found);
   }
 
   /**
@@ -48,37 +53,63 @@ public record BatchRun(IngestPlan spec, JobInput input, String inputIdentity, lo
    * submitted.
    */
   public void execute(RunContext context) throws Exception {
+    if (found == null) {
+      run(context, 0);
+      return;
+    }
+    NewFiles fresh =
+        NewFiles.find(spec, found, context.folder(), context.config(), context.console()::warn);
+    Optional<Outcome> latest = fresh.settle(context.folder(), context.config());
+    if (latest.isPresent() && fresh.inputs().parts().isEmpty()) {
+      print(context, doNothing(context, List.of(latest.get()), fresh.skipped()));
+    } else {
+      of(fresh.spec(), fresh.inputs()).run(context, fresh.skipped());
+    }
+  }
+
+  private void run(RunContext context, int skipped) throws Exception {
     Console console = context.console();
     BatchTables tables =
         BatchTables.of(
             spec, context.folder(), inputIdentity, context.config(), console.deployment());
     List<Outcome> earlier = tables.start();
-    Report report;
-    if (earlier.isEmpty()) {
-      submit(context, tables);
-      if (context.flink().isDetached()) {
-        context.printSubmitted("report", tables.base().file(REPORT));
-        return;
-      }
-      report = writeReport(tables, context.started());
-    } else {
-      console.warn(
-          "the run "
-              + earlier.get(0).entry()
-              + " has already appended these files, so nothing is done; to append them once more, give --again");
-      context.flink().executeNothing();
-      report =
-          new Report(
-              RowCounters.EMPTY,
-              context.folder(),
-              new Published(tables.runner().target(), earlier),
-              context.started());
+    if (!earlier.isEmpty()) {
+      print(context, doNothing(context, earlier, skipped));
+      return;
     }
+    submit(context, tables, skipped);
+    if (context.flink().isDetached()) {
+      context.printSubmitted("report", tables.base().file(REPORT));
+    } else {
+      print(context, writeReport(tables, context.started(), skipped));
+    }
+  }
+
+  private Report doNothing(RunContext context, List<Outcome> earlier, int skipped)
+      throws Exception {
+    context
+        .console()
+        .warn(
+            "the run "
+                + earlier.get(0).entry()
+                + " has already appended these files, so nothing is done; to append them once more, give --again");
+    context.flink().executeNothing();
+    return new Report(
+        RowCounters.EMPTY,
+        context.folder(),
+        new Published(spec.target().publisher().address(), earlier),
+        context.started(),
+        List.of(),
+        skipped);
+  }
+
+  private void print(RunContext context, Report report) throws IOException {
+    Console console = context.console();
     report.published().await(context.waiter(), console::warn);
     report.print(console, spec.rows().partitioning());
   }
 
-  private void submit(RunContext context, BatchTables tables) throws Exception {
+  private void submit(RunContext context, BatchTables tables, int skipped) throws Exception {
     FlinkRunner flink = context.flink();
     JobOutput output = tables.output(spec);
     if (context.console().onCluster()) {
@@ -87,7 +118,7 @@ public record BatchRun(IngestPlan spec, JobInput input, String inputIdentity, lo
       Waiter waiter = flink.isDetached() ? context.waiter() : Waiter.NONE;
       output =
           output.endingWith(
-              () -> writeReport(tables, started).published().await(waiter, LOG::warn));
+              () -> writeReport(tables, started, skipped).published().await(waiter, LOG::warn));
     }
     boolean handedOver = false;
     try (Progress progress = new Progress(context.console(), inputSize)) {
@@ -106,7 +137,8 @@ public record BatchRun(IngestPlan spec, JobInput input, String inputIdentity, lo
     }
   }
 
-  private static Report writeReport(BatchTables tables, Instant started) throws IOException {
+  private static Report writeReport(BatchTables tables, Instant started, int skipped)
+      throws IOException {
     List<Outcome> outcomes = new ArrayList<>();
     for (BatchCommitter run : tables.committers()) {
       outcomes.add(run.outcome());
@@ -116,7 +148,9 @@ public record BatchRun(IngestPlan spec, JobInput input, String inputIdentity, lo
             RowCounters.readFrom(tables.counters()),
             tables.base().folder(),
             new Published(tables.runner().target(), outcomes),
-            started);
+            started,
+            tables.base().changes(),
+            skipped);
     tables.base().file(REPORT).replace((report.json() + "\n").getBytes(UTF_8));
     return report;
   }

@@ -38,8 +38,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param identity the same for a rerun, which is how that finds the run before it
  * @param basis null unless the job reads the datasource that it writes
+ * @param files those of the first part
+ * @param others the identity of the parts that are not those files, or empty if there are none
  */
-public record Inputs(List<InputPart> parts, String identity, Intent.@Nullable Basis basis) {
+public record Inputs(
+    List<InputPart> parts,
+    String identity,
+    Intent.@Nullable Basis basis,
+    List<InputLister.ListedFile> files,
+    String others) {
   private record ListingContext(
       Storage storage, @Nullable Location output, Consumer<String> warnings)
       implements InputLister.Context {
@@ -87,13 +94,18 @@ public record Inputs(List<InputPart> parts, String identity, Intent.@Nullable Ba
       storage.checkNotInInputBucket(output);
     }
     List<String> names = new ArrayList<>();
+    List<InputLister.ListedFile> files = new ArrayList<>();
+    List<String> others = new ArrayList<>();
     if (input.format() != null) {
       InputLister.Listing listing =
           InputLister.list(
               input.sources(), input.format(), read, new ListingContext(storage, output, warnings));
       parts.addAll(listing.parts());
       names.addAll(listing.identities());
+      files.addAll(listing.files());
+      others.add(listing.others());
     }
+    int listed = names.size();
     Intent.Basis basis = new Intent.Basis(new ArrayList<>(), new ArrayList<>());
     for (BatchInput.Stored stored : input.stored()) {
       Location elsewhere = storage.reindexFrom();
@@ -137,10 +149,13 @@ public record Inputs(List<InputPart> parts, String identity, Intent.@Nullable Ba
         used.forEach(segment -> basis.files().add(segment.file()));
       }
     }
+    others.addAll(names.subList(listed, names.size()));
     return new Inputs(
         parts,
         names.stream().sorted().collect(Collectors.joining()),
-        basis.intervals().isEmpty() ? null : basis);
+        basis.intervals().isEmpty() ? null : basis,
+        files,
+        others.stream().sorted().collect(Collectors.joining()));
   }
 
   private static List<FileSplit> slices(

@@ -47,7 +47,7 @@ final class Reprocessing {
     JobInput input =
         KafkaParseOperator.reading(
             kafka, new KafkaSource(topics, start, ends), new EventTime.AtEndOfInput(), null);
-    return new BatchRun(spec.replacing(interval), input, interval.toString(), records);
+    return new BatchRun(spec.replacing(interval), input, interval.toString(), records, null);
   }
 
   /** Replacing part of a segment's interval would hide the rest of it. */

@@ -23,12 +23,16 @@ import io.ingot.job.plan.KafkaInput;
 import io.ingot.kafka.record.KafkaRecords;
 import io.ingot.kafka.source.LatestRecords;
 import io.ingot.kafka.source.Topics;
+import io.ingot.sink.commit.Intent;
+import io.ingot.sink.commit.Proposal;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -49,6 +53,7 @@ public final class Sample implements RowReader.Output {
   private final Map<Window, WindowSummary> windows = new TreeMap<>();
   private final List<Map<String, @Nullable Object>> firstRows = new ArrayList<>();
   private final List<Reject> firstRejects = new ArrayList<>();
+  private final Set<String> discovered = new HashSet<>();
   private final InputCheck check;
   private final boolean ofStream;
   private final @Nullable Consumer<Map<String, Field>> watcher;
@@ -151,6 +156,9 @@ public final class Sample implements RowReader.Output {
     WindowSummary summary = windows.computeIfAbsent(bucket, WindowSummary::new);
     summary.addEvents(1);
     summary.addKey(keyHash);
+    if (spec.schema().discover()) {
+      discovered.addAll(values.of(row, 0, distinct).keySet());
+    }
     if (firstRows.size() < KEPT) {
       firstRows.add(values.of(row, 0, distinct));
     }
@@ -258,6 +266,26 @@ public final class Sample implements RowReader.Output {
                     rowsOf(summary) * scale(),
                     Math.round((double) summary.events() * scale())))
         .sum();
+  }
+
+  /** What a batch would store, if the rest of its input is like the sample. */
+  public Proposal proposal(Intent intent) {
+    Set<String> columns = new HashSet<>(discovered);
+    spec.schema().dimensions().forEach(dimension -> columns.add(dimension.name()));
+    spec.schema().metrics().forEach(metric -> columns.add(metric.name()));
+    return new Proposal(
+        // An interval that a sample misses need not be empty.
+        whole ? intent : intent.dropping(List.of()),
+        windows.values().stream()
+            .map(
+                summary ->
+                    new Proposal.Part(
+                        summary.window().interval(),
+                        Math.round(rowsOf(summary) * scale()),
+                        Math.round((double) summary.events() * scale())))
+            .toList(),
+        columns,
+        spec.schema().counter().orElse(null));
   }
 
   private double rowsOf(WindowSummary summary) {

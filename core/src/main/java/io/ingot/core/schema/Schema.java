@@ -6,8 +6,10 @@ import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.apache.druid.query.aggregation.CountAggregatorFactory;
 
 /**
  * The columns of the rows that a job stores.
@@ -100,6 +102,14 @@ public record Schema(
         .filter(dimension -> dimension.coordinates() != null && dimension.coordinates().size() > 1)
         .map(Dimension::name)
         .toList();
+  }
+
+  /** The name of a metric that counts every input row, if there is one. */
+  public Optional<String> counter() {
+    return metrics.stream()
+        .filter(metric -> metric.factory() instanceof CountAggregatorFactory)
+        .map(Metric::name)
+        .findFirst();
   }
 
   /** The names of the dictionaries that its metrics use. */

@@ -24,6 +24,7 @@ import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
+import org.jspecify.annotations.Nullable;
 
 /** Finds a job's files. Each is listed once, however many paths or links lead to it. */
 public final class InputLister {
@@ -35,6 +36,7 @@ public final class InputLister {
   private final Context context;
   private final Map<String, String> identityOfFile = new HashMap<>();
   private final List<FileSplit> files = new ArrayList<>();
+  private final List<ListedFile> listed = new ArrayList<>();
   private final List<InputPart> parts = new ArrayList<>();
   private final List<String> identities = new ArrayList<>();
 
@@ -56,8 +58,19 @@ public final class InputLister {
    * What the sources hold at this moment.
    *
    * @param identities texts that stay the same for as long as the input does
+   * @param files those of the first part that are not known to be empty
+   * @param others the identity of the parts that a source reads in its own way
    */
-  public record Listing(List<InputPart> parts, List<String> identities) {}
+  public record Listing(
+      List<InputPart> parts, List<String> identities, List<ListedFile> files, String others) {}
+
+  /**
+   * A file for the spec's format.
+   *
+   * @param key the same by whichever path the file is reached. It may hold a secret
+   * @param stamp changes when the file does
+   */
+  public record ListedFile(String key, String stamp, FileSplit split) {}
 
   private InputLister(InputFormat format, RowSpec rows, Context context) {
     this.format = format;
@@ -79,8 +92,9 @@ public final class InputLister {
     if (!lister.files.isEmpty() || lister.parts.isEmpty()) {
       lister.parts.add(0, new InputPart(format, rows, lister.files));
     }
+    String others = String.join("\n", lister.identities);
     lister.identityOfFile.values().forEach(identity -> lister.identities.add("\n" + identity));
-    return new Listing(lister.parts, lister.identities);
+    return new Listing(lister.parts, lister.identities, lister.listed, others);
   }
 
   /** The spec's format. */
@@ -90,8 +104,17 @@ public final class InputLister {
 
   /** Adds a file for the spec's format, unless one with the same key is there. */
   public void add(String key, String identity, InputFile file, long bytes) {
+    add(key, identity, identity, file, bytes);
+  }
+
+  private void add(
+      String key, String identity, @Nullable String stamp, InputFile file, long bytes) {
     if (identityOfFile.putIfAbsent(key, identity) == null) {
-      files.add(FileSplit.of(file, bytes, format.isText()));
+      FileSplit split = FileSplit.of(file, bytes, format.isText());
+      files.add(split);
+      if (stamp != null) {
+        listed.add(new ListedFile(key, stamp, split));
+      }
     }
   }
 
@@ -215,6 +238,7 @@ public final class InputLister {
       add(
           key,
           identity,
+          entry.bytes() > 0 ? entry.bytes() + " " + entry.modified() : null,
           new InputFile(location, entity, selection.systemFields().apply(location)),
           entry.bytes());
     } else if (!FileNames.isHidden(location.name())) {

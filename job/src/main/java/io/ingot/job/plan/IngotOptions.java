@@ -47,6 +47,9 @@ public final class IngotOptions {
   public static final ConfigOption<Boolean> NEW_DICTIONARY =
       ConfigOptions.key("ingot.new-dictionary").booleanType().defaultValue(false);
 
+  public static final ConfigOption<Boolean> ALLOW_SHRINK =
+      ConfigOptions.key("ingot.allow-shrink").booleanType().defaultValue(false);
+
   /** What the key of each lookup's file starts with. */
   public static final String LOOKUPS = "ingot.lookups.";
 
@@ -54,6 +57,7 @@ public final class IngotOptions {
       List.of(
           REINDEX_FROM,
           NEW_DICTIONARY,
+          ALLOW_SHRINK,
           STATE,
           LATENESS,
           PUBLISH_EVERY,

@@ -10,21 +10,37 @@ import io.ingot.core.Messages;
 import io.ingot.core.time.Bucketing;
 import io.ingot.io.retry.Backoff;
 import io.ingot.io.storage.Location;
+import io.ingot.io.storage.StoredJson;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.apache.druid.java.util.common.Intervals;
 import org.joda.time.Interval;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes the one commit of a batch's run.
  *
  * @param views how the views of this table are cut
+ * @param base for a view, the committer whose commit comes first
  */
 public record BatchCommitter(
-    CommitProtocol protocol, RunId run, Intent intent, List<Bucketing> views)
+    CommitProtocol protocol,
+    RunId run,
+    Intent intent,
+    List<Bucketing> views,
+    @Nullable BatchCommitter base)
     implements TableCommitter {
+  private static final String CHANGES = "changes";
+
+  /** For a table that is no view. */
+  public BatchCommitter(CommitProtocol protocol, RunId run, Intent intent, List<Bucketing> views) {
+    this(protocol, run, intent, views, null);
+  }
+
   @Override
   public String key() {
     return run.key();
@@ -78,11 +94,114 @@ public record BatchCommitter(
       for (Bucketing view : intent.append() ? List.<Bucketing>of() : views) {
         checkViewWillAgree(record, view);
       }
-      publish(entry, record);
+      if (intent.append() || !hold(entry, record)) {
+        publish(entry, record);
+      }
     }
   }
 
+  /**
+   * Sets a replacement aside if it, or its base, would lose too many events. The run fails only in
+   * {@link #finish}, when its views are set aside too.
+   */
+  private boolean hold(LogEntry entry, CommitRecord record) throws IOException {
+    if (base != null) {
+      Optional<HeldRun> held = base.held();
+      if (held.isPresent()) {
+        held.get().with(new HeldRun(run.name(), record, "", List.of())).write(base.log());
+      }
+      return held.isPresent();
+    }
+    List<Change> changes;
+    try {
+      changes = protocol.changes(record);
+    } catch (IngotException | IOException e) {
+      if (!protocol.publisher().isLive()) {
+        throw e;
+      }
+      write(entry, record); // ingot publish compares again
+      throw kept(e);
+    }
+    if (!changes.isEmpty()) {
+      StoredJson.write(file(CHANGES + ".json"), CHANGES, changes);
+    }
+    Optional<String> refusal =
+        intent.allowShrink() ? Optional.empty() : Change.refusal(record.table(), changes);
+    if (refusal.isPresent()) {
+      new HeldRun(run.name(), record, refusal.get(), List.of()).write(log());
+    } else {
+      Optional<HeldRun> beforeFailover = held();
+      if (beforeFailover.isPresent()) {
+        beforeFailover.get().delete(log());
+      }
+    }
+    return refusal.isPresent();
+  }
+
+  private Optional<HeldRun> held() throws IOException {
+    return HeldRun.of(log(), run.name());
+  }
+
+  /** What the run's commit did to the intervals that held rows. */
+  public List<Change> changes() throws IOException {
+    Location file = file(CHANGES + ".json");
+    return file.entry() == null
+        ? List.of()
+        : List.of(StoredJson.read(file, CHANGES, Change[].class));
+  }
+
   Outcome publish(LogEntry entry, CommitRecord record) throws IOException {
+    return publish(entry, record, record.intent());
+  }
+
+  /** Records a commit, and sends it to the target with an intent that may ask for more checks. */
+  Outcome publish(LogEntry entry, CommitRecord record, Intent sent) throws IOException {
+    boolean live = protocol.publisher().isLive();
+    // In deep storage a record is a commit, so a rival must be found before it is written.
+    Optional<Outcome> rival =
+        live || !intent.landsOncePerJob() || intent.inputs() == null || !entry.records().isEmpty()
+            ? Optional.empty()
+            : protocol.find(rivals(), any -> true);
+    if (rival.isPresent()) {
+      if (!standsIn(rival.get())) {
+        throw new AppendedFiles.ConflictException(rival.get().entry());
+      }
+      return settle(rival.get());
+    }
+    write(entry, record);
+    Outcome outcome;
+    try {
+      outcome =
+          protocol.publish(
+              entry,
+              new CommitRecord(record.table(), sent, record.files()),
+              job(),
+              this::fencedRivals);
+    } catch (IngotException | IOException e) {
+      if (!live) {
+        throw e;
+      }
+      throw kept(e);
+    }
+    if (!standsIn(outcome)) {
+      if (!live) {
+        log().fileOf(run.name(), record).delete();
+        index().finish(run);
+      }
+      throw new AppendedFiles.ConflictException(outcome.entry());
+    }
+    Outcome settled =
+        settle(
+            outcome.earlier()
+                ? outcome
+                : new Outcome(run.name(), record, outcome.receipt(), false));
+    if (!outcome.entry().equals(run.name())) {
+      index().finish(run);
+    }
+    return settled;
+  }
+
+  private void write(LogEntry entry, CommitRecord record) throws IOException {
     log().checkNotAbandoned(run.name());
     Location file = log().fileOf(run.name(), record);
     if (file.entry() == null) {
@@ -90,32 +209,57 @@ public record BatchCommitter(
       index().add(run, intent, !protocol.publisher().isLive());
       file.createOnce(CommitLog.encode(record));
     }
-    Outcome outcome;
-    try {
-      outcome = protocol.publish(entry, record, job(), this::rivals);
-    } catch (IngotException | IOException e) {
-      if (!protocol.publisher().isLive()) {
-        throw e;
-      }
-      throw new IngotException(
-          e.getMessage()
-              + "\n  The segments are kept. To publish them without building them again: "
-              + publishCommand(),
-          e);
-    }
-    Outcome settled = settle(outcome);
-    if (!outcome.entry().equals(run.name())) {
-      index().finish(run);
-    }
-    return settled;
   }
 
-  /** Replacing twice is harmless, and may be meant, so only an append has other runs for rivals. */
+  private IngotException kept(Exception failure) {
+    return new IngotException(
+        failure.getMessage()
+            + "\n  The segments are kept. To publish them without building them again: "
+            + publishCommand(),
+        failure);
+  }
+
+  /** Whether a commit that has landed holds all the rows of this run. */
+  private boolean standsIn(Outcome landed) {
+    InputFiles own = intent.inputs();
+    InputFiles theirs = landed.record().intent().inputs();
+    return own == null || theirs == null || theirs.includes(own);
+  }
+
+  /**
+   * Replacing twice is harmless, and may be meant, so only an append has other runs for rivals:
+   * those of its job, and those that read one of its files.
+   */
   private List<LogEntry> rivals() throws IOException {
-    return intent.landsOncePerJob() ? index().appendsOf(job()) : List.of(log().read(run.name()));
+    if (!intent.landsOncePerJob()) {
+      return List.of(log().read(run.name()));
+    }
+    Map<String, LogEntry> rivals = new TreeMap<>();
+    InputFiles inputs = intent.inputs();
+    for (LogEntry rival :
+        Iterables.concat(
+            index().appendsOf(job()), inputs == null ? List.of() : index().readersOf(inputs))) {
+      rivals.put(rival.name(), rival);
+    }
+    if (!rivals.containsKey(run.name())) {
+      rivals.put(run.name(), log().read(run.name()));
+    }
+    return List.copyOf(rivals.values());
   }
 
-  private Outcome settle(Outcome outcome) {
+  /** An attempt fences only its own job, and a rival may be another job's. */
+  private List<LogEntry> fencedRivals() throws IOException {
+    List<LogEntry> rivals = rivals();
+    for (LogEntry rival : rivals) {
+      if (!rival.run().job().equals(job())
+          && rival.receiptFrom(protocol.publisher().address()).isEmpty()) {
+        protocol.publisher().fence(folder().name(), rival.run().job());
+      }
+    }
+    return rivals;
+  }
+
+  Outcome settle(Outcome outcome) {
     try {
       Outcome settled = protocol.settle(outcome);
       index().finish(new RunId(outcome.entry()));
@@ -175,6 +319,18 @@ public record BatchCommitter(
       commit(sequence, List::of);
     }
     end();
+    Optional<HeldRun> held = intent.append() ? Optional.empty() : held();
+    if (held.isPresent()) {
+      throw new IngotException(
+          "nothing is replaced, as "
+              + held.get().refusal()
+              + "\n  If the loss is meant, this finishes the run without building it again: ingot publish "
+              + folder()
+              + " --allow-shrink"
+              + (protocol.publisher().isLive()
+                  ? ", with this run's --overlord or with --spec"
+                  : ""));
+    }
   }
 
   /** Says in the log that the run writes nothing more. */

@@ -48,6 +48,14 @@ public record CommitProtocol(CommitLog log, Publisher publisher, Duration timeou
     return ask(() -> publisher.segments(log, intervals));
   }
 
+  /** It is the first step of a commit, so it waits for a server as long as a commit does. */
+  List<Change> changes(CommitRecord record) throws IOException {
+    return publisher.isLive()
+        ? new Backoff(timeout)
+            .retry("cannot publish to " + publisher.address(), () -> publisher.changes(log, record))
+        : publisher.changes(log, record);
+  }
+
   void check(String table, Intent intent) throws IOException {
     ask(Backoff.Call.of(() -> publisher.check(table, intent)));
   }

@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param segmentGranularity Druid's JSON, or null if the intervals are arbitrary
  * @param dropIntervals what is emptied where the files do not replace it
  * @param basis null unless the run reindexes the datasource that it writes
+ * @param allowShrink whether an interval may lose any share of its events
+ * @param inputs null unless the run appends files
  */
 public record Intent(
     boolean append,
@@ -21,8 +23,21 @@ public record Intent(
     @Nullable String version,
     @Nullable String segmentGranularity,
     List<String> dropIntervals,
-    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Basis basis)
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Basis basis,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean allowShrink,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable InputFiles inputs)
     implements Serializable {
+  /** What a spec alone says. */
+  public Intent(
+      boolean append,
+      boolean again,
+      @Nullable String version,
+      @Nullable String segmentGranularity,
+      List<String> dropIntervals,
+      @Nullable Basis basis) {
+    this(append, again, version, segmentGranularity, dropIntervals, basis, false, null);
+  }
+
   /** The files that some intervals of the datasource held when the run read it. */
   public record Basis(List<String> intervals, List<String> files) implements Serializable {}
 
@@ -40,18 +55,32 @@ public record Intent(
   }
 
   public Intent withAgain(boolean wanted) {
-    return new Intent(append, wanted, version, segmentGranularity, dropIntervals, basis);
+    return new Intent(
+        append, wanted, version, segmentGranularity, dropIntervals, basis, allowShrink, inputs);
   }
 
   public Intent dropping(List<String> intervals) {
-    return new Intent(append, again, version, segmentGranularity, intervals, basis);
+    return new Intent(
+        append, again, version, segmentGranularity, intervals, basis, allowShrink, inputs);
   }
 
+  /** A view follows its base, whose commit answers for any loss. */
   public Intent forView(@Nullable String granularity) {
-    return new Intent(append, again, version, granularity, dropIntervals, null);
+    return new Intent(append, again, version, granularity, dropIntervals, null, !append, inputs);
   }
 
   public Intent restingOn(@Nullable Basis read) {
-    return new Intent(append, again, version, segmentGranularity, dropIntervals, read);
+    return new Intent(
+        append, again, version, segmentGranularity, dropIntervals, read, allowShrink, inputs);
+  }
+
+  public Intent allowingShrink(boolean allowed) {
+    return new Intent(
+        append, again, version, segmentGranularity, dropIntervals, basis, allowed, inputs);
+  }
+
+  public Intent reading(InputFiles files) {
+    return new Intent(
+        append, again, version, segmentGranularity, dropIntervals, basis, allowShrink, files);
   }
 }

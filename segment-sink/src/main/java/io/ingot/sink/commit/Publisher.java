@@ -84,6 +84,23 @@ public interface Publisher extends Serializable {
         .toList();
   }
 
+  /** What a replacing commit would do to each interval that holds rows, if the target can tell. */
+  default List<Change> changes(CommitLog log, CommitRecord record) throws IOException {
+    return List.of();
+  }
+
+  /** The same for a replacement that is not built yet. */
+  default List<Change> changes(CommitLog log, Proposal proposal) throws IOException {
+    return List.of();
+  }
+
+  /**
+   * What answers queries in some intervals, if the target has writers that the log does not know.
+   */
+  default List<Arrival> arrivals(CommitLog log, List<Interval> intervals) throws IOException {
+    return List.of();
+  }
+
   /**
    * A commit to make.
    *

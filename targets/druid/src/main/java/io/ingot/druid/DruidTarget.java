@@ -66,6 +66,6 @@ record DruidTarget(DruidSettings settings, boolean streams, Publisher publisher)
 
   @Override
   public List<StagedFile> stage(Location folder, String key, Commit commit) {
-    return new Staging(settings).files(commit);
+    return new Staging(settings, streams).files(commit);
   }
 }

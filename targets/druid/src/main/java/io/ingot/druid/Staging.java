@@ -22,7 +22,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Describes finished files, for their commit record. */
-record Staging(DruidSettings settings) {
+record Staging(DruidSettings settings, boolean streams) {
 
   /**
    * Whether Druid may skip a shard by its partition dimensions. It goes by the text of a filter's
@@ -60,6 +60,8 @@ record Staging(DruidSettings settings) {
   List<StagedFile> files(Commit commit) {
     String metrics =
         settings.schema().metrics().stream().map(Metric::name).collect(Collectors.joining(","));
+    // A stream appends, and its record must keep its bytes when a later release repeats the commit.
+    String counter = streams ? null : settings.schema().counter().orElse(null);
     List<StagedFile> segments = new ArrayList<>();
     commit
         .byWindow()
@@ -73,6 +75,9 @@ record Staging(DruidSettings settings) {
               for (int number = 0; number < files.size(); number++) {
                 SegmentFile file = files.get(number);
                 ObjectNode details = details(file).put("metrics", metrics);
+                if (counter != null) {
+                  details.put("counter", counter);
+                }
                 details.set("shardSpec", shardSpec(file.shard(), number, files.size(), numbered));
                 segments.add(StagedFile.of(file, number, details));
               }

@@ -13,11 +13,14 @@ import io.ingot.core.partition.Partitioning;
 import io.ingot.druid.format.SegmentFormat;
 import io.ingot.io.storage.Location;
 import io.ingot.io.storage.StorageCalls;
+import io.ingot.sink.commit.Outcome;
 import io.ingot.sink.commit.Receipt;
 import io.ingot.sink.commit.SegmentPaths;
 import io.ingot.sink.commit.StagedFile;
 import java.io.IOException;
 import java.net.URI;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Set;
 import org.apache.druid.java.util.common.Intervals;
 import org.apache.druid.timeline.DataSegment;
@@ -28,6 +31,9 @@ import org.jspecify.annotations.Nullable;
 public final class Descriptors {
   public static final String ZIP = "index.zip";
   public static final String DESCRIPTOR = "descriptor.json";
+
+  /** The key under which a descriptor's file repeats its record's counts. Druid ignores it. */
+  static final String COUNTS = "ingot";
 
   private static final Set<String> S3 = Set.of("s3", "s3a");
 
@@ -152,14 +158,27 @@ public final class Descriptors {
   /**
    * Puts a descriptor beside each file of a commit that has landed. The first one written stays.
    */
-  static void writeAll(Location folder, Receipt receipt) throws IOException {
+  static void writeAll(Location folder, Outcome outcome) throws IOException {
+    Receipt receipt = outcome.receipt();
+    Map<String, StagedFile> counted = new HashMap<>();
+    // The input of a reindex is stored rows, each of which may stand for many events.
+    if (outcome.record().intent().basis() == null) {
+      outcome.record().files().stream()
+          .filter(file -> file.events() != StagedFile.UNKNOWN)
+          .forEach(file -> counted.put(file.path(), file));
+    }
     StorageCalls.forEach(
         receipt.segments().stream().filter(segment -> !isTombstone(segment)).toList(),
         segment -> {
           Location zip = folder.child(path(segment));
           Location descriptor = zip.parent().child(DESCRIPTOR);
           if (descriptor.entry() == null && zip.entry() != null) {
-            descriptor.createOnce(segment.toString().getBytes(UTF_8));
+            ObjectNode contents = segment.deepCopy();
+            StagedFile file = counted.get(path(segment));
+            if (file != null) {
+              contents.putObject(COUNTS).put("rows", file.rows()).put("events", file.events());
+            }
+            descriptor.createOnce(contents.toString().getBytes(UTF_8));
           }
         });
     StorageCalls.forEach(

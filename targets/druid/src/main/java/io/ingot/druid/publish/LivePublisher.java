@@ -8,8 +8,6 @@ import io.ingot.io.storage.Location;
 import io.ingot.sink.commit.CommitLog;
 import io.ingot.sink.commit.CommitRecord;
 import io.ingot.sink.commit.LogEntry;
-import io.ingot.sink.commit.Outcome;
-import io.ingot.sink.commit.Publisher;
 import io.ingot.sink.commit.Receipt;
 import io.ingot.sink.commit.SegmentPaths;
 import io.ingot.sink.commit.StoredSegment;
@@ -30,7 +28,7 @@ import org.joda.time.Interval;
  * Publishes to a live Druid. A commit has landed if Druid lists its files, under any id, used or
  * not.
  */
-public interface LivePublisher extends Publisher {
+public interface LivePublisher extends DruidPublisher {
   /** The descriptors of the used segments that overlap some intervals, hidden ones included. */
   List<JsonNode> used(String dataSource, List<Interval> intervals) throws IOException;
 
@@ -40,11 +38,6 @@ public interface LivePublisher extends Publisher {
   @Override
   default List<StoredSegment> segments(CommitLog log, List<Interval> intervals) throws IOException {
     return Timeline.segments(used(log.folder().name(), intervals), intervals);
-  }
-
-  @Override
-  default void afterCommit(CommitLog log, Outcome outcome) throws IOException {
-    Descriptors.writeAll(log.folder(), outcome.receipt());
   }
 
   @Override

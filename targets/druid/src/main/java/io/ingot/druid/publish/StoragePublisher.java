@@ -9,8 +9,6 @@ import io.ingot.sink.commit.CommitLog;
 import io.ingot.sink.commit.CommitRecord;
 import io.ingot.sink.commit.Intent;
 import io.ingot.sink.commit.LogEntry;
-import io.ingot.sink.commit.Outcome;
-import io.ingot.sink.commit.Publisher;
 import io.ingot.sink.commit.Receipt;
 import io.ingot.sink.commit.RunId;
 import io.ingot.sink.commit.RunIndex;
@@ -30,7 +28,7 @@ import org.joda.time.Interval;
 /**
  * Commits in deep storage alone. Writing the record is the commit, and descriptors follow from it.
  */
-public record StoragePublisher() implements Publisher {
+public record StoragePublisher() implements DruidPublisher {
   /** The version that Druid too gives to an interval's first append. */
   private static final String FIRST_VERSION = "1970-01-01T00:00:00.000Z";
 
@@ -50,15 +48,51 @@ public record StoragePublisher() implements Publisher {
   @Override
   public void validate(CommitLog log, LogEntry entry, CommitRecord record) throws IOException {
     Reindexes.takeTurn(this, log, entry, record);
-    if (record.intent().version() != null || record.intent().basis() != null) {
+    if (!record.intent().append() || record.intent().version() != null) {
       List<JsonNode> stored = Timeline.inStorage(log.folder(), record.intervals());
       checkVersionIsNew(log, entry, record, stored);
       Timeline.checkNothingArrived(record, stored);
+      if (!record.intent().append()) {
+        checkReplacementShows(log, entry, record, stored);
+      }
     }
     if (record.intent().append() && !entry.ofStream()) {
       checkAppendShows(log, entry, record);
     }
     record.checkSizes(log.folder());
+  }
+
+  /** A version is the time at which its run began, so a later run's hides a slower one's. */
+  private static void checkReplacementShows(
+      CommitLog log, LogEntry own, CommitRecord record, List<JsonNode> stored) throws IOException {
+    List<String> versions = new ArrayList<>(stored.stream().map(Descriptors::version).toList());
+    for (LogEntry other : new RunIndex(log).unfinished()) {
+      other.records().stream()
+          .filter(
+              theirs ->
+                  !other.abandoned()
+                      && !theirs.intent().append()
+                      && Spans.overlap(theirs.intervals(), record.intervals()))
+          .forEach(theirs -> versions.add(versionOf(other.run(), theirs)));
+    }
+    String version = versionOf(own.run(), record);
+    Optional<String> higher =
+        versions.stream().filter(other -> other.compareTo(version) > 0).findFirst();
+    if (higher.isPresent()) {
+      throw new IngotException(
+          "nothing is replaced, as "
+              + log.folder()
+              + " holds version "
+              + higher.get()
+              + " of these intervals, which would hide this run's version "
+              + version
+              + "; if a run that began later has committed first, run this job again, and else check tuningConfig.version and the clocks");
+    }
+  }
+
+  private static String versionOf(RunId run, CommitRecord record) {
+    return Objects.requireNonNullElse(
+        record.intent().version(), DateTimes.utc(run.started().toEpochMilli()).toString());
   }
 
   /** An append joins its own interval's latest version, which another interval's may hide. */
@@ -131,11 +165,6 @@ public record StoragePublisher() implements Publisher {
   }
 
   @Override
-  public void afterCommit(CommitLog log, Outcome outcome) throws IOException {
-    Descriptors.writeAll(log.folder(), outcome.receipt());
-  }
-
-  @Override
   public List<StoredSegment> segments(CommitLog log, List<Interval> intervals) throws IOException {
     return Timeline.segments(Timeline.inStorage(log.folder(), intervals), intervals);
   }
@@ -155,9 +184,7 @@ public record StoragePublisher() implements Publisher {
   }
 
   private static List<ObjectNode> newVersion(Location folder, RunId run, CommitRecord record) {
-    String version =
-        Objects.requireNonNullElse(
-            record.intent().version(), DateTimes.utc(run.started().toEpochMilli()).toString());
+    String version = versionOf(run, record);
     List<ObjectNode> descriptors = new ArrayList<>();
     for (StagedFile file : record.files()) {
       ObjectNode shardSpec = file.details().path("shardSpec").deepCopy();

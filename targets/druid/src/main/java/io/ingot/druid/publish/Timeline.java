@@ -3,6 +3,8 @@ package io.ingot.druid.publish;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.ingot.core.IngotException;
 import io.ingot.io.storage.Location;
+import io.ingot.io.storage.StorageCalls;
+import io.ingot.sink.commit.Arrival;
 import io.ingot.sink.commit.CommitRecord;
 import io.ingot.sink.commit.Intent;
 import io.ingot.sink.commit.SegmentPaths;
@@ -15,6 +17,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListMap;
+import org.apache.druid.java.util.common.DateTimes;
 import org.apache.druid.java.util.common.Intervals;
 import org.apache.druid.java.util.common.JodaUtils;
 import org.apache.druid.timeline.DataSegment;
@@ -85,6 +89,37 @@ final class Timeline {
               Descriptors.unreadable(descriptor)));
     }
     return segments;
+  }
+
+  /**
+   * Dates the visible segments. An append keeps its interval's version and Druid's task actions
+   * give no other time, so a segment's files are asked too.
+   */
+  static List<Arrival> arrivals(List<JsonNode> used, List<Interval> intervals) throws IOException {
+    Map<String, Arrival> arrivals = new ConcurrentSkipListMap<>();
+    StorageCalls.forEach(
+        Replacement.visible(used, intervals),
+        segment -> {
+          long millis = timeOf(Descriptors.version(segment));
+          String file = Descriptors.isTombstone(segment) ? null : Descriptors.file(segment);
+          if (file != null && Descriptors.unreadable(segment) == null) {
+            Location stored = Location.of(file);
+            for (Location place : List.of(stored, stored.parent().child(Descriptors.DESCRIPTOR))) {
+              Location.Entry entry = place.entry();
+              millis = Math.max(millis, entry == null ? 0 : entry.modified());
+            }
+          }
+          String id = Descriptors.id(segment);
+          arrivals.put(id, new Arrival(id, Descriptors.interval(segment), file, millis));
+        });
+    return List.copyOf(arrivals.values());
+  }
+
+  /** A version is a time, unless a spec has fixed it. */
+  private static long timeOf(String version) {
+    return version.matches("\\d{4}-\\d\\d-\\d\\dT[\\d:]{8}\\.\\d{3}Z")
+        ? DateTimes.of(version).getMillis()
+        : 0;
   }
 
   /** Fails if a commit that replaces what its job has read would also hide something newer. */
