@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ingot.acceptance.harness.Job;
 import io.ingot.acceptance.servers.DruidCluster;
+import io.ingot.acceptance.servers.Servers;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
@@ -39,6 +40,27 @@ class GuardsInDruidTest extends GuardsTest {
   @Override
   Map<String, Long> counts() throws IOException {
     return druid.counts(name);
+  }
+
+  @Test
+  void druidsOwnRolledUpSegmentsAreCountedByTheirCountMetric() throws IOException {
+    job.rows(events("old", 1500));
+    String task =
+        druid.submit(
+            """
+        {type: 'index', spec: {dataSchema: {dataSource: '%s', timestampSpec: {column: 'ts'}, dimensionsSpec: {dimensions: ['d']},
+          metricsSpec: [{type: 'count', name: 'count'}], granularitySpec: {segmentGranularity: 'hour', queryGranularity: 'hour'}},
+          ioConfig: {type: 'index', inputSource: {type: 'local', baseDir: '%s', filter: '*'}, inputFormat: {type: 'json'}}}}"""
+                .formatted(name, job.folder().resolve("in")));
+    Servers.await(task, () -> druid.status(task).equals("SUCCESS"));
+
+    assertThat(job.rows(events("half", 750)).failure(1, options()))
+        .contains("has 1,500 events, and would have 750");
+    job.rows(events("whole", 1500)).run(options()).report();
+
+    assertThat(publish("--allow-shrink").err())
+        .contains("a later run has replaced intervals of the refused run");
+    assertThat(counts()).isEqualTo(Map.of("whole", 1500L));
   }
 
   @Test

@@ -6,7 +6,6 @@ import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
 import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
-import io.ingot.druid.read.OpenSegment;
 import io.ingot.io.storage.Location;
 import io.ingot.sink.commit.Change;
 import io.ingot.sink.commit.CommitRecord;
@@ -16,6 +15,8 @@ import io.ingot.sink.commit.SegmentPaths;
 import io.ingot.sink.commit.Spans;
 import io.ingot.sink.commit.StagedFile;
 import io.ingot.sink.commit.StoredSegment;
+import io.ingot.sink.targets.StoredRows;
+import io.ingot.sink.targets.TargetFactory;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -169,10 +170,11 @@ final class Comparison {
       } else if (read) {
         return "a reindex does not fetch its input twice";
       } else {
-        try (OpenSegment open =
-            OpenSegment.open(
-                Location.of(Descriptors.file(segment)),
-                Path.of(System.getProperty("java.io.tmpdir")))) {
+        try (StoredRows open =
+            TargetFactory.named(TargetFactory.DEFAULT)
+                .open(
+                    Location.of(Descriptors.file(segment)),
+                    Path.of(System.getProperty("java.io.tmpdir")))) {
           pieces.forEach(piece -> scan(open, piece));
         }
       }
@@ -194,7 +196,7 @@ final class Comparison {
     return segment.path(Descriptors.COUNTS);
   }
 
-  private void scan(OpenSegment segment, Piece piece) {
+  private void scan(StoredRows segment, Piece piece) {
     String counter = counterOf(segment);
     segment.scan(
         piece.interval,
@@ -214,7 +216,7 @@ final class Comparison {
    * A segment describes a count as a sum, so its name must tell: it is that of the new count, or
    * the usual one where the new rows do not use it for something else.
    */
-  private @Nullable String counterOf(OpenSegment segment) {
+  private @Nullable String counterOf(StoredRows segment) {
     return Stream.of(
             proposal.counter(), proposal.columns().contains(USUAL_COUNTER) ? null : USUAL_COUNTER)
         .filter(
