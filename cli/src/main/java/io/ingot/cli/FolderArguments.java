@@ -25,6 +25,7 @@ import picocli.CommandLine.Parameters;
 /** The arguments of the commands that work on earlier runs' output. */
 final class FolderArguments {
   @Parameters(
+      index = "0",
       paramLabel = "DIR",
       description = "The output of earlier runs, or one datasource's folder in it.")
   String directory = "";

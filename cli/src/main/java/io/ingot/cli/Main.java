@@ -61,6 +61,8 @@ public final class Main {
         .addSubcommand(new CheckCommand(console))
         .addSubcommand(new InspectCommand(console))
         .addSubcommand(new PublishCommand(console))
+        .addSubcommand(new HistoryCommand(console))
+        .addSubcommand(new UndoCommand(console))
         .addSubcommand(new CleanCommand(console))
         .addSubcommand(new CompletionCommand(console))
         .setExpandAtFiles(false)

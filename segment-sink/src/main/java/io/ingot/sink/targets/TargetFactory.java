@@ -9,6 +9,7 @@ import io.ingot.io.storage.Location;
 import io.ingot.sink.commit.NoServer;
 import io.ingot.sink.commit.Publisher;
 import io.ingot.sink.commit.TargetFiles;
+import io.ingot.sink.commit.UndoPlan;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -48,6 +49,14 @@ public interface TargetFactory extends TargetFiles {
   /** Likewise, without a spec. */
   default Publisher publisher(TargetContext context) {
     return publisher(new SpecNode(MissingNode.getInstance(), "", context.warnings()), context);
+  }
+
+  /** What works out {@code ingot undo} for a table of this type. */
+  default UndoPlan.Planner undoPlanner() {
+    throw new UsageException(
+        "undo does not apply to the target "
+            + type()
+            + ", which keeps no older versions of a table; run the earlier job again");
   }
 
   /** A waiter for {@code --wait} that is known to work. */

@@ -9,11 +9,13 @@ import io.ingot.druid.overlord.LoadWaiter;
 import io.ingot.druid.overlord.OverlordPublisher;
 import io.ingot.druid.publish.Descriptors;
 import io.ingot.druid.publish.StoragePublisher;
+import io.ingot.druid.publish.UndoPlanner;
 import io.ingot.druid.read.OpenSegment;
 import io.ingot.druid.read.SegmentInspector;
 import io.ingot.io.storage.Location;
 import io.ingot.sink.commit.Publisher;
 import io.ingot.sink.commit.SegmentPaths;
+import io.ingot.sink.commit.UndoPlan;
 import io.ingot.sink.targets.FileSummary;
 import io.ingot.sink.targets.StoredRows;
 import io.ingot.sink.targets.TableSpec;
@@ -77,6 +79,11 @@ public final class DruidFactory implements TargetFactory {
             DruidOptions.service("--overlord", url, context),
             context.config().get(DruidOptions.ALLOW_UNTESTED),
             context.config().get(TargetContext.COMMIT_TIMEOUT));
+  }
+
+  @Override
+  public UndoPlan.Planner undoPlanner() {
+    return UndoPlanner::plan;
   }
 
   @Override

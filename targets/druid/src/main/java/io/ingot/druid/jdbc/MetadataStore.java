@@ -11,6 +11,7 @@ import io.ingot.core.Secret;
 import io.ingot.core.UsageException;
 import io.ingot.core.spec.SpecNode;
 import io.ingot.druid.publish.Descriptors;
+import io.ingot.druid.publish.HiddenSegments;
 import io.ingot.druid.publish.LivePublisher;
 import io.ingot.druid.publish.Replacement;
 import io.ingot.sink.commit.CommitRecord;
@@ -146,13 +147,9 @@ public record MetadataStore(Database database, String segmentTable, @Nullable St
     checkNoLock(connection, record.table(), record.intervals());
     String now = DateTimes.nowUtc().toString();
     String version = Objects.requireNonNullElse(record.intent().version(), now);
-    Replacement replacement =
-        Replacement.of(
-            request.folder(),
-            record,
-            select(connection, record.table(), record.intervals(), true),
-            interval -> version);
-    request.replaced().accept(replacement.replaced());
+    List<JsonNode> used = select(connection, record.table(), record.intervals(), true);
+    Replacement replacement = Replacement.of(request.folder(), record, used, interval -> version);
+    HiddenSegments.note(request, used, replacement);
     insert(connection, replacement.descriptors(), now);
     checkNoLock(connection, record.table(), record.intervals());
     connection.commit();

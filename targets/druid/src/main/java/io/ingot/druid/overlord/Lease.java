@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.DruidJson;
 import io.ingot.core.IngotException;
 import io.ingot.druid.publish.Descriptors;
+import io.ingot.druid.publish.HiddenSegments;
 import io.ingot.druid.publish.Replacement;
 import io.ingot.io.retry.TransientException;
 import io.ingot.sink.commit.CommitRecord;
@@ -116,13 +117,14 @@ final class Lease implements AutoCloseable {
       }
       versions.put(interval.getStartMillis(), lock.path("version").asText());
     }
+    List<JsonNode> used = overlord.used(record.table(), record.intervals());
     Replacement replacement =
         Replacement.of(
             request.folder(),
             record,
-            overlord.used(record.table(), record.intervals()),
+            used,
             interval -> versions.floorEntry(interval.getStartMillis()).getValue());
-    request.replaced().accept(replacement.replaced());
+    HiddenSegments.note(request, used, replacement);
     send(Overlord.action("segmentTransactionalReplace"), replacement.descriptors());
   }
 

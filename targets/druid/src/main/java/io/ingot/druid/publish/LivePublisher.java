@@ -139,7 +139,7 @@ public interface LivePublisher extends DruidPublisher {
   }
 
   /** An appended file may have got the interval of a month or a year. */
-  private static Interval widen(List<Interval> intervals) {
+  static Interval widen(List<Interval> intervals) {
     long year = Duration.ofDays(367).toMillis();
     long start = intervals.stream().mapToLong(Interval::getStartMillis).min().orElseThrow() - year;
     long end = intervals.stream().mapToLong(Interval::getEndMillis).max().orElseThrow() + year;
