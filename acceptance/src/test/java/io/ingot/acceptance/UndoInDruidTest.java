@@ -53,7 +53,8 @@ class UndoInDruidTest {
   }
 
   private Job.Result undo(int run) {
-    String id = Job.command(job.folder(), "history", folder).report().at("/runs/" + run + "/run").asText();
+    String id =
+        Job.command(job.folder(), "history", folder).report().at("/runs/" + run + "/run").asText();
     return Job.command(job.folder(), "undo", folder, id, proxy.option(), "--wait");
   }
 
@@ -97,7 +98,10 @@ class UndoInDruidTest {
     killAtCommit(true, "undo", folder, proxy.option());
 
     assertThat(undo().path("alreadyUndone").asBoolean()).isTrue();
-    assertThat(Job.command(job.folder(), "clean", folder, proxy.option(), "--delete").report().path("files"))
+    assertThat(
+            Job.command(job.folder(), "clean", folder, proxy.option(), "--delete")
+                .report()
+                .path("files"))
         .hasSize(1);
     assertThat(
             Job.command(job.folder(), "publish", folder, proxy.option(), "--wait")

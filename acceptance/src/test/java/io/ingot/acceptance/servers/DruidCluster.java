@@ -236,12 +236,20 @@ public final class DruidCluster {
     return indexer("/task/" + task + "/status", null).at("/status/statusCode").asText();
   }
 
+  /** The tasks that hold locks. A lease that has given up its own runs out a little later. */
   public List<String> activeTasks(String dataSource) throws IOException {
-    return indexer("/tasks?datasource=" + dataSource, null)
-        .valueStream()
-        .filter(task -> task.path("statusCode").asText().equals("RUNNING"))
-        .map(task -> task.path("id").asText())
-        .toList();
+    List<String> active = new ArrayList<>();
+    for (JsonNode task : indexer("/tasks?datasource=" + dataSource, null)) {
+      String id = task.path("id").asText();
+      String locks =
+          "{task: {type: 'noop', id: '%s', dataSource: '%s'}, action: {type: 'lockList'}}";
+      if (!indexer("/action", Json.parse(locks.formatted(id, dataSource)))
+          .path("result")
+          .isEmpty()) {
+        active.add(id);
+      }
+    }
+    return active;
   }
 
   /** Takes a lock in the name of a new task, and returns that task. */

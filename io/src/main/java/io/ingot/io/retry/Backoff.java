@@ -63,10 +63,15 @@ public final class Backoff {
     retry(what, Call.of(action));
   }
 
+  /** The time since the first attempt. */
+  public Duration elapsed() {
+    return Duration.ofNanos(System.nanoTime() - start);
+  }
+
   /** Waits before the next attempt. Once time is up, it fails with the last attempt's failure. */
   public void pause(String what, TransientException failure) throws InterruptedIOException {
     String reason = what + ": " + failure.getMessage();
-    if (Duration.ofNanos(System.nanoTime() - start).compareTo(timeout) > 0) {
+    if (elapsed().compareTo(timeout) > 0) {
       throw new IngotException(reason + " (tried for " + timeout.toSeconds() + " s)", failure);
     }
     // The jitter keeps two jobs that fence each other from doing so for ever.

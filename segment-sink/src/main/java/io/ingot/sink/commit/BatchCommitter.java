@@ -253,7 +253,7 @@ public record BatchCommitter(
     for (LogEntry rival : rivals) {
       if (!rival.run().job().equals(job())
           && rival.receiptFrom(protocol.publisher().address()).isEmpty()) {
-        protocol.publisher().fence(folder().name(), rival.run().job());
+        protocol.publisher().fence(log(), rival.run().job());
       }
     }
     return rivals;

@@ -61,7 +61,7 @@ public record CommitProtocol(CommitLog log, Publisher publisher, Duration timeou
   }
 
   void fence(String job) throws IOException {
-    ask(Backoff.Call.of(() -> publisher.fence(log.folder().name(), job)));
+    ask(Backoff.Call.of(() -> publisher.fence(log, job)));
   }
 
   /**

@@ -48,7 +48,7 @@ public interface Publisher extends Serializable {
   default void validate(CommitLog log, LogEntry entry, CommitRecord record) throws IOException {}
 
   /** Once this returns, no earlier attempt of the job can still commit. */
-  default void fence(String table, String job) throws IOException {}
+  default void fence(CommitLog log, String job) throws IOException {}
 
   /** Asks whether a recorded commit has landed. An empty answer is final only after a fence. */
   default Optional<Receipt> find(CommitLog log, LogEntry entry, CommitRecord record)

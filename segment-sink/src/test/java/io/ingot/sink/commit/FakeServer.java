@@ -61,7 +61,7 @@ public final class FakeServer implements Publisher {
   }
 
   @Override
-  public void fence(String table, String job) {
+  public void fence(CommitLog log, String job) {
     lease++;
   }
 

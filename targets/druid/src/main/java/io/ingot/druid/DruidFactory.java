@@ -77,8 +77,7 @@ public final class DruidFactory implements TargetFactory {
         ? withoutOverlord
         : OverlordPublisher.of(
             DruidOptions.service("--overlord", url, context),
-            context.config().get(DruidOptions.ALLOW_UNTESTED),
-            context.config().get(TargetContext.COMMIT_TIMEOUT));
+            context.config().get(DruidOptions.ALLOW_UNTESTED));
   }
 
   @Override

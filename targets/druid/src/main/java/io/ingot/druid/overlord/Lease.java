@@ -9,6 +9,7 @@ import io.ingot.druid.publish.Descriptors;
 import io.ingot.druid.publish.HiddenSegments;
 import io.ingot.druid.publish.Replacement;
 import io.ingot.io.retry.TransientException;
+import io.ingot.sink.commit.CommitLog;
 import io.ingot.sink.commit.CommitRecord;
 import io.ingot.sink.commit.Publisher;
 import io.ingot.sink.commit.StagedFile;
@@ -20,7 +21,10 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.druid.java.util.common.DateTimes;
+import org.apache.druid.java.util.common.granularity.Granularity;
 import org.joda.time.Interval;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -29,6 +33,10 @@ import org.slf4j.LoggerFactory;
 /**
  * A task that does nothing, in whose name the Overlord grants locks and ids and takes a commit.
  * When it ends, its locks and ids go with it. It lives for one try at one commit.
+ *
+ * <p>Druid counts a task that is shut down as failed, and only one that runs out as a success. So a
+ * lease is short, and one whose try has gone well gives up its locks and is left to run out. If it
+ * runs out too soon, the next try takes a longer one.
  */
 final class Lease implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Lease.class);
@@ -41,6 +49,14 @@ final class Lease implements AutoCloseable {
 
   private static final int MAX_ATTEMPTS_TO_END = 3;
 
+  private static final Duration MIN_TIME = Duration.ofSeconds(10);
+  private static final Duration TIME_PER_FILE = Duration.ofMillis(200);
+
+  /** With this many leases waiting for a worker, no more are left behind them. */
+  private static final int MAX_WAITING = 2;
+
+  private static final Pattern ID = Pattern.compile("ingot_[^_]+_([^_]+)_[^_]+");
+
   private final Overlord overlord;
   private final Publisher.Request request;
   private final CommitRecord record;
@@ -48,17 +64,21 @@ final class Lease implements AutoCloseable {
   private final ObjectNode task;
   private final Thread onExit = new Thread(this::end, "end Druid lease");
   private boolean ended;
+  private boolean mayRunOut;
+  private boolean inFlight;
 
   private Lease(Overlord overlord, Publisher.Request request) {
     this.overlord = overlord;
     this.request = request;
     record = request.record();
-    id = prefix(request.job()) + UUID.randomUUID();
+    id = prefix(request.job()) + request.entry().name() + "_" + UUID.randomUUID();
     task =
         task(
             id,
             record.table(),
-            overlord.leaseTime(),
+            MIN_TIME
+                .plus(TIME_PER_FILE.multipliedBy(record.files().size()))
+                .plus(request.backoff().elapsed()),
             request.entry().ofStream() ? STREAM_PRIORITY : BATCH_PRIORITY);
   }
 
@@ -70,7 +90,7 @@ final class Lease implements AutoCloseable {
     try {
       lease.submit();
       LOG.info("Took the lease {} on {}", lease.id, lease.record.table());
-      overlord.endLeases(lease.record.table(), request.job(), lease.id);
+      lease.mayRunOut = overlord.endLeases(request.log(), request.job(), lease.id) < MAX_WAITING;
       return lease;
     } catch (IOException | RuntimeException e) {
       lease.close();
@@ -80,6 +100,14 @@ final class Lease implements AutoCloseable {
 
   static String prefix(String job) {
     return "ingot_" + job + "_";
+  }
+
+  /** Whether a lease is for a commit that has landed, so that it can do no harm. */
+  static boolean hasLanded(String id, CommitLog log, String address) throws IOException {
+    Matcher parts = ID.matcher(id);
+    return parts.matches()
+        && log.read(parts.group(1)).receipts().stream()
+            .anyMatch(receipt -> receipt.target().equals(address));
   }
 
   static ObjectNode task(String id, String dataSource, Duration time, int priority) {
@@ -105,17 +133,7 @@ final class Lease implements AutoCloseable {
   void replace() throws IOException {
     NavigableMap<Long, String> versions = new TreeMap<>();
     for (Interval interval : record.intervals()) {
-      // Under this kind of lock, Druid carries over what others append in the meantime.
-      JsonNode lock =
-          await(
-              Overlord.action("lockTryAcquire")
-                  .put("lockType", "REPLACE")
-                  .put("interval", interval.toString()),
-              interval);
-      if (lock.path("revoked").asBoolean()) {
-        throw new TransientException("a task of higher priority has taken the lock on " + interval);
-      }
-      versions.put(interval.getStartMillis(), lock.path("version").asText());
+      versions.put(interval.getStartMillis(), lockToReplace(interval));
     }
     List<JsonNode> used = overlord.used(record.table(), record.intervals());
     Replacement replacement =
@@ -128,6 +146,20 @@ final class Lease implements AutoCloseable {
     send(Overlord.action("segmentTransactionalReplace"), replacement.descriptors());
   }
 
+  /** Under this lock, Druid carries over what others append meanwhile. Returns its version. */
+  private String lockToReplace(Interval interval) throws IOException {
+    JsonNode lock =
+        await(
+            Overlord.action("lockTryAcquire")
+                .put("lockType", "REPLACE")
+                .put("interval", interval.toString()),
+            interval);
+    if (lock.path("revoked").asBoolean()) {
+      throw new TransientException("a task of higher priority has taken the lock on " + interval);
+    }
+    return lock.path("version").asText();
+  }
+
   /** Appends, and in the same transaction moves the datasource's marker if asked to. */
   void append(Overlord.@Nullable MarkerMove marker) throws IOException {
     ObjectNode action = Overlord.action("segmentTransactionalAppend");
@@ -138,6 +170,7 @@ final class Lease implements AutoCloseable {
     checkAppendable();
     String granularity =
         Objects.requireNonNullElse(record.intent().segmentGranularity(), "\"DAY\"");
+    openOddIntervals(DruidJson.read(granularity, Granularity.class));
     List<ObjectNode> descriptors = new ArrayList<>();
     for (StagedFile segment : record.files()) {
       long firstTime = segment.details().path("firstTime").asLong();
@@ -174,6 +207,31 @@ final class Lease implements AutoCloseable {
               given.path("shardSpec")));
     }
     return descriptors;
+  }
+
+  /**
+   * In empty time Druid allocates only its standard granularities, but elsewhere it follows the
+   * segment that is there. So an empty interval such as two hours first gets a tombstone.
+   */
+  private void openOddIntervals(Granularity granularity) throws IOException {
+    List<Granularity> offered = Granularity.granularitiesFinerThan(granularity);
+    for (Interval interval : record.files().stream().map(StagedFile::span).distinct().toList()) {
+      boolean standard =
+          !offered.isEmpty() && offered.get(0).bucket(interval.getStart()).contains(interval);
+      if (!standard && isEmpty(interval)) {
+        String version = lockToReplace(interval);
+        if (isEmpty(interval)) {
+          send(
+              Overlord.action("segmentTransactionalReplace"),
+              List.of(Descriptors.tombstone(record.table(), interval, version)));
+        }
+        releaseLocks();
+      }
+    }
+  }
+
+  private boolean isEmpty(Interval interval) throws IOException {
+    return overlord.used(record.table(), List.of(interval)).isEmpty();
   }
 
   /** The Overlord answers these two cases as it does a lock that is taken, or not at all. */
@@ -213,7 +271,9 @@ final class Lease implements AutoCloseable {
 
   private void send(ObjectNode action, List<ObjectNode> descriptors) throws IOException {
     action.putArray("segments").addAll(descriptors);
+    inFlight = true;
     JsonNode result = overlord.act(task, action);
+    inFlight = false;
     if (!result.path("success").asBoolean()) {
       throw new TransientException(
           "the commit to " + record.table() + " was refused: " + result.path("errorMsg").asText());
@@ -222,11 +282,31 @@ final class Lease implements AutoCloseable {
 
   @Override
   public void close() {
+    release();
     end();
     try {
       Runtime.getRuntime().removeShutdownHook(onExit);
     } catch (IllegalStateException e) {
       return; // the process is exiting, and the hook finds nothing left to do
+    }
+  }
+
+  /** Gives up the locks, unless a commit may still be on its way, which only the end can stop. */
+  private synchronized void release() {
+    if (!ended && mayRunOut && !inFlight) {
+      try {
+        releaseLocks();
+        ended = true;
+        LOG.info("Left the lease {} to run out", id);
+      } catch (IOException | IngotException e) {
+        LOG.warn("Cannot release the locks of the lease {}: {}", id, e.getMessage());
+      }
+    }
+  }
+
+  private void releaseLocks() throws IOException {
+    for (JsonNode lock : overlord.act(task, Overlord.action("lockList"))) {
+      overlord.act(task, Overlord.action("lockRelease").set("interval", lock.path("interval")));
     }
   }
 

@@ -1,8 +1,10 @@
 package io.ingot.druid.overlord;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.IngotException;
+import io.ingot.core.Messages;
 import io.ingot.core.Urls;
 import io.ingot.druid.publish.Descriptors;
 import io.ingot.io.http.HttpService;
@@ -47,23 +49,30 @@ public record LoadWaiter(HttpService coordinator, Duration timeout) implements W
 
   @Override
   public void await(Receipt receipt, Consumer<String> warnings) throws IOException {
-    List<ObjectNode> segments = receipt.segments();
-    if (segments.isEmpty()) {
+    if (receipt.segments().isEmpty()) {
       return;
     }
-    String dataSource = segments.get(0).path("dataSource").asText();
-    List<Interval> intervals =
-        JodaUtils.condenseIntervals(segments.stream().map(Descriptors::interval).toList());
+    String dataSource = receipt.segments().get(0).path("dataSource").asText();
     Backoff backoff = new Backoff(timeout, MAX_PAUSE);
     String what = "the segments are published, but Druid does not serve them yet";
-
-    for (Interval interval : intervals) {
+    LoadRules rules = new LoadRules(coordinator, dataSource);
+    List<ObjectNode> loaded = backoff.retry(what, () -> rules.loaded(receipt.segments()));
+    if (loaded.size() < receipt.segments().size()) {
+      warnings.accept(
+          "Druid's retention rules for "
+              + dataSource
+              + " put "
+              + Messages.count(receipt.segments().size() - loaded.size(), "new segment")
+              + " on no Historical, so ordinary queries will not see those rows");
+    }
+    for (Interval interval : intervals(loaded)) {
       backoff.run(what, () -> checkLoaded(dataSource, interval));
     }
-    for (String url : backoff.retry(what, this::brokers)) {
+    for (String url : loaded.isEmpty() ? List.<String>of() : backoff.retry(what, this::brokers)) {
       HttpService broker = coordinator.at(url);
+      HttpService.Reply properties;
       try {
-        broker.send("GET", "/status/health", null);
+        properties = broker.send("GET", "/status/properties", null);
       } catch (IOException | IngotException e) {
         warnings.accept(
             "the segments are loaded, but the Broker "
@@ -72,11 +81,21 @@ public record LoadWaiter(HttpService coordinator, Duration timeout) implements W
                 + e.getMessage());
         continue;
       }
-      for (Interval interval : intervals) {
+      // A login that may not read a Broker's settings waits for it to see everything.
+      JsonNode settings =
+          properties.status() == 200 ? broker.json(properties) : MissingNode.getInstance();
+      List<ObjectNode> segments = backoff.retry(what, () -> rules.watched(loaded, settings));
+      for (Interval interval : intervals(segments)) {
         backoff.run(what, () -> checkQueried(broker, dataSource, interval, segments));
       }
-      backoff.run(what, () -> checkTable(broker, dataSource));
+      if (!segments.stream().allMatch(Descriptors::isTombstone)) {
+        backoff.run(what, () -> checkTable(broker, dataSource));
+      }
     }
+  }
+
+  private static List<Interval> intervals(List<ObjectNode> segments) {
+    return JodaUtils.condenseIntervals(segments.stream().map(Descriptors::interval).toList());
   }
 
   private void checkLoaded(String dataSource, Interval interval) throws IOException {
@@ -113,7 +132,7 @@ public record LoadWaiter(HttpService coordinator, Duration timeout) implements W
   }
 
   /** A later version in a segment's place will do: compaction may be quick. */
-  private static void checkQueried(
+  private void checkQueried(
       HttpService broker, String dataSource, Interval interval, List<ObjectNode> segments)
       throws IOException {
     Map<Interval, List<JsonNode>> byInterval =
@@ -143,7 +162,10 @@ public record LoadWaiter(HttpService coordinator, Duration timeout) implements W
                               || (Descriptors.version(other).equals(version)
                                   && other.path("partitionNumber").asInt()
                                       == Descriptors.partition(segment)));
-      if (interval.contains(own) && !served) {
+      // A Broker lists no tombstone, so it lists nothing where one has since taken the place.
+      if (interval.contains(own)
+          && !served
+          && !(there.isEmpty() && new LoadRules(coordinator, dataSource).isSuperseded(segment))) {
         throw new TransientException("a Broker has not seen " + Descriptors.id(segment));
       }
     }

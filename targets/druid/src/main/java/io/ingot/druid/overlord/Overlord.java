@@ -8,6 +8,7 @@ import io.ingot.core.IngotException;
 import io.ingot.core.Messages;
 import io.ingot.core.Urls;
 import io.ingot.io.http.HttpService;
+import io.ingot.sink.commit.CommitLog;
 import java.io.IOException;
 import java.io.Serializable;
 import java.time.Duration;
@@ -22,11 +23,8 @@ import org.slf4j.LoggerFactory;
 /**
  * Druid's Overlord, through the task actions that its own tasks commit with. They are an internal
  * API: each request here agrees with the source of Druid 33 and 37.
- *
- * @param leaseTime how long a lease lasts if nobody ends it
  */
-record Overlord(HttpService http, boolean allowUntested, Duration leaseTime)
-    implements Serializable {
+record Overlord(HttpService http, boolean allowUntested) implements Serializable {
   /** In place of a marker, where the datasource has none. */
   static final String NO_MARKER = "";
 
@@ -35,6 +33,7 @@ record Overlord(HttpService http, boolean allowUntested, Duration leaseTime)
   private static final Logger LOG = LoggerFactory.getLogger(Overlord.class);
   private static final int OLDEST = 33;
   private static final int NEWEST = 37;
+  private static final Pattern RELEASE = Pattern.compile("\\D*(\\d{1,3})\\.");
 
   /** A compare-and-set of the text that Druid keeps for a datasource's stream. */
   record MarkerMove(String from, String to) {
@@ -52,14 +51,15 @@ record Overlord(HttpService http, boolean allowUntested, Duration leaseTime)
     }
   }
 
-  void checkVersion() throws IOException {
+  /** A vendor's own numbering, such as 2024.03.0-iap, names no release, so its API is probed. */
+  void checkVersion(String dataSource) throws IOException {
     String version = http.get("/status").path("version").asText();
-    Matcher major = Pattern.compile("(\\d{1,4})\\.").matcher(version);
-    boolean tested =
-        major.lookingAt()
-            && Integer.parseInt(major.group(1)) >= OLDEST
-            && Integer.parseInt(major.group(1)) <= NEWEST;
-    if (!tested && !allowUntested) {
+    Matcher release = RELEASE.matcher(version);
+    if (!allowUntested
+        && !(release.lookingAt()
+            ? Integer.parseInt(release.group(1)) >= OLDEST
+                && Integer.parseInt(release.group(1)) <= NEWEST
+            : tracksUpgradedSegments(dataSource))) {
       throw new IngotException(
           http.url()
               + " is Druid "
@@ -72,21 +72,39 @@ record Overlord(HttpService http, boolean allowUntested, Duration leaseTime)
     }
   }
 
+  /** This read came to Druid after all the actions and locks that a commit uses. */
+  private boolean tracksUpgradedSegments(String dataSource) throws IOException {
+    ObjectNode action = action("retrieveUpgradedFromSegmentIds").put("dataSource", dataSource);
+    action.putArray("segmentIds");
+    HttpService.Reply reply =
+        http.send(
+            "POST", API + "/action", HttpService.Body.json(request(reader(dataSource), action)));
+    return reply.status() != 400 && http.json(reply).path("result").isObject();
+  }
+
   /**
-   * Ending a lease waits for a commit that is under way, and the Overlord refuses any that comes
-   * later.
+   * Ends a job's leases, but for one and those of commits that have landed. Ending a lease waits
+   * for a commit that is under way, and the Overlord refuses any that comes later.
+   *
+   * @return how many of the datasource's other leases are left waiting for a worker
    */
-  void endLeases(String dataSource, String job, String except) throws IOException {
+  int endLeases(CommitLog log, String job, String except) throws IOException {
+    String dataSource = log.folder().name();
+    int waiting = 0;
     for (JsonNode task :
         http.get(API + "/tasks?type=noop&max=1&datasource=" + Urls.encode(dataSource))) {
       String id = task.path("id").asText();
-      if (id.startsWith(Lease.prefix(job))
-          && !id.equals(except)
-          && task.path("statusCode").asText().equals("RUNNING")) {
+      if (id.equals(except) || !task.path("statusCode").asText().equals("RUNNING")) {
+        continue;
+      }
+      if (id.startsWith(Lease.prefix(job)) && !Lease.hasLanded(id, log, http.url())) {
         LOG.info("Fencing the earlier attempt {} on {}", id, dataSource);
         shutDown(id);
+      } else if (!task.path("runnerStatusCode").asText().equals("RUNNING")) {
+        waiting++;
       }
     }
+    return waiting;
   }
 
   boolean isRunning(String task) throws IOException {
@@ -142,7 +160,7 @@ record Overlord(HttpService http, boolean allowUntested, Duration leaseTime)
   }
 
   private ObjectNode reader(String dataSource) {
-    return Lease.task("ingot_reader", dataSource, leaseTime, Lease.BATCH_PRIORITY);
+    return Lease.task("ingot_reader", dataSource, Duration.ZERO, Lease.BATCH_PRIORITY);
   }
 
   static ObjectNode action(String type) {
@@ -150,9 +168,12 @@ record Overlord(HttpService http, boolean allowUntested, Duration leaseTime)
   }
 
   JsonNode act(ObjectNode task, ObjectNode action) throws IOException {
+    return http.post(API + "/action", request(task, action)).path("result");
+  }
+
+  private static ObjectNode request(ObjectNode task, ObjectNode action) {
     ObjectNode request = JsonNodeFactory.instance.objectNode();
     request.set("task", task);
-    request.set("action", action);
-    return http.post(API + "/action", request).path("result");
+    return request.set("action", action);
   }
 }

@@ -13,7 +13,6 @@ import io.ingot.sink.commit.Receipt;
 import io.ingot.sink.commit.StreamCommitter;
 import io.ingot.sink.commit.StreamLog;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.apache.druid.java.util.common.Intervals;
@@ -30,13 +29,8 @@ import org.joda.time.Interval;
  */
 public record OverlordPublisher(Overlord overlord, boolean usesMarker) implements LivePublisher {
 
-  /** A lease outlasts the longest commit by this much. */
-  private static final Duration LEASE_MARGIN = Duration.ofMinutes(5);
-
-  public static OverlordPublisher of(
-      HttpService http, boolean allowUntested, Duration commitTimeout) {
-    return new OverlordPublisher(
-        new Overlord(http, allowUntested, commitTimeout.plus(LEASE_MARGIN)), true);
+  public static OverlordPublisher of(HttpService http, boolean allowUntested) {
+    return new OverlordPublisher(new Overlord(http, allowUntested), true);
   }
 
   @Override
@@ -46,7 +40,7 @@ public record OverlordPublisher(Overlord overlord, boolean usesMarker) implement
 
   @Override
   public void check(String table, Intent intent) throws IOException {
-    overlord.checkVersion();
+    overlord.checkVersion(table);
     // This read needs the same permission as a commit.
     used(table, List.of(Intervals.utc(0, 1)));
   }
@@ -65,8 +59,8 @@ public record OverlordPublisher(Overlord overlord, boolean usesMarker) implement
   }
 
   @Override
-  public void fence(String table, String job) throws IOException {
-    overlord.endLeases(table, job, "");
+  public void fence(CommitLog log, String job) throws IOException {
+    overlord.endLeases(log, job, "");
   }
 
   @Override

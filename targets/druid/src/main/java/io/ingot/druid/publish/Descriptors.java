@@ -55,7 +55,7 @@ public final class Descriptors {
   }
 
   /** A segment with no file and no rows, which hides what its interval held. */
-  static ObjectNode tombstone(String dataSource, Interval interval, String version) {
+  public static ObjectNode tombstone(String dataSource, Interval interval, String version) {
     ObjectNode type = JsonNodeFactory.instance.objectNode().put("type", "tombstone");
     return identify(dataSource, interval.toString(), version, type)
         .put("dimensions", "")
