@@ -139,12 +139,12 @@ class CheckAndInspectTest {
     new Job(folder)
         .rows("d: 'a'", "ts: 'never'")
         .writeSpec()
-        .file("other.json", "{\"type\": \"compact\"}");
+        .file("other.json", "{\"type\": \"kill\"}");
     assertThat(Job.command(folder, "check", "spec.json").status()).isOne();
     Job.Result both = Job.command(folder, "check", "other.json", "spec.json");
     assertThat(both.status()).isEqualTo(2);
     assertThat(both.out().lines()).hasSize(2);
-    assertThat(both.err()).contains("\"compact\" is not supported", "rows.json, line 2");
+    assertThat(both.err()).contains("\"kill\" is not supported", "rows.json, line 2");
   }
 
   @Test

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.ingot.cli.report.CheckReport;
 import io.ingot.cli.report.Console;
+import io.ingot.cli.rewrite.Datasource;
+import io.ingot.cli.rewrite.Rewrite;
 import io.ingot.cli.run.Inputs;
 import io.ingot.cli.run.NewFiles;
 import io.ingot.cli.run.Reindexing;
@@ -14,12 +16,14 @@ import io.ingot.core.Messages;
 import io.ingot.core.UsageException;
 import io.ingot.io.storage.Location;
 import io.ingot.job.plan.BatchInput;
+import io.ingot.job.plan.Compaction;
 import io.ingot.job.plan.IngestPlan;
 import io.ingot.job.plan.IngotOptions;
 import io.ingot.job.plan.KafkaInput;
 import io.ingot.sink.commit.Change;
 import io.ingot.sink.commit.CommitProtocol;
 import io.ingot.sink.commit.Proposal;
+import io.ingot.spec.SpecContext;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -101,6 +105,11 @@ final class CheckCommand implements Callable<Integer> {
   private void check(String file, Configuration config, CheckReport report) throws IOException {
     Storage withoutSpec = new Storage(console, config);
     IngestPlan spec = parameters.read(file, console, withoutSpec, report::warn);
+    if (spec.mode() instanceof Compaction task) {
+      Storage own = withoutSpec.forSpec(spec);
+      Datasource table = Datasource.open(own, config, spec, own.outputOf(spec));
+      spec = Rewrite.plansOf(table, task, SpecContext.of(config, own::locate, report::warn)).get(0);
+    }
     if (!(spec.mode() instanceof BatchInput input)) {
       add(Sample.ofTopic(spec.rows(), (KafkaInput) spec.mode()), spec, report);
       return;

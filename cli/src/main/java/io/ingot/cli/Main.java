@@ -63,6 +63,8 @@ public final class Main {
         .addSubcommand(new PublishCommand(console))
         .addSubcommand(new HistoryCommand(console))
         .addSubcommand(new UndoCommand(console))
+        .addSubcommand(new CompactCommand(console))
+        .addSubcommand(new DeleteCommand(console))
         .addSubcommand(new CleanCommand(console))
         .addSubcommand(new CompletionCommand(console))
         .setExpandAtFiles(false)

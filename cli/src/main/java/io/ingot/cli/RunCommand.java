@@ -1,6 +1,8 @@
 package io.ingot.cli;
 
 import io.ingot.cli.report.Console;
+import io.ingot.cli.rewrite.Datasource;
+import io.ingot.cli.rewrite.Rewriter;
 import io.ingot.cli.run.BatchRun;
 import io.ingot.cli.run.FlinkRunner;
 import io.ingot.cli.run.Inputs;
@@ -12,6 +14,7 @@ import io.ingot.cli.stream.StateFolder;
 import io.ingot.core.UsageException;
 import io.ingot.io.storage.Location;
 import io.ingot.job.plan.BatchInput;
+import io.ingot.job.plan.Compaction;
 import io.ingot.job.plan.IngestPlan;
 import io.ingot.job.plan.IngotOptions;
 import io.ingot.job.plan.KafkaInput;
@@ -135,6 +138,10 @@ final class RunCommand implements Callable<Integer> {
         spec = Reindexing.settle(spec, input, inputs, folder);
         publisher.caveat(spec.intent()).ifPresent(console::warn);
         BatchRun.of(spec.with(spec.intent().withAgain(again)), inputs).execute(context);
+      } else if (spec.mode() instanceof Compaction task) {
+        new Rewriter(Datasource.open(storage, config, spec, folder), task, context)
+            .compact()
+            .print(console);
       } else if (spec.mode() instanceof KafkaInput kafka) {
         try (StateFolder state = stream.openState(console, config, storage, spec.name())) {
           StreamRun run = new StreamRun(context, spec, kafka, state, target);

@@ -19,6 +19,9 @@ import java.io.Serializable;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import org.apache.druid.java.util.common.Intervals;
 import org.apache.flink.configuration.Configuration;
 import org.slf4j.Logger;
@@ -154,6 +157,31 @@ public record Dictionaries(List<DictionaryLock> locks, List<Column> columns, boo
         check(file, store(output, requireNonNull(name)), name);
       }
     }
+  }
+
+  /** The name of the dictionary that a column of a datasource's folder is bound to. */
+  public static Optional<String> boundTo(Location folder, String column) {
+    Location file = bindingOf(folder, column);
+    try {
+      return file.entry() == null
+          ? Optional.empty()
+          : Optional.of(StoredJson.read(file, "binding", Binding.class).dictionary);
+    } catch (IOException e) {
+      throw new IngotException("cannot read " + file + ": " + Messages.cause(e), e);
+    }
+  }
+
+  /** Where the dictionaries of a datasource's columns lie. */
+  public static Set<Location> foldersOf(Location folder) throws IOException {
+    Set<Location> folders = new TreeSet<>();
+    for (Location.Entry file : folder.child("_unique").list(name -> name.endsWith(".json"))) {
+      folders.add(
+          store(
+                  folder.parent(),
+                  StoredJson.read(file.location(), "binding", Binding.class).dictionary)
+              .folder());
+    }
+    return folders;
   }
 
   private static DictionaryStore store(Location output, String name) {

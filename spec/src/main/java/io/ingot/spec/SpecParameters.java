@@ -55,6 +55,9 @@ public record SpecParameters(Map<String, String> values, List<String> intervals)
       return;
     } else if (root.path("type").asText().equalsIgnoreCase("kafka")) {
       throw new UsageException("--interval is for a batch spec; a stream has --reprocess");
+    } else if (root.path("type").asText().equalsIgnoreCase("compact")) {
+      throw new UsageException(
+          "--interval does not apply to a compact task; fill its interval with --set");
     }
     JsonNode spec = root.has("dataSchema") ? root : root.path("spec");
     if (spec.get("dataSchema") instanceof ObjectNode schema) {

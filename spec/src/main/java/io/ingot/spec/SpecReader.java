@@ -192,7 +192,10 @@ public final class SpecReader {
         root.get("type")
             .choice(
                 isNative ? "index_parallel" : "index_hadoop",
-                List.of("index_hadoop", "index_parallel", "index", "kafka"));
+                List.of("index_hadoop", "index_parallel", "index", "kafka", "compact"));
+    if (type.equals("compact")) {
+      return CompactionReader.read(root, context);
+    }
     boolean streams = type.equals("kafka");
     // A supervisor that Druid has exported holds its parts twice, and Druid reads those in "spec".
     boolean flat = root.json().has("dataSchema") && !(streams && root.json().has("spec"));

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.ingot.core.Messages;
 import io.ingot.job.Deployment;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -69,6 +70,12 @@ public record Console(
         false,
         false,
         new Deployment.Cluster());
+  }
+
+  /** This console, for a step whose result the command reads itself. */
+  public Console printingJsonTo(OutputStream result) {
+    return new Console(
+        directory, in, new PrintStream(result, true, UTF_8), err, false, errIsTerminal, deployment);
   }
 
   public boolean onCluster() {

@@ -3,7 +3,7 @@ package io.ingot.job.plan;
 import io.ingot.input.row.FlattenSpec;
 
 /** Whether a job is a batch or a stream, and what it reads. */
-public sealed interface Mode permits BatchInput, KafkaInput, Mode.Supplied {
+public sealed interface Mode permits BatchInput, Compaction, KafkaInput, Mode.Supplied {
   /** Whether the job commits many times, and only adds. */
   boolean streams();
 

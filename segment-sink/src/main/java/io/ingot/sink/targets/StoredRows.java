@@ -21,6 +21,8 @@ public interface StoredRows extends Closeable {
   /** The column's type, in Druid's words. */
   String typeOf(String column);
 
+  StoredSchema schema();
+
   /** Goes through the rows of an interval that pass a filter. */
   void scan(Interval interval, @Nullable DimFilter filter, Visitor visitor);
 

@@ -17,6 +17,7 @@ import java.util.ServiceLoader;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.ConfigOption;
+import org.joda.time.Interval;
 
 /** A system that Ingot writes for. Each is a jar of its own, found through Java's ServiceLoader. */
 public interface TargetFactory extends TargetFiles {
@@ -75,6 +76,17 @@ public interface TargetFactory extends TargetFiles {
   /** Opens a stored segment, through a copy in a temporary folder. */
   default StoredRows open(Location file, Path temporary) throws IOException {
     throw new UsageException("the files of the target " + type() + " cannot be reindexed");
+  }
+
+  /** The files in an interval that hold rows which queries no longer see. */
+  default List<ReplacedFile> replaced(Publisher publisher, Location folder, Interval interval)
+      throws IOException {
+    return List.of();
+  }
+
+  /** Deletes a replaced file, with all that describes it. It is safe to repeat. */
+  default void purge(Location file) throws IOException {
+    file.delete();
   }
 
   /** The id of a segment that a spec lists by the target's own description of it. */

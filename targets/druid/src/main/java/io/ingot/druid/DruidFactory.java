@@ -8,6 +8,7 @@ import io.ingot.druid.jdbc.MetadataStore;
 import io.ingot.druid.overlord.LoadWaiter;
 import io.ingot.druid.overlord.OverlordPublisher;
 import io.ingot.druid.publish.Descriptors;
+import io.ingot.druid.publish.ReplacedFiles;
 import io.ingot.druid.publish.StoragePublisher;
 import io.ingot.druid.publish.UndoPlanner;
 import io.ingot.druid.read.OpenSegment;
@@ -17,6 +18,7 @@ import io.ingot.sink.commit.Publisher;
 import io.ingot.sink.commit.SegmentPaths;
 import io.ingot.sink.commit.UndoPlan;
 import io.ingot.sink.targets.FileSummary;
+import io.ingot.sink.targets.ReplacedFile;
 import io.ingot.sink.targets.StoredRows;
 import io.ingot.sink.targets.TableSpec;
 import io.ingot.sink.targets.Target;
@@ -28,6 +30,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ReadableConfig;
+import org.joda.time.Interval;
 import org.jspecify.annotations.Nullable;
 
 /** The target {@code druid}. */
@@ -110,6 +113,17 @@ public final class DruidFactory implements TargetFactory {
   @Override
   public StoredRows open(Location file, Path temporary) throws IOException {
     return OpenSegment.open(file, temporary);
+  }
+
+  @Override
+  public List<ReplacedFile> replaced(Publisher publisher, Location folder, Interval interval)
+      throws IOException {
+    return ReplacedFiles.find(publisher, folder, interval);
+  }
+
+  @Override
+  public void purge(Location file) throws IOException {
+    ReplacedFiles.purge(file);
   }
 
   @Override

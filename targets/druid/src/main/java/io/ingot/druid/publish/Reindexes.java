@@ -48,6 +48,9 @@ final class Reindexes {
   /** Lets no append in deep storage slip between a reindex's checks and its descriptors. */
   static void takeTurn(Publisher publisher, CommitLog log, LogEntry entry, CommitRecord record)
       throws IOException {
+    if (record.intent().append() && !entry.ofStream()) {
+      new StorageTurns(publisher, log).awaitReindexes(entry); // else its own checks would refuse it
+    }
     if (record.intent().basis() == null || record.intent().append()) {
       return;
     }

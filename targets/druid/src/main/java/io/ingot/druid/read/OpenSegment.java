@@ -13,6 +13,7 @@ import io.ingot.core.schema.Schema;
 import io.ingot.core.scratch.Scratch;
 import io.ingot.io.storage.Location;
 import io.ingot.sink.targets.StoredRows;
+import io.ingot.sink.targets.StoredSchema;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -107,6 +108,11 @@ public final class OpenSegment implements StoredRows {
   @Override
   public String typeOf(String column) {
     return requireNonNull(index.getColumnHolder(column)).getCapabilities().asTypeString();
+  }
+
+  @Override
+  public StoredSchema schema() {
+    return SegmentSchema.of(index);
   }
 
   /** What merges a metric's stored values, if the segment says. */

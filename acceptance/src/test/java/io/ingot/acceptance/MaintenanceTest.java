@@ -1,0 +1,273 @@
+package io.ingot.acceptance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.ingot.acceptance.harness.FaultyFileSystem;
+import io.ingot.acceptance.harness.Job;
+import io.ingot.acceptance.harness.Json;
+import io.ingot.acceptance.harness.Segment;
+import io.ingot.acceptance.harness.SegmentReader;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** {@code ingot compact} and {@code ingot delete} in deep storage alone. */
+class MaintenanceTest {
+  private static final String DIMENSIONS =
+      """
+      'd', {name: 'tags', multiValueHandling: 'array'}, {name: 'plain', createBitmapIndex: false}, {type: 'long', name: 'k'},
+      {type: 'float', name: 'f'}, {type: 'double', name: 'x'}, {type: 'auto', name: 'list'}, {type: 'json', name: 'geo'},
+      {type: 'spatial', name: 'at', dims: ['k', 'x']}""";
+  private static final String METRICS =
+      """
+      {type: 'count', name: 'count'}, {type: 'floatMax', name: 'most', fieldName: 'v'}, {type: 'longLast', name: 'last', fieldName: 'v'},
+      {type: 'stringFirst', name: 'first', fieldName: 'u'}, {type: 'HLLSketchBuild', name: 'hll', fieldName: 'u', lgK: 8},
+      {type: 'thetaSketch', name: 'theta', fieldName: 'u'}, {type: 'hyperUnique', name: 'hyper', fieldName: 'u'},
+      {type: 'quantilesDoublesSketch', name: 'q', fieldName: 'v'}, {type: 'KllDoublesSketch', name: 'kll', fieldName: 'v'},
+      {type: 'arrayOfDoublesSketch', name: 'tuple', fieldName: 'u', metricColumns: ['v']},
+      {type: 'unique', name: 'users', fieldName: 'u', dictionary: 'people'},
+      {type: 'expression', name: 'bits', fields: ['v'], initialValue: '0', fold: 'bitwiseOr(__acc, v)', combine: 'bitwiseOr(__acc, bits)'},
+      {type: 'filtered', filter: {type: 'selector', dimension: 'v', value: '3'}, aggregator: {type: 'longSum', name: 'threes', fieldName: 'v'}}""";
+  private static final String PROJECTION =
+      """
+      projections: [{name: 'p', virtualColumns: [{name: 't', type: 'expression', expression: "timestamp_floor(__time, 'PT1H')", outputType: 'LONG'}],
+        groupingColumns: [{type: 'long', name: 't'}, 'd'], aggregators: [{type: 'longSum', name: 'n', fieldName: 'count'}]}]""";
+
+  @TempDir Path folder;
+
+  private Job.Result ingot(String command, String interval, String... options) {
+    return Job.command(
+        folder,
+        Stream.concat(
+                Stream.of(command, "out/events", "--interval=" + interval), Stream.of(options))
+            .toArray(String[]::new));
+  }
+
+  private List<JsonNode> visible() {
+    return Job.command(folder, "inspect", "out", "--json", "--rows=1000")
+        .report()
+        .at("/tables/0/firstRows")
+        .valueStream()
+        .toList();
+  }
+
+  private List<String> values(String column) {
+    return visible().stream().map(row -> row.path(column).toString()).toList();
+  }
+
+  /** Ids depend on their dictionary, and two of the sketches on the order of their items. */
+  private static List<ObjectNode> comparable(Segment segment) {
+    return segment.rows().stream()
+        .map(
+            row ->
+                row.deepCopy()
+                    .put("users", row.path("users").size())
+                    .put("kll", row.path("kll").asText().length())
+                    .put("tuple", row.path("tuple").asText().length()))
+        .toList();
+  }
+
+  @Test
+  void compactedHoursAreTheDayThatTheEventsThemselvesGive(@TempDir Path other) throws IOException {
+    String[] rows =
+        IntStream.range(0, 90)
+            .mapToObj(
+                n ->
+                    "ts: %d, d: %s, tags: ['b', 'a', 'b'], plain: '', k: %d, f: 0.1, x: 0.3, list: [2, 1], geo: {a: {b: %d}}, v: %d, u: 'u%d'"
+                        .formatted(
+                            1_709_251_200_000L + n * 120_000L,
+                            n < 80 ? "'a'" : "null",
+                            n % 2,
+                            n % 3,
+                            n % 7,
+                            n % 11))
+            .toArray(String[]::new);
+    Function<Path, Job> job =
+        place -> new Job(place).dimensions(DIMENSIONS).metrics(METRICS).set("data", PROJECTION);
+    job.apply(folder)
+        .rows(rows)
+        .set("granularity", "segmentGranularity: 'hour', queryGranularity: 'minute'")
+        .run()
+        .report();
+
+    Job.Result result =
+        ingot("compact", "2024-03-01/P1D", "--segment-granularity=day", "--query-granularity=hour");
+
+    assertThat(result.err()).isEmpty();
+    assertThat(result.report().path("segmentsBefore").asInt()).isEqualTo(3);
+    Segment day =
+        SegmentReader.readAll(
+                folder.resolve("out/events/20240301T000000.000Z_20240302T000000.000Z"))
+            .get(0);
+    Segment wanted = job.apply(other).rows(rows).segments().get(0);
+    assertThat(comparable(day)).isEqualTo(comparable(wanted));
+    List<String> differ = List.of("shardSpec", "timestampSpec");
+    assertThat(day.header().remove(differ)).isEqualTo(wanted.header().remove(differ));
+    assertThat(
+            ingot("delete", "2024/2025", "--match=k=7")
+                .report()
+                .path("remains")
+                .findValuesAsText("kind"))
+        .containsExactly("dictionary");
+    assertThat(ingot("delete", "2024/2025", "--match=list=2").err()).contains("give a --filter");
+  }
+
+  @Test
+  void eachIntervalKeepsItsOwnTypesAndRollup() throws IOException {
+    Job job = new Job(folder).set("granularity", "rollup: false, queryGranularity: 'none'");
+    job.rows("d: 'a'", "d: 'a'").run().report();
+    job.dimensions("{type: 'long', name: 'd'}, 'e'")
+        .set("granularity", "rollup: true")
+        .rows("ts: '2024-03-02', d: 7, e: 'x'")
+        .run()
+        .report();
+    List<JsonNode> before = visible();
+
+    assertThat(ingot("compact", "2024-03-01T05/2024-03-03").report().path("runs").asInt())
+        .isEqualTo(2);
+    assertThat(visible()).isEqualTo(before);
+
+    assertThat(ingot("compact", "2024-03-01/P1D", "--query-granularity=month").err()).isEmpty();
+    assertThat(ingot("compact", "2024-03-02/P1D", "--query-granularity=month").err())
+        .contains("would move rows");
+    assertThat(
+            ingot(
+                    "compact",
+                    "2024-03-02/P1D",
+                    "--segment-granularity=month",
+                    "--query-granularity=day")
+                .err())
+        .contains("reaches beyond");
+    assertThat(ingot("compact", "2023/2024").err()).contains("has no segment");
+
+    // The rest of the month is read too, and the column that is of two types becomes text.
+    new Job(folder)
+        .file(
+            "task.json",
+            Json.parse(
+                    """
+        {type: 'compact', dataSource: 'events', granularitySpec: {segmentGranularity: 'month', rollup: null}, dimensionsSpec: null,
+         ioConfig: {type: 'compact', inputSpec: {type: 'interval', interval: '2024-03-02/P1D'}},
+         tuningConfig: {type: 'index_parallel', partitionsSpec: {type: 'dynamic'}, maxNumConcurrentSubTasks: 2}}""")
+                .toString());
+    assertThat(Job.command(folder, "check", "task.json", "--output=out").status()).isZero();
+    Job.Result result = Job.command(folder, "run", "task.json", "--output=out");
+    assertThat(result.err()).isEmpty();
+    assertThat(result.report().path("segments").asInt()).isEqualTo(1);
+    assertThat(values("d")).containsExactly("\"a\"", "\"a\"", "\"7\"");
+    assertThat(values("e")).containsExactly("null", "null", "\"x\"");
+  }
+
+  @Test
+  void deleteRewritesOnlyWhatMatchesAndPurgesWhatRemains() throws IOException {
+    Job job =
+        new Job(folder)
+            .set("tuning", "ignoreInvalidRows: true")
+            .rows(
+                "d: 'al'",
+                "d: 'kept'",
+                "",
+                "ts: '2024-03-01T12', d: 'al'",
+                "ts: '2024-03-02', d: 'bo'",
+                "ts: '2024-03-03', d: 'alice'",
+                "ts: 'bad', d: 'al'",
+                "ts: 'bad', d: 'alice'")
+            .file("ids.txt", "\ufeffal\r\n\r\nbo\r\n");
+    job.run().report();
+    String interval = "2024-03-01T06/2024-04";
+
+    assertThat(ingot("delete", interval, "--match=D=al").err()).contains("has the column \"D\"");
+    assertThat(ingot("delete", interval, "--match=d").status()).isEqualTo(2);
+    assertThat(ingot("delete", interval, "--filter={\"type\":\"selektor\"}").status()).isEqualTo(2);
+    Job.Result result = ingot("delete", interval, "--match=d", "--values-from=ids.txt");
+
+    assertThat(result.err()).isEmpty();
+    JsonNode report = result.report();
+    assertThat(report.path("deletedRows").asInt()).isEqualTo(2);
+    assertThat(report.path("replaced")).hasSize(2);
+    assertThat(report.path("remains").findValuesAsText("kind"))
+        .containsExactly("segment", "segment", "rejects");
+    assertThat(values("d")).containsExactly("null", "\"al\"", "\"kept\"", "\"alice\"");
+
+    JsonNode purged =
+        ingot(
+                "delete",
+                "2024/2025",
+                "--filter=" + Json.parse("{type: 'in', dimension: 'd', values: ['al', 'bo']}"),
+                "--purge")
+            .report();
+
+    assertThat(purged.path("remains")).isEmpty();
+    assertThat(purged.path("purged")).hasSize(4);
+    assertThat(job.files("index.zip")).hasSize(2);
+    assertThat(values("d")).containsExactly("null", "\"kept\"", "\"alice\"");
+    assertThat(Files.readAllLines(job.files("rejects-.*").get(0)))
+        .singleElement()
+        .asString()
+        .contains("alice");
+    assertThat(ingot("delete", "2024-03-02/P1D", "--match=d=bo", "--purge").report().path("purged"))
+        .isEmpty();
+  }
+
+  @Test
+  void purgingRewritesASegmentWhoseHiddenPartHoldsTheRows() throws IOException {
+    Job job = new Job(folder).rows("d: 'gone'", "ts: '2024-03-01T05', d: 'kept'");
+    job.run().report();
+    job.rows("d: 'newer'").set("granularity", "segmentGranularity: 'hour'").run().report();
+
+    JsonNode report = ingot("delete", "2024-03-01T01/PT1H", "--match=d=gone", "--purge").report();
+
+    assertThat(report.path("remains")).isEmpty();
+    assertThat(job.output().toString()).doesNotContain("gone");
+    assertThat(values("d")).containsExactly("\"newer\"", "\"kept\"");
+  }
+
+  @Test
+  void appendsSurviveACompactionThatIsUnderWayOrHalfCommitted(@TempDir Path other)
+      throws IOException {
+    new Job(folder).rows("d: 'a'").set("granularity", "segmentGranularity: 'hour'").run().report();
+    Job append =
+        new Job(other)
+            .set("io", "appendToExisting: true, segmentOutputPath: '" + folder.resolve("out") + "'")
+            .set("granularity", "segmentGranularity: 'hour'");
+    AtomicBoolean arrived = new AtomicBoolean();
+    try (Closeable faults =
+        FaultyFileSystem.inject(
+            folder,
+            new FaultyFileSystem.Faults() {
+              @Override
+              public FaultyFileSystem.Fault onCreate(String path) throws IOException {
+                if (path.endsWith("index.zip") && arrived.compareAndSet(false, true)) {
+                  append.file("in/1.json", Job.lines("d: 'b'")).run().report();
+                } else if (path.contains("Z_20240302T") && path.contains("descriptor")) {
+                  throw new IOException("No space left on device");
+                }
+                return FaultyFileSystem.Fault.NONE;
+              }
+            })) {
+      assertThat(ingot("compact", "2024-03-01/P1D", "--segment-granularity=day").err())
+          .contains("are read again", "the segments are committed, but");
+    }
+
+    append
+        .set("io", "inputSpec: {type: 'static', paths: 'late.json'}")
+        .file("late.json", Job.lines("d: 'c'"))
+        .run()
+        .report();
+
+    assertThat(values("d")).containsExactly("\"a\"", "\"b\"", "\"c\"");
+    assertThat(ingot("compact", "2024-03-01/P1D").report().path("segmentsBefore").asInt())
+        .isEqualTo(2);
+    assertThat(values("d")).containsExactly("\"a\"", "\"b\"", "\"c\"");
+  }
+}

@@ -1,0 +1,153 @@
+package io.ingot.cli.rewrite;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.RangeSet;
+import io.ingot.core.DruidJson;
+import io.ingot.core.UsageException;
+import io.ingot.core.time.Bucketing;
+import io.ingot.job.Dictionaries;
+import io.ingot.job.plan.Compaction;
+import io.ingot.job.plan.IngestPlan;
+import io.ingot.sink.commit.Spans;
+import io.ingot.sink.commit.StoredSegment;
+import io.ingot.sink.commit.StreamLog;
+import io.ingot.sink.targets.StoredRows;
+import io.ingot.sink.targets.StoredSchema;
+import io.ingot.spec.CompactionReader;
+import io.ingot.spec.SpecContext;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.druid.java.util.common.granularity.Granularity;
+import org.joda.time.Interval;
+import org.jspecify.annotations.Nullable;
+
+/** Buckets that one batch writes anew, as their segments agree on a schema. */
+public record Rewrite(List<Bucket> buckets, StoredSchema schema) {
+  /** The batches for a task, of which each can land by itself. It writes nothing. */
+  public static List<IngestPlan> plansOf(Datasource table, Compaction task, SpecContext context)
+      throws IOException {
+    return group(table, bucketsOf(table, task)).stream()
+        .map(rewrite -> rewrite.plan(table, task, null, context))
+        .toList();
+  }
+
+  static List<Bucket> bucketsOf(Datasource table, Compaction task) throws IOException {
+    List<Bucket> buckets =
+        Bucket.find(table, task.intervals(), task.granularity("segmentGranularity"));
+    if (buckets.isEmpty()) {
+      throw table.hasNoSegment(task.intervals());
+    }
+    boolean fedInStorage = !table.isLive() && new StreamLog(table.protocol().log()).head() > 0;
+    RangeSet<Long> asked = Spans.of(task.intervals());
+    String query = task.granularity("queryGranularity");
+    for (Bucket bucket : buckets) {
+      long start = bucket.interval().getStartMillis();
+      if (query != null && DruidJson.read(query, Granularity.class).bucketStart(start) != start) {
+        throw new UsageException(
+            "the query granularity "
+                + query
+                + " would move rows out of the segment interval "
+                + bucket.interval()
+                + "; give a segment granularity that is made of whole such periods");
+      }
+      for (StoredSegment segment : bucket.segments()) {
+        if (task.changesRows() && !asked.enclosesAll(Spans.of(segment.visible()))) {
+          throw new UsageException(
+              "the rows of "
+                  + segment.id()
+                  + " would change, although it reaches beyond "
+                  + task.intervals()
+                  + "; give an interval that covers all of "
+                  + bucket.interval());
+        } else if (fedInStorage && !bucket.interval().contains(table.intervalOf(segment))) {
+          throw new UsageException(
+              "a stream writes to "
+                  + table.folder()
+                  + ", and the new segments would hide its later rows, as they do not cover "
+                  + table.intervalOf(segment)
+                  + "; choose a segment granularity that does");
+        }
+      }
+    }
+    return buckets;
+  }
+
+  static List<Rewrite> group(Datasource table, List<Bucket> buckets) throws IOException {
+    Map<String, StoredSchema> schemas =
+        table.readEach(
+            segmentsOf(buckets).stream().map(StoredSegment::file).toList(),
+            file -> {
+              try (StoredRows rows = table.rows(file)) {
+                return rows.schema();
+              }
+            });
+    List<Rewrite> rewrites = new ArrayList<>();
+    for (Bucket bucket : buckets) {
+      StoredSchema schema =
+          bucket.segments().stream()
+              .map(segment -> requireNonNull(schemas.get(segment.file())))
+              .reduce(Schemas::merge)
+              .orElseThrow();
+      int place =
+          Iterables.indexOf(
+              rewrites,
+              other ->
+                  Objects.equals(other.buckets.get(0).granularity(), bucket.granularity())
+                      && Schemas.agree(other.schema, schema));
+      if (place < 0) {
+        rewrites.add(new Rewrite(new ArrayList<>(List.of(bucket)), schema));
+      } else {
+        Rewrite other = rewrites.get(place);
+        other.buckets.add(bucket);
+        rewrites.set(place, new Rewrite(other.buckets, Schemas.merge(other.schema, schema)));
+      }
+    }
+    return rewrites;
+  }
+
+  static List<StoredSegment> segmentsOf(List<Bucket> buckets) {
+    return buckets.stream().flatMap(bucket -> bucket.segments().stream()).distinct().toList();
+  }
+
+  List<Interval> intervals() {
+    return buckets.stream().map(Bucket::interval).toList();
+  }
+
+  List<String> ids() {
+    return segmentsOf(buckets).stream().map(StoredSegment::id).toList();
+  }
+
+  IngestPlan plan(Datasource table, Compaction task, @Nullable String filter, SpecContext context) {
+    Map<String, ObjectNode> metrics = new LinkedHashMap<>();
+    boolean rollup = schema.rollup();
+    for (Map.Entry<String, ObjectNode> metric : schema.metrics().entrySet()) {
+      ObjectNode json = metric.getValue().deepCopy();
+      if (json.path("type").asText().equals("unique")) {
+        rollup = true;
+        Dictionaries.boundTo(table.folder(), metric.getKey())
+            .ifPresent(name -> json.put("dictionary", name));
+      }
+      metrics.put(metric.getKey(), json);
+    }
+    return CompactionReader.complete(
+        task,
+        new StoredSchema(
+            schema.dimensions(),
+            metrics,
+            schema.withoutAggregator(),
+            schema.queryGranularity(),
+            rollup,
+            schema.projections()),
+        new Bucketing(buckets.get(0).granularity(), "\"NONE\"", intervals()),
+        ids(),
+        filter,
+        context);
+  }
+}
