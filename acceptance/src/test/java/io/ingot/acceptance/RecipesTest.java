@@ -42,7 +42,8 @@ class RecipesTest {
             Map.entry("Backfill", "alice 2.5, alice 3.5, bob 1.5, bob 4.5, carol 550.0"),
             Map.entry("Late data", "alice 2.5, alice 3.5, bob 1.5, bob 4.5, carol 550.0, dave 6.5"),
             Map.entry("Correction", "alice 2.5, alice 3.5, bob 1.5, bob 4.5, carol 5.5, dave 6.5"),
-            Map.entry("Undo", "alice 2.5, alice 3.5, bob 1.5, bob 4.5, carol 550.0, dave 6.5"));
+            Map.entry("Undo", "alice 2.5, alice 3.5, bob 1.5, bob 4.5, carol 550.0, dave 6.5"),
+            Map.entry("Delete a user", "bob 1.5, bob 4.5, carol 550.0, dave 6.5"));
   }
 
   /** Knows as much of a shell as the page uses: quotes around a word, {@code >} and {@code cp}. */
