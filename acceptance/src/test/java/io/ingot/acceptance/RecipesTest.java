@@ -16,10 +16,12 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs every command on the page of recipes, in its order. */
+@Tag("system")
 class RecipesTest {
   @Test
   void eachRecipeLeavesTheRowsThatItPromises(@TempDir Path folder) throws IOException {

@@ -12,6 +12,7 @@ import java.io.InputStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -26,10 +27,14 @@ class HttpStreamTest {
   private static final HttpFetcher ACCESS =
       new HttpFetcher("me", Secret.of("made-up"), Map.of("X-Token", Secret.of("made-up-token")));
 
-  private static String read(WebServer server, Duration timeout) throws IOException {
+  private static InputStream open(WebServer server, Duration timeout) {
     HttpEntity file =
         new HttpEntity(server.uri("/a.json?key=made-up"), ACCESS, HttpVersion.UNKNOWN);
-    try (InputStream in = new HttpStream(file, new HttpStream.Retry(4, Duration.ZERO, timeout))) {
+    return new HttpStream(file, new HttpStream.Retry(4, Duration.ZERO, timeout));
+  }
+
+  private static String read(WebServer server, Duration timeout) throws IOException {
+    try (InputStream in = open(server, timeout)) {
       return new String(in.readAllBytes(), ISO_8859_1);
     }
   }
@@ -105,26 +110,29 @@ class HttpStreamTest {
         .hasMessage("the connection broke before the end of the file, after 4 tries");
   }
 
+  /** The file changes only after its first byte is read, as a broken answer may deliver none. */
   @Test
-  void aFileThatChangesBetweenTriesFailsWhateverTheServerTells() {
+  void aFileThatChangesBetweenTriesFailsWhateverTheServerTells() throws IOException {
+    AtomicBoolean changed = new AtomicBoolean();
     List<Function<WebServer.Request, String>> servers =
         List.of(
+            request -> part(request, changed.get() ? OTHER : TEXT, "ETag: \"" + changed + "\""),
+            request -> part(request, changed.get() ? OTHER : TEXT, "X-None: 1"),
+            request -> changed.get() ? whole(OTHER) : answer(200, TEXT.substring(0, PART), LENGTH),
             request ->
-                part(
-                    request,
-                    request.number() == 0 ? TEXT : OTHER,
-                    "ETag: \"" + Math.min(1, request.number()) + "\""),
-            request -> part(request, request.number() == 0 ? TEXT : OTHER, "X-None: 1"),
-            request ->
-                request.number() == 0 ? answer(200, TEXT.substring(0, PART), LENGTH) : whole(OTHER),
-            request ->
-                request.number() == 0
-                    ? answer(200, TEXT.substring(0, PART), LENGTH)
-                    : whole(TEXT + "more"));
-    for (Function<WebServer.Request, String> server : servers) {
-      assertThatThrownBy(() -> read(server))
-          .hasMessageContaining("/a.json was changed")
-          .hasMessageNotContaining("made-up");
+                changed.get()
+                    ? whole(TEXT + "more")
+                    : answer(200, TEXT.substring(0, PART), LENGTH));
+    for (Function<WebServer.Request, String> answers : servers) {
+      changed.set(false);
+      try (WebServer server = new WebServer(answers);
+          InputStream in = open(server, Duration.ofMinutes(1))) {
+        assertThat(in.read()).isEqualTo('0');
+        changed.set(true);
+        assertThatThrownBy(in::readAllBytes)
+            .hasMessageContaining("/a.json was changed")
+            .hasMessageNotContaining("made-up");
+      }
     }
   }
 
