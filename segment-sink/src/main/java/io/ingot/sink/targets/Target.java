@@ -1,5 +1,7 @@
 package io.ingot.sink.targets;
 
+import io.ingot.core.IngotException;
+import io.ingot.core.Messages;
 import io.ingot.core.column.SortedShard;
 import io.ingot.core.commit.Commit;
 import io.ingot.core.commit.SegmentFile;
@@ -62,13 +64,15 @@ public interface Target extends Serializable {
       Location file,
       Shard shard,
       SortedShard rows,
-      FunctionWithException<OutputStream, String, IOException> contents)
-      throws IOException {
+      FunctionWithException<OutputStream, String, IOException> contents) {
     try (FSDataOutputStream out = file.create()) {
       String details = contents.apply(out);
       return new SegmentFile(
           shard, file.uri(), file.finish(out), rows.rows(), rows.events(), details);
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException e) {
+      file.parent().discard(e);
+      throw new IngotException("cannot write " + file + ": " + Messages.cause(e), e);
+    } catch (RuntimeException e) {
       file.parent().discard(e);
       throw e;
     }
