@@ -77,6 +77,10 @@
             <goals>
               <goal>test-jar</goal>
             </goals>
+            <!-- Maven resolves this jar even in a build that skips the tests, such as the launcher's. -->
+            <configuration>
+              <skip>false</skip>
+            </configuration>
           </execution>
         </executions>
       </plugin>
