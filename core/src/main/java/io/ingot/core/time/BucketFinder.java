@@ -64,8 +64,11 @@ public final class BucketFinder {
     if (time < queryStart || time >= queryEnd) {
       queryStart = query.bucketStart(time);
       long end = query.increment(queryStart);
-      // Around a change of clocks, adding the period can overshoot the next bucket's start.
-      queryEnd = query.bucketStart(end - 1) == queryStart ? end : queryStart;
+      // Around a change of clocks, adding the period can overshoot the next bucket's start. In a
+      // zone whose offset has moved by minutes, Druid puts a bucket's start in the bucket before.
+      boolean isExact =
+          query.bucketStart(end - 1) == queryStart && query.bucketStart(queryStart) == queryStart;
+      queryEnd = isExact ? end : queryStart;
     }
     return queryStart;
   }
